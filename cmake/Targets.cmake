@@ -1,0 +1,54 @@
+# How the project's targets are declared. A folder is a target, and it sees the headers of only the
+# targets that it links, so an include against the direction of dependencies does not compile.
+
+function(framewatch_add_folders)
+  foreach(folder IN LISTS ARGN)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+# Language level, warnings and sanitizers. They are private, so a parent project keeps its own.
+function(framewatch_configure target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE FRAMEWATCH_VERSION="${PROJECT_VERSION}")
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+      $<$<BOOL:${FRAMEWATCH_WERROR}>:-Werror>)
+  endif()
+  if(FRAMEWATCH_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${FRAMEWATCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${FRAMEWATCH_SANITIZE})
+  endif()
+endfunction()
+
+# framewatch_library(NAME [FOLDER dir] [PUBLIC target...] [PRIVATE target...])
+# A static library of every C file in the folder.
+function(framewatch_library name)
+  cmake_parse_arguments(ARG "" "FOLDER" "PUBLIC;PRIVATE" ${ARGN})
+  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_FOLDER}" ABSOLUTE)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
+  add_library(${name} STATIC ${sources})
+  framewatch_configure(${name})
+  target_include_directories(${name} PUBLIC "${folder}")
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# framewatch_program(NAME [INSTALL] [SOURCES file...] LINK target...)
+# A program in <build>/bin, by default of every C file in the folder.
+function(framewatch_program name)
+  cmake_parse_arguments(ARG "INSTALL" "" "SOURCES;LINK" ${ARGN})
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS "*.c")
+  endif()
+  add_executable(${name} ${ARG_SOURCES})
+  framewatch_configure(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  if(ARG_INSTALL)
+    install(TARGETS ${name} RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+  endif()
+endfunction()

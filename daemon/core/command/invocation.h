@@ -1,0 +1,43 @@
+/* A command line, checked against the command table. */
+#ifndef FRAMEWATCH_INVOCATION_H
+#define FRAMEWATCH_INVOCATION_H
+
+#include "command.h"
+
+typedef struct {
+    const flag *flag;
+    const char *value; /* "" for a switch */
+} given_flag;
+
+/* Borrows the words that it was parsed from. */
+struct invocation {
+    const command *command;
+    const char **operands;
+    size_t operand_count;
+    given_flag *flags;
+    size_t flag_count;
+    bool json; /* set even if parsing fails, so that the failure can be told in JSON */
+};
+
+/* `words` starts with the command's name. "COMMAND --help" parses as "help COMMAND". Free the
+ * invocation whether or not this succeeds. */
+bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error);
+void invocation_free(invocation *call);
+
+/* Whether an operand names a file, so that the command must run in the CLI. */
+bool invocation_reads_files(const invocation *call);
+
+/* The flag's last value, or null if it was not given. */
+const char *invocation_flag(const invocation *call, const char *name);
+
+/* Each of these leaves its result as it is if the flag was not given. */
+bool invocation_number(const invocation *call, const char *name, double least, double most,
+                       double *number, fault *error);
+bool invocation_integer(const invocation *call, const char *name, int64_t least, int64_t most,
+                        int64_t *integer, fault *error);
+bool invocation_duration(const invocation *call, const char *name, int64_t *duration_us,
+                         fault *error);
+/* Always sets `page`. */
+bool invocation_paging(const invocation *call, paging *page, fault *error);
+
+#endif

@@ -1,0 +1,62 @@
+/* The frames that a command is about: its source, narrowed by the range flags, with its budget. */
+#ifndef FRAMEWATCH_QUERY_H
+#define FRAMEWATCH_QUERY_H
+
+#include "invocation.h"
+
+typedef enum {
+    QUERY_PLAY,      /* leaves out loading sections, unless --section names one */
+    QUERY_EVERYTHING /* keeps them, for commands that list or copy frames */
+} query_scope;
+
+/* All the frames of the loading sections that have one name. */
+typedef struct {
+    char *name;
+    int64_t times;
+    int64_t frames;
+    double total_us;
+    double longest_frame_us;
+    int64_t end_frame; /* of the latest */
+} loading_total;
+
+typedef struct {
+    source *source;
+    query_scope scope;
+    frame_range range;
+    const char *section; /* or null */
+    double budget_us;
+    double stall_us;
+    bool skip_stalls;
+
+    /* What the last scan or load met. */
+    int64_t frame_count; /* handed on */
+    double total_us;     /* their sum */
+    int64_t dropped;
+    int64_t stalls;
+    loading_total *loading; /* left out */
+    size_t loading_count;
+    bool cut_short; /* query_load() kept only the newest frames */
+
+    frames frames; /* from query_load() */
+} query;
+
+/* Opens the source that `spelling` names. Close the query whether or not this succeeds. */
+bool query_open(query *self, const invocation *call, catalog *sources, const char *spelling,
+                query_scope scope, fault *error);
+void query_close(query *self);
+
+/* Visits the chosen frames a block at a time, in bounded memory. Roles are set, but a block may
+ * have a series with no known value. */
+bool query_scan(query *self, frames_visitor visit, void *context, fault *error);
+/* Puts the chosen frames in `self->frames`, with no series that is wholly unknown. */
+bool query_load(query *self, fault *error);
+
+/* Starts a report, after the scan or load: a heading, and in JSON `source`, `dropped`, `budget_ms`,
+ * `stalls` and `loading`, with notes on whatever was dropped or left out. The number of frames goes
+ * under `count_key`. */
+void query_describe(const query *self, const char *count_key, report *out);
+
+/* A frame's time of day as a value; unknown if the source has no start time. */
+value query_time_of_day(const query *self, int64_t start_us);
+
+#endif

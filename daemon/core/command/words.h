@@ -1,0 +1,24 @@
+/* A console line as words: shell-style quotes and backslashes, with no expansion. */
+#ifndef FRAMEWATCH_WORDS_H
+#define FRAMEWATCH_WORDS_H
+
+#include "buffer.h"
+
+enum {
+    CONSOLE_MAX_LINE_BYTES = 8192,
+};
+
+typedef struct {
+    const char **items;
+    size_t count;
+    char *storage;
+} words;
+
+/* `out` is empty after a failure. */
+bool words_split(const char *line, size_t length, words *out, fault *error);
+void words_free(words *list);
+
+/* Appends a word so that words_split() gives it back. It must hold no line break. */
+void words_add_quoted(buffer *line, const char *word);
+
+#endif

@@ -1,0 +1,38 @@
+/* Where commands find sources, and how they change sessions. The daemon implements this over its
+ * store. The CLI implements `open` alone, over files and the daemon's console. */
+#ifndef FRAMEWATCH_CATALOG_H
+#define FRAMEWATCH_CATALOG_H
+
+#include "report.h"
+#include "source.h"
+#include "source_name.h"
+
+typedef struct {
+    const char *column; /* --column, or null */
+    const char *stream; /* --stream, or null */
+} file_options;
+
+typedef struct {
+    const tag *tags; /* an empty value removes the tag */
+    size_t tag_count;
+    bool pin;
+    bool unpin;
+} session_edit;
+
+typedef struct catalog catalog;
+
+struct catalog {
+    /* The file, or the newest session that the name fits. */
+    source *(*open)(catalog *self, const source_name *name, const file_options *options,
+                    fault *error);
+    /* Every session that the name fits, or all for null, oldest first. The caller frees each info
+     * and the array. */
+    bool (*list)(catalog *self, const source_name *name, source_info **infos, size_t *count,
+                 fault *error);
+    bool (*edit)(catalog *self, int64_t id, const session_edit *edit, fault *error);
+    bool (*remove)(catalog *self, int64_t id, fault *error);
+    /* Describes the daemon's own health. */
+    void (*status)(catalog *self, report *out);
+};
+
+#endif

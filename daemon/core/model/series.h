@@ -1,0 +1,69 @@
+/* One column of per-frame values, and what it measures. */
+#ifndef FRAMEWATCH_SERIES_H
+#define FRAMEWATCH_SERIES_H
+
+#include <math.h>
+#include <stdbool.h>
+
+/* Values are doubles, which hold whole microseconds and bytes exactly. NaN is unknown. */
+#define UNKNOWN ((double)NAN)
+
+static inline bool is_known(double amount) {
+    return !isnan(amount);
+}
+
+/* These numbers are stored, so add to the end. Durations are whole microseconds. */
+typedef enum {
+    SERIES_PHASE,   /* named; self time on the frame's own thread */
+    SERIES_TRACK,   /* named; a duration from elsewhere, which overlaps the frame */
+    SERIES_COUNTER, /* named; the only type that may be negative or have a fraction */
+    SERIES_BUSY,
+    SERIES_GC_PAUSE, /* as the runtime reports it */
+    SERIES_GC_COUNT, /* as the runtime reports it */
+    SERIES_ALLOCS,
+    SERIES_HEAP,
+    SERIES_HEAP_TOTAL,
+    SERIES_HEAP_LIMIT,
+    SERIES_TYPE_COUNT,
+} series_type;
+
+typedef enum {
+    ROLE_OTHER,
+    /* Phases and tracks. */
+    ROLE_LOGIC,
+    ROLE_RENDER,
+    ROLE_PHYSICS,
+    ROLE_GPU,
+    ROLE_IO,
+    ROLE_GC,
+    ROLE_IDLE,
+    /* Counters. */
+    ROLE_DRAW_CALLS,
+    ROLE_ENTITIES,
+    ROLE_PAIRS,
+    ROLE_COUNT,
+} series_role;
+
+typedef struct {
+    series_type type;
+    series_role role;
+    char *name; /* empty for a type that has no names */
+    double *values;
+} series;
+
+static inline bool series_type_is_named(series_type type) {
+    return type <= SERIES_COUNTER;
+}
+
+bool series_type_is_duration(series_type type);
+/* "phase", "track", "counter", "busy", "allocs", "heap" and so on. */
+const char *series_type_name(series_type type);
+
+/* "logic", "draw_calls" and so on. */
+const char *role_name(series_role role);
+/* The inverse of role_name(). False if it is no role that this type can have. */
+bool role_parse(series_type type, const char *name, series_role *role);
+/* The role that a series has unless the game says otherwise. */
+series_role role_from_series_name(series_type type, const char *name);
+
+#endif

@@ -1,0 +1,84 @@
+/* What is known about a session or a file, apart from its frames. */
+#ifndef FRAMEWATCH_SOURCE_INFO_H
+#define FRAMEWATCH_SOURCE_INFO_H
+
+#include "fault.h"
+#include "frames.h"
+
+/* These numbers are stored, so add to the end. */
+typedef enum {
+    STATE_ENDED, /* a file's state too */
+    STATE_LIVE,
+    STATE_PAUSED,
+    STATE_HUNG,
+    STATE_LOST,
+    STATE_COUNT,
+} session_state;
+
+enum {
+    DEFAULT_WINDOW_FRAMES = 300,
+    DEFAULT_TARGET_FPS = 60,
+};
+
+typedef struct {
+    char *name;
+    char *value;
+} tag;
+
+typedef struct {
+    series_type type;
+    char *name;
+    series_role role;
+} role_override;
+
+/* Owns its strings, and any of them may be null for unknown. A zeroed one is valid. */
+typedef struct {
+    int64_t id; /* 0 for a file */
+    char *app;
+    char *build;
+    char *host;
+    int64_t pid;           /* 0 if unknown */
+    int64_t start_unix_us; /* the time of day at start_us 0; 0 if unknown */
+    double target_fps;     /* 0 if it has none */
+    int64_t window_frames; /* 0 for the default */
+    tag *tags;
+    size_t tag_count;
+    role_override *roles;
+    size_t role_count;
+
+    session_state state;
+    char *open_phase; /* while hung */
+    int64_t open_us;  /* the age of the unfinished frame, while hung */
+    bool imported;
+    bool pinned;
+
+    frame_range range;   /* starts above 0 where the oldest frames were trimmed */
+    int64_t frame_count; /* without the dropped */
+    int64_t dropped;
+    int64_t begin_us; /* when the first frame that is held started */
+    int64_t end_us;   /* when the last frame ended */
+
+    char *path;   /* a file's, as it was typed */
+    char *format; /* a file's format, such as "framewatch CSV" */
+    char *column; /* the column that gave a file's frame times */
+    char **notes; /* what a reader of any report on this source should be told */
+    size_t note_count;
+} source_info;
+
+void source_info_free(source_info *info);
+source_info source_info_copy(const source_info *info);
+
+/* A tag's value, or null. `app`, `build` and `host` count as tags. */
+const char *source_info_tag(const source_info *info, const char *name);
+/* An empty value removes the tag. `app`, `build` and `host` set those fields. */
+void source_info_set_tag(source_info *info, const char *name, const char *value);
+void source_info_set_role(source_info *info, series_type type, const char *name, series_role role);
+void source_info_add_note(source_info *info, const char *format, ...) PRINTF_LIKE(2);
+
+/* The game's override if there is one, else the role that the name gives. */
+series_role source_info_role(const source_info *info, series_type type, const char *name);
+size_t source_info_window(const source_info *info);
+
+const char *session_state_name(session_state state);
+
+#endif

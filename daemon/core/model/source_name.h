@@ -1,0 +1,31 @@
+/* What a SOURCE operand means, which its spelling alone decides. */
+#ifndef FRAMEWATCH_SOURCE_NAME_H
+#define FRAMEWATCH_SOURCE_NAME_H
+
+#include "source_info.h"
+
+typedef enum {
+    NAME_FILE,
+    NAME_ID,
+    NAME_LAST,
+    NAME_TAGS,
+    NAME_APP,
+} source_name_kind;
+
+typedef struct {
+    source_name_kind kind;
+    const char *spelling; /* as typed; borrowed */
+    const char *text;     /* the path or the app, without its prefix; borrowed */
+    int64_t id;
+    tag *tags;
+    size_t tag_count;
+} source_name;
+
+bool source_name_is_file(const char *spelling);
+bool source_name_parse(const char *spelling, source_name *name, fault *error);
+void source_name_free(source_name *name);
+
+/* Whether a session fits. Every session fits `last`, and none fits a file. */
+bool source_name_fits(const source_name *name, const source_info *info);
+
+#endif

@@ -1,0 +1,32 @@
+/* The protocol's version and limits. docs/protocol.md states each of them. */
+#ifndef FRAMEWATCH_WIRE_LIMITS_H
+#define FRAMEWATCH_WIRE_LIMITS_H
+
+enum {
+    WIRE_VERSION = 1,
+    WIRE_KEY_BYTES = 16,
+    WIRE_MAX_BATCH_BYTES = 256 * 1024,
+    WIRE_MAX_REPLY_BYTES = 4096,
+    WIRE_MAX_DEPTH = 8,
+    WIRE_MAX_FRAMES = 8192, /* in one batch */
+    WIRE_MAX_MARKERS = 1024,
+    WIRE_MAX_SECTIONS = 1024,
+    WIRE_MAX_PHASES = 64,
+    WIRE_MAX_TRACKS = 32,
+    WIRE_MAX_COUNTERS = 64,
+    WIRE_MAX_TAGS = 32,
+    WIRE_MAX_NAME_BYTES = 63,  /* app, phase, track, counter, section, tag name */
+    WIRE_MAX_TEXT_BYTES = 127, /* build, host, tag value, marker, token */
+    WIRE_MAX_REASON_BYTES = 255,
+    WIRE_MAX_WINDOW_FRAMES = 10000,
+    WIRE_DEFAULT_INTERVAL_MS = 250,
+    WIRE_MAX_INTERVAL_MS = 5000,
+};
+
+/* Frame numbers, times and amounts stay exact in a double, and so in JavaScript and Lua. */
+#define WIRE_MAX_INTEGER 9007199254740991LL
+
+/* Thirty days. A batch of such durations still sums without overflow. */
+#define WIRE_MAX_DURATION_US 2592000000000LL
+
+#endif
