@@ -29,4 +29,8 @@ enum {
 /* Thirty days. A batch of such durations still sums without overflow. */
 #define WIRE_MAX_DURATION_US 2592000000000LL
 
+/* A target frame rate. Its budget is from 10 microseconds to 1,000 seconds. */
+#define WIRE_MIN_FPS 0.001
+#define WIRE_MAX_FPS 100000.0
+
 #endif

@@ -1,0 +1,2 @@
+framewatch_library(fw_proto PRIVATE dep::msgpack)
+set_target_properties(fw_proto PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -1,0 +1,1 @@
+framewatch_tests(proto LINK fw_proto dep::msgpack)
