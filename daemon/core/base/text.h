@@ -21,6 +21,9 @@ typedef struct {
     char text[256];
 } phrase;
 
+/* Cuts off what does not fit. */
+phrase phrase_of(const char *format, ...) PRINTF_LIKE(1);
+
 /* `text`, printable, in single quotes, and cut short if it is long. */
 phrase quote(const char *text);
 

@@ -3,6 +3,7 @@
 #define FRAMEWATCH_QUERY_H
 
 #include "invocation.h"
+#include "summary.h"
 
 typedef enum {
     QUERY_PLAY,      /* leaves out loading sections, unless --section names one */
@@ -50,10 +51,12 @@ void query_close(query *self);
 bool query_scan(query *self, frames_visitor visit, void *context, fault *error);
 /* Puts the chosen frames in `self->frames`, with no series that is wholly unknown. */
 bool query_load(query *self, fault *error);
+/* Adds the chosen frames to `total`, in bounded memory. */
+bool query_summarise(query *self, summary *total, fault *error);
 
 /* Starts a report, after the scan or load: a heading, and in JSON `source`, `dropped`, `budget_ms`,
  * `stalls` and `loading`, with notes on whatever was dropped or left out. The number of frames goes
- * under `count_key`. */
+ * under `count_key`, unless that is null. */
 void query_describe(const query *self, const char *count_key, report *out);
 
 /* A frame's time of day as a value; unknown if the source has no start time. */

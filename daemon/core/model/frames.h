@@ -16,6 +16,11 @@ typedef struct {
 
 #define ALL_FRAMES ((frame_range){0, INT64_MAX})
 
+/* Empty, with `first` at or past `end`, if they do not meet. */
+static inline frame_range range_overlap(frame_range a, frame_range b) {
+    return (frame_range){a.first > b.first ? a.first : b.first, a.end < b.end ? a.end : b.end};
+}
+
 typedef struct {
     int64_t frame;
     char *text;
@@ -81,5 +86,13 @@ size_t frames_marker_from(const frames *set, int64_t number);
 /* Null outside any section. */
 const section *frames_section_of(const frames *set, int64_t number);
 int64_t frames_dropped(const frames *set);
+/* From the first row or gap to the last; {0, 0} if there is none. */
+frame_range frames_span(const frames *set);
+/* When the last row ended; 0 if there is none. */
+int64_t frames_end_us(const frames *set);
+
+static inline bool frames_is_empty(const frames *set) {
+    return set->count == 0 && set->gap_count == 0 && set->marker_count == 0;
+}
 
 #endif

@@ -36,8 +36,8 @@ typedef struct {
     size_t row_count;
     paging page;
     size_t rows_past_limit;
-    size_t text_rows;   /* the most that text shows; 0 for all */
-    size_t text_ranked; /* text shows the rows that are highest in this column */
+    size_t text_rows;      /* the most that text shows; 0 for all */
+    size_t text_ranked;    /* text shows the rows that are highest in this column */
     const char *text_more; /* how to see the rest */
 } table;
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Values are doubles, which hold whole microseconds and bytes exactly. NaN is unknown. */
 #define UNKNOWN ((double)NAN)
@@ -54,6 +55,9 @@ typedef struct {
 static inline bool series_type_is_named(series_type type) {
     return type <= SERIES_COUNTER;
 }
+
+/* Whether any of the first `count` values is known. */
+bool series_has_values(const series *column, size_t count);
 
 bool series_type_is_duration(series_type type);
 /* "phase", "track", "counter", "busy", "allocs", "heap" and so on. */

@@ -18,6 +18,7 @@ struct source {
                  fault *error);
     /* The number of the first frame that starts at `time_us` or later, else `info.range.end`. */
     bool (*frame_at)(source *self, int64_t time_us, int64_t *number, fault *error);
+    /* Frees what the implementation added; source_close() frees the info and the struct. */
     void (*release)(source *self);
 };
 

@@ -4,6 +4,7 @@
 
 #include "fault.h"
 #include "frames.h"
+#include "text.h"
 
 /* These numbers are stored, so add to the end. */
 typedef enum {
@@ -24,6 +25,9 @@ typedef struct {
     char *name;
     char *value;
 } tag;
+
+/* Frees each tag, and the array. */
+void tags_free(tag *tags, size_t count);
 
 typedef struct {
     series_type type;
@@ -66,6 +70,8 @@ typedef struct {
 } source_info;
 
 void source_info_free(source_info *info);
+/* Frees each info, and the array. */
+void source_info_free_all(source_info *infos, size_t count);
 source_info source_info_copy(const source_info *info);
 
 /* A tag's value, or null. `app`, `build` and `host` count as tags. */
@@ -75,9 +81,15 @@ void source_info_set_tag(source_info *info, const char *name, const char *value)
 void source_info_set_role(source_info *info, series_type type, const char *name, series_role role);
 void source_info_add_note(source_info *info, const char *format, ...) PRINTF_LIKE(2);
 
+/* Extends the range, the counts and the times over frames that follow those counted so far. */
+void source_info_count(source_info *info, const frames *set);
+
 /* The game's override if there is one, else the role that the name gives. */
 series_role source_info_role(const source_info *info, series_type type, const char *name);
 size_t source_info_window(const source_info *info);
+
+/* Such as "session 3 (block-rush 1.4.2)", or a file's path. */
+phrase source_info_title(const source_info *info);
 
 const char *session_state_name(session_state state);
 

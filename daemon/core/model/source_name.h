@@ -28,4 +28,7 @@ void source_name_free(source_name *name);
 /* Whether a session fits. Every session fits `last`, and none fits a file. */
 bool source_name_fits(const source_name *name, const source_info *info);
 
+/* Reads NAME=VALUE into strings that the caller frees. */
+bool tag_parse(const char *text, size_t length, tag *parsed, fault *error);
+
 #endif

@@ -17,7 +17,7 @@ typedef enum {
     UNIT_SHARE,   /* 0.62 in JSON, 62% in text */
     UNIT_BYTES,   /* 41.3 MB */
     UNIT_BYTES_PER_S,
-    UNIT_TIME, /* Unix microseconds; RFC 3339 UTC in JSON, local time in text */
+    UNIT_TIME,  /* Unix microseconds; RFC 3339 UTC in JSON, local time in text */
     UNIT_CLOCK, /* the same, and in text only the time of day, to the millisecond */
 } unit;
 
@@ -55,5 +55,7 @@ value value_report(const report *nested);
 
 /* The value as text shows it, with its unit. For sentences. */
 phrase value_phrase(value shown);
+/* Such as "1 frame" or "1,200 frames". */
+phrase counted(int64_t count, const char *one, const char *several);
 
 #endif

@@ -1,0 +1,6 @@
+framewatch_library(fw_base FOLDER core/base PUBLIC m)
+framewatch_library(fw_model FOLDER core/model PUBLIC fw_base)
+framewatch_library(fw_analysis FOLDER core/analysis PUBLIC fw_model)
+framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
+framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
+framewatch_library(fw_command FOLDER core/command PUBLIC fw_analysis)

@@ -1,0 +1,165 @@
+#include "distribution.h"
+
+#include "alloc.h"
+#include "series.h"
+
+#include <string.h>
+
+enum {
+    /* Below this, insertion beats the fixed cost of the radix sort's tables. */
+    FEW_VALUES = 40,
+};
+
+static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
+
+/* Bits that order as the numbers do. */
+static uint64_t key_of(double number) {
+    uint64_t bits;
+    number += 0.0; /* turns -0 into 0 */
+    memcpy(&bits, &number, sizeof bits);
+    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+}
+
+static double number_of(uint64_t key) {
+    uint64_t bits = key & SIGN_BIT ? key & ~SIGN_BIT : ~key;
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+static void insertion_sort(uint64_t *keys, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        uint64_t key = keys[i];
+        size_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--) {
+            keys[at] = keys[at - 1];
+        }
+        keys[at] = key;
+    }
+}
+
+/* Linear, where qsort is not. Durations differ in three or four of their bytes, and the others cost
+ * nothing. Returns whichever of the two arrays holds the result. */
+static uint64_t *radix_sort(uint64_t *keys, uint64_t *spare, size_t count) {
+    if (count < FEW_VALUES) {
+        insertion_sort(keys, count);
+        return keys;
+    }
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++) {
+        differing |= keys[i] ^ keys[0];
+    }
+    for (int shift = differing ? __builtin_ctzll(differing) : 64; shift < 64 && differing >> shift;
+         shift += 8) {
+        size_t next[256] = {0};
+        for (size_t i = 0; i < count; i++) {
+            next[keys[i] >> shift & 0xff]++;
+        }
+        for (size_t digit = 0, start = 0; digit < 256; digit++) {
+            size_t size = next[digit];
+            next[digit] = start;
+            start += size;
+        }
+        for (size_t i = 0; i < count; i++) {
+            spare[next[keys[i] >> shift & 0xff]++] = keys[i];
+        }
+        uint64_t *sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    return keys;
+}
+
+/* Sorts the known values within `room`, which holds twice `*count`, and sets how many they are. */
+static const uint64_t *sort_known(const double *values, size_t *count, uint64_t *room) {
+    size_t known = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (is_known(values[i])) {
+            room[known++] = key_of(values[i]);
+        }
+    }
+    *count = known;
+    return radix_sort(room, room + known, known);
+}
+
+void distribution_add(distribution *set, const double *values, size_t count) {
+    uint64_t *room = alloc_resize(NULL, 2 * count, sizeof *room);
+    const uint64_t *keys = sort_known(values, &count, room);
+    distribution_entry *merged = alloc_resize(NULL, set->entry_count + count, sizeof *merged);
+    size_t length = 0, old = 0;
+    for (size_t i = 0; i < count;) {
+        distribution_entry run = {number_of(keys[i]), 0};
+        for (uint64_t key = keys[i]; i < count && keys[i] == key; i++) {
+            run.count++;
+        }
+        set->sum += run.value * (double)run.count;
+        while (old < set->entry_count && set->entries[old].value < run.value) {
+            merged[length++] = set->entries[old++];
+        }
+        if (old < set->entry_count && set->entries[old].value == run.value) {
+            run.count += set->entries[old++].count;
+        }
+        merged[length++] = run;
+    }
+    while (old < set->entry_count) {
+        merged[length++] = set->entries[old++];
+    }
+    free(room);
+    free(set->entries);
+    set->entries = merged;
+    set->entry_count = length;
+    set->count += (int64_t)count;
+}
+
+void distribution_free(distribution *set) {
+    free(set->entries);
+    *set = (distribution){0};
+}
+
+int64_t percentile_rank(int64_t count, int percent) {
+    int64_t rank = percent * count / 100;
+    return rank < count ? rank : count - 1;
+}
+
+double distribution_percentile(const distribution *set, int percent) {
+    int64_t rank = percentile_rank(set->count, percent);
+    for (size_t i = 0; i < set->entry_count; i++) {
+        rank -= set->entries[i].count;
+        if (rank < 0) {
+            return set->entries[i].value;
+        }
+    }
+    return UNKNOWN;
+}
+
+double distribution_mean(const distribution *set) {
+    return set->count > 0 ? set->sum / (double)set->count : UNKNOWN;
+}
+
+double distribution_mean_of_highest(const distribution *set, int64_t count) {
+    tally highest = {0};
+    for (size_t i = set->entry_count; i-- > 0 && highest.count < count;) {
+        int64_t wanted = count - highest.count;
+        int64_t taken = set->entries[i].count < wanted ? set->entries[i].count : wanted;
+        highest.count += taken;
+        highest.sum += set->entries[i].value * (double)taken;
+    }
+    return highest.count > 0 ? highest.sum / (double)highest.count : UNKNOWN;
+}
+
+tally distribution_above(const distribution *set, double limit) {
+    tally above = {0};
+    for (size_t i = set->entry_count; i-- > 0 && set->entries[i].value > limit;) {
+        above.count += set->entries[i].count;
+        above.sum += set->entries[i].value * (double)set->entries[i].count;
+    }
+    return above;
+}
+
+double percentile_of(const double *values, size_t count, int percent) {
+    uint64_t *room = alloc_resize(NULL, 2 * count, sizeof *room);
+    const uint64_t *keys = sort_known(values, &count, room);
+    double found = count > 0 ? number_of(keys[percentile_rank((int64_t)count, percent)]) : UNKNOWN;
+    free(room);
+    return found;
+}

@@ -1,0 +1,42 @@
+/* Everything that the metrics need, gathered in one pass over frames that come a block at a time.
+ */
+#ifndef FRAMEWATCH_SUMMARY_H
+#define FRAMEWATCH_SUMMARY_H
+
+#include "distribution.h"
+#include "frames.h"
+
+typedef struct {
+    series_type type;
+    series_role role;
+    char *name;
+    int64_t count; /* of known values */
+    double sum;
+    double highest;
+    double last;
+    distribution values; /* only of durations and allocations; the others may all differ */
+} series_summary;
+
+enum {
+    JANK_HISTORY = 3,
+};
+
+/* A zeroed one is empty. */
+typedef struct {
+    distribution frame_us;
+    series_summary *series; /* in the order of frames.series; each has a known value */
+    size_t series_count;
+    int64_t janks;
+    int64_t big_janks;
+    double recent_us[JANK_HISTORY];
+    int64_t unbroken;    /* frames since the last break in their numbers */
+    int64_t next_number; /* the frame that would continue them */
+} summary;
+
+void summary_add(summary *total, const frames *block);
+void summary_free(summary *total);
+
+/* Null if there is none. */
+const series_summary *summary_find(const summary *total, series_type type, const char *name);
+
+#endif

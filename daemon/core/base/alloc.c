@@ -1,0 +1,32 @@
+#include "alloc.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *memory) {
+    if (!memory) {
+        fputs("framewatch: out of memory\n", stderr);
+        _Exit(2);
+    }
+    return memory;
+}
+
+void *alloc_zeroed(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *items, size_t count, size_t size) {
+    size_t bytes = 0;
+    bool overflows = __builtin_mul_overflow(count ? count : 1, size, &bytes);
+    return checked(overflows ? NULL : realloc(items, bytes));
+}
+
+char *alloc_text(const char *text) {
+    return checked(strdup(text));
+}
+
+void *alloc_grow(void *items, size_t count, size_t size) {
+    bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
+    return is_full ? alloc_resize(items, count ? 2 * count : 1, size) : items;
+}

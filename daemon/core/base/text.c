@@ -1,0 +1,188 @@
+#include "text.h"
+
+#include "alloc.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <wchar.h>
+
+/* The length of the character at `text`, or 0 if it is not valid UTF-8. Independent of locale. */
+static size_t decode(const char *text, size_t available, uint32_t *code) {
+    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *code = bytes[0];
+    if (bytes[0] < 0x80) {
+        return 1;
+    }
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > available) {
+        return 0;
+    }
+    *code &= 0xffU >> (length + 1);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code < LEAST[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+static bool is_nul(uint32_t code) {
+    return code == 0;
+}
+
+static bool moves_the_cursor(uint32_t code) {
+    bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return is_control || reorders;
+}
+
+static void add_escaped(buffer *out, const char *bytes, size_t length, bool (*unsafe)(uint32_t)) {
+    size_t copied = 0;
+    for (size_t at = 0; at < length;) {
+        uint32_t code = 0;
+        size_t size = decode(bytes + at, length - at, &code);
+        if (size > 0 && !unsafe(code)) {
+            at += size;
+            continue;
+        }
+        buffer_add(out, bytes + copied, at - copied);
+        if (size > 1) {
+            buffer_printf(out, "\\u%04x", (unsigned)code);
+        } else {
+            buffer_printf(out, "\\x%02x", (unsigned char)bytes[at]);
+        }
+        at += size > 1 ? size : 1;
+        copied = at;
+    }
+    if (copied < length) {
+        buffer_add(out, bytes + copied, length - copied);
+    }
+}
+
+char *text_import(const char *bytes, size_t length) {
+    buffer copy = {0};
+    buffer_reserve(&copy, length);
+    add_escaped(&copy, bytes, length, is_nul);
+    return copy.bytes;
+}
+
+void text_add_printable(buffer *out, const char *text) {
+    add_escaped(out, text, strlen(text), moves_the_cursor);
+}
+
+/* wcwidth() needs a UTF-8 locale, and the daemon's own is "C". */
+static size_t character_width(uint32_t code) {
+    static _Atomic(locale_t) shared;
+    locale_t utf8 = atomic_load(&shared);
+    if (!utf8) {
+        locale_t none = NULL;
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+        if (!utf8) {
+            return 1;
+        }
+        if (!atomic_compare_exchange_strong(&shared, &none, utf8)) {
+            freelocale(utf8);
+            utf8 = none;
+        }
+    }
+    locale_t before = uselocale(utf8);
+    int width = wcwidth((wchar_t)code);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_width(const char *text) {
+    size_t width = 0;
+    for (size_t at = 0, length = strlen(text); at < length;) {
+        uint32_t code = 0;
+        size_t size = decode(text + at, length - at, &code);
+        width += size > 1 ? character_width(code) : 1;
+        at += size > 1 ? size : 1;
+    }
+    return width;
+}
+
+phrase phrase_of(const char *format, ...) {
+    phrase made;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    return made;
+}
+
+phrase quote(const char *text) {
+    phrase quoted;
+    buffer printable = {0};
+    text_add_printable(&printable, text);
+    size_t length = printable.length;
+    if (length > sizeof quoted.text - sizeof "'...'") {
+        length = sizeof quoted.text - sizeof "'...'";
+        while ((printable.bytes[length] & 0xc0) == 0x80) {
+            length--;
+        }
+    }
+    snprintf(quoted.text, sizeof quoted.text, "'%.*s%s'", (int)length, buffer_text(&printable),
+             length < printable.length ? "..." : "");
+    buffer_free(&printable);
+    return quoted;
+}
+
+enum {
+    LONGEST_COMPARED = 64,
+    SHORTEST_PREFIX = 3, /* a shorter one says too little about what was meant */
+};
+
+static size_t least_of(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            size_t best = cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            best = least_of(best, least_of(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                best = least_of(best, cost[i - 2][j - 2] + 1);
+            }
+            cost[i][j] = best;
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+void suggestion_offer(suggestion *search, const char *word) {
+    size_t typed_length = strnlen(search->typed, LONGEST_COMPARED);
+    size_t distance =
+        edit_distance(search->typed, typed_length, word, strnlen(word, LONGEST_COMPARED));
+    size_t allowed = 1 + typed_length / 4;
+    if (typed_length >= SHORTEST_PREFIX && strstr(word, search->typed)) {
+        distance = least_of(distance, allowed);
+    }
+    if (distance <= allowed && (!search->best || distance < search->distance)) {
+        search->best = word;
+        search->distance = distance;
+    }
+}
+
+phrase suggestion_phrase(const suggestion *search, const char *prefix) {
+    return search->best ? phrase_of(" Did you mean '%s%s?", prefix, quote(search->best).text + 1)
+                        : (phrase){""};
+}

@@ -1,0 +1,163 @@
+#include "column_codec.h"
+
+#include "alloc.h"
+#include "series.h"
+
+#include <string.h>
+
+typedef enum {
+    FORM_CONSTANT, /* one number */
+    FORM_DELTAS,   /* each from the one before: a heap, or a time that drifts */
+    FORM_OFFSETS,  /* each from the first number, the median: a time that jitters or spikes */
+    FORM_DOUBLES,  /* eight bytes each, for fractions */
+} form;
+
+/* Leaves room for the difference of two, and for sums of a frame's phases. */
+static const double LARGEST_WHOLE = 0x1p61;
+
+/* Alternating runs of known and unknown values. Returns how many are known. */
+static size_t add_runs(const double *values, size_t count, buffer *out) {
+    size_t known = 0;
+    bool wanted = true;
+    for (size_t row = 0; row < count; wanted = !wanted) {
+        size_t first = row;
+        while (row < count && is_known(values[row]) == wanted) {
+            row++;
+        }
+        varint_add(out, row - first);
+        known += wanted ? row - first : 0;
+    }
+    return known;
+}
+
+static bool gather_whole(const double *values, size_t count, int64_t *numbers) {
+    for (size_t row = 0; row < count; row++) {
+        if (is_known(values[row])) {
+            if (fabs(values[row]) > LARGEST_WHOLE || (double)(int64_t)values[row] != values[row]) {
+                return false;
+            }
+            *numbers++ = (int64_t)values[row];
+        }
+    }
+    return true;
+}
+
+static void add_doubles(const double *values, size_t count, buffer *out) {
+    varint_add(out, FORM_DOUBLES);
+    for (size_t row = 0; row < count; row++) {
+        if (is_known(values[row])) {
+            uint64_t bits;
+            memcpy(&bits, &values[row], sizeof bits);
+            /* Reversed, the zero bytes of a short fraction become leading ones and vanish. */
+            varint_add(out, __builtin_bswap64(bits));
+        }
+    }
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static int64_t rough_median(const int64_t *numbers, size_t count) {
+    int64_t sample[15];
+    for (size_t i = 0; i < COUNT_OF(sample); i++) {
+        sample[i] = numbers[i * count / COUNT_OF(sample)];
+    }
+    qsort(sample, COUNT_OF(sample), sizeof *sample, compare_numbers);
+    return sample[COUNT_OF(sample) / 2];
+}
+
+static int bits_of(int64_t number) {
+    return 64 - __builtin_clzll(zigzag(number) | 1);
+}
+
+static bool offsets_are_shorter(const int64_t *numbers, size_t count, int64_t base) {
+    int64_t saving = 0;
+    for (size_t i = 1; i < count; i++) {
+        saving += bits_of(numbers[i] - numbers[i - 1]) - bits_of(numbers[i] - base);
+    }
+    return saving > 0;
+}
+
+static void add_whole(const int64_t *numbers, size_t count, bool thorough, buffer *out) {
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++) {
+        differing |= (uint64_t)(numbers[i] - numbers[0]);
+    }
+    int64_t base = differing && thorough ? rough_median(numbers, count) : numbers[0];
+    bool offsets = differing && thorough && offsets_are_shorter(numbers, count, base);
+    varint_add(out, !differing ? FORM_CONSTANT : offsets ? FORM_OFFSETS : FORM_DELTAS);
+    varint_add(out, zigzag(base));
+    if (!differing) {
+        return;
+    }
+    /* Heaps move in multiples of their alignment. */
+    int shift = __builtin_ctzll(differing);
+    varint_add(out, (uint64_t)shift);
+    char *to = buffer_reserve(out, count * VARINT_MAX_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        to = varint_write(to, zigzag((numbers[i] - base) >> shift));
+        base = offsets ? base : numbers[i];
+    }
+    buffer_resize(out, (size_t)(to - out->bytes));
+}
+
+void column_encode(const double *values, size_t count, bool thorough, buffer *out) {
+    size_t known = add_runs(values, count, out);
+    if (known == 0) {
+        return;
+    }
+    int64_t *numbers = alloc_zeroed(known, sizeof *numbers);
+    if (gather_whole(values, count, numbers)) {
+        add_whole(numbers, known, thorough, out);
+    } else {
+        add_doubles(values, count, out);
+    }
+    free(numbers);
+}
+
+/* Marks each row as unknown or, with 0, as known. Returns whether any is known. */
+static bool read_runs(cursor *in, double *values, size_t count) {
+    bool any = false, known = true;
+    for (size_t row = 0; row < count && !in->failed; known = !known) {
+        size_t end = row + (size_t)cursor_at_most(in, count - row);
+        any |= known && end > row;
+        while (row < end) {
+            values[row++] = known ? 0 : UNKNOWN;
+        }
+    }
+    return any && !in->failed;
+}
+
+static void read_doubles(cursor *in, double *values, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        if (is_known(values[row])) {
+            uint64_t bits = __builtin_bswap64(cursor_varint(in));
+            memcpy(&values[row], &bits, sizeof bits);
+            in->failed |= !isfinite(values[row]);
+        }
+    }
+}
+
+void column_decode(cursor *in, double *values, size_t count) {
+    if (!read_runs(in, values, count)) {
+        return;
+    }
+    form used = (form)cursor_at_most(in, FORM_DOUBLES);
+    if (used == FORM_DOUBLES) {
+        read_doubles(in, values, count);
+        return;
+    }
+    /* Unsigned, so that damaged input wraps instead of overflowing. */
+    uint64_t base = (uint64_t)unzigzag(cursor_varint(in));
+    uint64_t shift = used == FORM_CONSTANT ? 0 : cursor_at_most(in, 63);
+    for (size_t row = 0; row < count; row++) {
+        if (is_known(values[row])) {
+            uint64_t step = used == FORM_CONSTANT ? 0 : (uint64_t)unzigzag(cursor_varint(in));
+            uint64_t number = base + (step << shift);
+            values[row] = (double)(int64_t)number;
+            base = used == FORM_DELTAS ? number : base;
+        }
+    }
+}

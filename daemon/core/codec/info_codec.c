@@ -1,0 +1,116 @@
+#include "info_codec.h"
+
+#include "alloc.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static const json_int_t LARGEST = (json_int_t)1 << 53;
+
+/* Keys whose value is the default are left out. */
+static void put_text(json_t *object, const char *key, const char *text) {
+    if (text) {
+        json_object_set_new(object, key, json_string(text));
+    }
+}
+
+static void put_integer(json_t *object, const char *key, int64_t integer) {
+    if (integer != 0) {
+        json_object_set_new(object, key, json_integer(integer));
+    }
+}
+
+static json_t *member_object(json_t *object, const char *key) {
+    if (!json_object_get(object, key)) {
+        json_object_set_new(object, key, json_object());
+    }
+    return json_object_get(object, key);
+}
+
+static int add_bytes(const char *bytes, size_t length, void *out) {
+    buffer_add(out, bytes, length);
+    return 0;
+}
+
+void info_encode(const source_info *info, buffer *out) {
+    json_t *object = json_object();
+    put_integer(object, "id", info->id);
+    put_text(object, "app", info->app);
+    put_text(object, "build", info->build);
+    put_text(object, "host", info->host);
+    put_integer(object, "pid", info->pid);
+    put_integer(object, "start_unix_us", info->start_unix_us);
+    put_integer(object, "window", info->window_frames);
+    put_text(object, "state", session_state_name(info->state));
+    if (info->target_fps > 0) {
+        json_object_set_new(object, "target_fps", json_real(info->target_fps));
+    }
+    if (info->imported) {
+        json_object_set_new(object, "imported", json_true());
+    }
+    for (size_t i = 0; i < info->tag_count; i++) {
+        put_text(member_object(object, "tags"), info->tags[i].name, info->tags[i].value);
+    }
+    for (size_t i = 0; i < info->role_count; i++) {
+        const role_override *one = &info->roles[i];
+        put_text(member_object(member_object(object, "roles"), series_type_name(one->type)),
+                 one->name, role_name(one->role));
+    }
+    json_dump_callback(object, add_bytes, out, JSON_COMPACT);
+    json_decref(object);
+}
+
+static const char *text_or_empty(const json_t *text) {
+    return json_is_string(text) ? json_string_value(text) : "";
+}
+
+static int64_t amount_at(const json_t *object, const char *key) {
+    json_int_t amount = json_integer_value(json_object_get(object, key));
+    return amount > 0 && amount <= LARGEST ? amount : 0;
+}
+
+static void read_roles(json_t *roles, source_info *info) {
+    for (series_type type = 0; series_type_is_named(type); type++) {
+        const char *name;
+        json_t *role_text;
+        json_object_foreach(json_object_get(roles, series_type_name(type)), name, role_text) {
+            series_role role;
+            if (role_parse(type, text_or_empty(role_text), &role)) {
+                source_info_set_role(info, type, name, role);
+            }
+        }
+    }
+}
+
+bool info_decode(const char *json, size_t length, source_info *info, fault *error) {
+    static const char *const TEXT_KEYS[] = {"app", "build", "host"};
+    json_t *object = json_loadb(json, length, 0, NULL);
+    if (!json_is_object(object)) {
+        json_decref(object);
+        return fail(error, FAULT_INPUT, "a session's description is damaged");
+    }
+    for (size_t i = 0; i < COUNT_OF(TEXT_KEYS); i++) {
+        source_info_set_tag(info, TEXT_KEYS[i],
+                            text_or_empty(json_object_get(object, TEXT_KEYS[i])));
+    }
+    info->id = amount_at(object, "id");
+    info->pid = amount_at(object, "pid");
+    info->start_unix_us = amount_at(object, "start_unix_us");
+    info->window_frames = amount_at(object, "window");
+    info->target_fps = fmax(json_number_value(json_object_get(object, "target_fps")), 0);
+    info->imported = json_is_true(json_object_get(object, "imported"));
+    for (session_state state = 0; state < STATE_COUNT; state++) {
+        if (strcmp(session_state_name(state), text_or_empty(json_object_get(object, "state"))) ==
+            0) {
+            info->state = state;
+        }
+    }
+    const char *name;
+    json_t *tag_value;
+    json_object_foreach(json_object_get(object, "tags"), name, tag_value) {
+        source_info_set_tag(info, name, text_or_empty(tag_value));
+    }
+    read_roles(json_object_get(object, "roles"), info);
+    json_decref(object);
+    return true;
+}

@@ -1,0 +1,84 @@
+/* Whole numbers in as few bytes as they need, seven bits a byte, lowest first. */
+#ifndef FRAMEWATCH_VARINT_H
+#define FRAMEWATCH_VARINT_H
+
+#include "buffer.h"
+
+#include <stdint.h>
+
+enum {
+    VARINT_MAX_BYTES = 10,
+};
+
+/* Signed numbers are folded, so that small ones of either sign are short. */
+static inline uint64_t zigzag(int64_t number) {
+    return (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t unzigzag(uint64_t folded) {
+    return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
+}
+
+static inline char *varint_write(char *to, uint64_t number) {
+    for (; number >= 0x80; number >>= 7) {
+        *to++ = (char)(number | 0x80);
+    }
+    *to++ = (char)number;
+    return to;
+}
+
+static inline void varint_add(buffer *out, uint64_t number) {
+    char *end = varint_write(buffer_reserve(out, VARINT_MAX_BYTES), number);
+    buffer_resize(out, (size_t)(end - out->bytes));
+}
+
+/* A length, then the bytes. */
+static inline void varint_add_bytes(buffer *out, const void *bytes, size_t length) {
+    varint_add(out, length);
+    buffer_add(out, bytes, length);
+}
+
+/* Reading past the end sets `failed` and gives zeros, so a caller checks once, at its end. */
+typedef struct {
+    const unsigned char *at;
+    const unsigned char *end;
+    bool failed;
+} cursor;
+
+static inline cursor cursor_over(const void *bytes, size_t length) {
+    return (cursor){bytes, length > 0 ? (const unsigned char *)bytes + length : bytes, false};
+}
+
+static inline size_t cursor_left(const cursor *in) {
+    return (size_t)(in->end - in->at);
+}
+
+static inline uint64_t cursor_varint(cursor *in) {
+    uint64_t number = 0;
+    for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+        number |= (uint64_t)(*in->at & 0x7f) << shift;
+        if (*in->at++ < 0x80) {
+            return number;
+        }
+    }
+    in->failed = true;
+    return 0;
+}
+
+/* A number that may not be above `most`. */
+static inline uint64_t cursor_at_most(cursor *in, uint64_t most) {
+    uint64_t number = cursor_varint(in);
+    in->failed |= number > most;
+    return in->failed ? 0 : number;
+}
+
+/* The inverse of varint_add_bytes(). */
+static inline cursor cursor_bytes(cursor *in) {
+    uint64_t length = cursor_varint(in);
+    in->failed |= length > cursor_left(in);
+    cursor part = cursor_over(in->at, in->failed ? 0 : (size_t)length);
+    in->at = part.end;
+    return part;
+}
+
+#endif

@@ -1,0 +1,47 @@
+#include "invocation.h"
+#include "session_set.h"
+
+static bool check_harmless(const session_set *found, const char *spelling, fault *error) {
+    if (found->count > 1) {
+        return fail(error, FAULT_USAGE, "%s fits %zu sessions; add --force to delete them all",
+                    quote(spelling).text, found->count);
+    }
+    const source_info *info = &found->infos[0];
+    bool is_running = info->state != STATE_ENDED && info->state != STATE_LOST;
+    if (info->pinned || is_running) {
+        return fail(error, FAULT_USAGE, "%s is %s; add --force to delete it anyway",
+                    source_info_title(info).text, info->pinned ? "pinned" : "still running");
+    }
+    return true;
+}
+
+static bool run_delete(const invocation *call, catalog *sources, report *out, fault *error) {
+    session_set found;
+    bool ok = session_set_find(sources, call->operands[0], SET_NAMED, &found, error) &&
+              (invocation_flag(call, "force") || check_harmless(&found, call->operands[0], error));
+    value_list *deleted = report_list(out, "deleted", NULL);
+    for (size_t i = 0; ok && i < found.count; i++) {
+        const source_info *info = &found.infos[i];
+        ok = sources->remove(sources, info->id, error);
+        list_add(deleted, value_id(info->id));
+        report_say(out, NULL, "", "Deleted %s, with %s.", source_info_title(info).text,
+                   counted(info->frame_count, "frame", "frames").text);
+    }
+    session_set_free(&found);
+    return ok;
+}
+
+const command DELETE_COMMAND = {
+    .name = "delete",
+    .operands = "SOURCE",
+    .summary = "remove a session and its frames for good",
+    .details = "Its id is never used again. If its game is still running, the frames that follow "
+               "start a new session.",
+    .example = "delete 42",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags =
+        (const flag[]){{"force", NULL, "also if it is pinned or running, or tags fit several", 0},
+                       {0}},
+    .run = run_delete,
+};

@@ -1,0 +1,154 @@
+#include "invocation.h"
+
+#include "alloc.h"
+#include "quantity.h"
+
+#include <string.h>
+
+/* "-" is standard input, and "-5" is a number. */
+static bool looks_like_flag(const char *word) {
+    return word[0] == '-' && word[1] && !strchr(".0123456789", word[1]);
+}
+
+/* `word` is "--name", "--name=value" or "-x". */
+static const flag *find_flag(const command *which, const char *word, fault *error) {
+    bool is_long = word[1] == '-';
+    const char *name = word + 1 + is_long;
+    phrase typed = phrase_of("%.*s", (int)strcspn(name, "="), name);
+    suggestion nearest = {.typed = typed.text};
+    const flag *known;
+    for (size_t i = 0; (known = command_flag(which, i)); i++) {
+        if (is_long ? strcmp(known->name, typed.text) == 0 : known->letter == name[0] && !name[1]) {
+            return known;
+        }
+    }
+    for (size_t i = 0; (known = command_flag(which, i)); i++) {
+        suggestion_offer(&nearest, known->name);
+    }
+    fail(error, FAULT_USAGE, "%s has no flag %s.%s 'help %s' lists them.", which->name,
+         quote(word).text, suggestion_phrase(&nearest, "--").text, which->name);
+    return NULL;
+}
+
+/* Takes the flag at `*at`, and its value if it has one. */
+static bool take_flag(invocation *call, const char *const *words, size_t count, size_t *at,
+                      fault *error) {
+    const char *word = words[*at];
+    const flag *found = find_flag(call->command, word, error);
+    if (!found) {
+        return false;
+    }
+    const char *equals = strchr(word, '=');
+    const char *given = equals ? equals + 1 : "";
+    if (equals && !found->value_name) {
+        return fail(error, FAULT_USAGE, "--%s takes no value", found->name);
+    }
+    if (!equals && found->value_name) {
+        if (*at + 1 == count || strncmp(words[*at + 1], "--", 2) == 0) {
+            return fail(error, FAULT_USAGE, "--%s needs a value: --%s %s", found->name, found->name,
+                        found->value_name);
+        }
+        given = words[++*at];
+    }
+    APPEND(call->flags, call->flag_count, (given_flag){found, given});
+    return true;
+}
+
+static bool check_operands(const invocation *call, fault *error) {
+    const command *which = call->command;
+    if (call->operand_count < which->least_operands) {
+        return fail(error, FAULT_USAGE, "%s needs %s. For example: %s", which->name,
+                    which->operands, which->example);
+    }
+    if (call->operand_count > which->most_operands) {
+        return fail(error, FAULT_USAGE, "%s is one word too many for %s. For example: %s",
+                    quote(call->operands[which->most_operands]).text, which->name, which->example);
+    }
+    return true;
+}
+
+bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error) {
+    *call = (invocation){0};
+    bool wants_help = false;
+    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
+        call->json |= strcmp(words[i], "--json") == 0;
+        wants_help |= i > 0 && (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0);
+    }
+    call->command = command_find(count > 0 && !wants_help ? words[0] : "help", error);
+    if (!call->command) {
+        return false;
+    }
+    if (wants_help) {
+        APPEND(call->operands, call->operand_count, words[0]);
+        return true;
+    }
+    bool flags_ended = false;
+    for (size_t at = 1; at < count; at++) {
+        if (flags_ended || !looks_like_flag(words[at])) {
+            APPEND(call->operands, call->operand_count, words[at]);
+        } else if (strcmp(words[at], "--") == 0) {
+            flags_ended = true;
+        } else if (!take_flag(call, words, count, &at, error)) {
+            return false;
+        }
+    }
+    return check_operands(call, error);
+}
+
+void invocation_free(invocation *call) {
+    free(call->operands);
+    free(call->flags);
+    *call = (invocation){0};
+}
+
+bool invocation_reads_files(const invocation *call) {
+    for (size_t i = 0; i < call->operand_count && i < call->command->frame_sources; i++) {
+        if (source_name_is_file(call->operands[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *invocation_flag(const invocation *call, const char *name) {
+    for (size_t i = call->flag_count; i-- > 0;) {
+        if (strcmp(call->flags[i].flag->name, name) == 0) {
+            return call->flags[i].value;
+        }
+    }
+    return NULL;
+}
+
+bool invocation_number(const invocation *call, const char *name, double least, double most,
+                       double *number, fault *error) {
+    const char *text = invocation_flag(call, name);
+    if (text && !parse_number(text, number, error)) {
+        return fail_within(error, "--%s", name);
+    }
+    if (text && (*number < least || *number > most)) {
+        return fail(error, FAULT_USAGE, "--%s must be from %.10g to %.10g, not %s", name, least,
+                    most, quote(text).text);
+    }
+    return true;
+}
+
+bool invocation_integer(const invocation *call, const char *name, int64_t least, int64_t most,
+                        int64_t *integer, fault *error) {
+    const char *text = invocation_flag(call, name);
+    return !text || parse_integer(text, least, most, integer, error) ||
+           fail_within(error, "--%s", name);
+}
+
+bool invocation_duration(const invocation *call, const char *name, int64_t *duration_us,
+                         fault *error) {
+    const char *text = invocation_flag(call, name);
+    return !text || parse_duration(text, duration_us, error) || fail_within(error, "--%s", name);
+}
+
+bool invocation_paging(const invocation *call, paging *page, fault *error) {
+    int64_t limit = 0, after = -1;
+    bool ok = invocation_integer(call, "limit", 1, INT64_MAX, &limit, error) &&
+              invocation_integer(call, "after", 0, INT64_MAX, &after, error);
+    *page = (paging){after < 0 ? UNKNOWN : (double)after, (size_t)limit};
+    return ok;
+}

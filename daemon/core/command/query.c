@@ -1,0 +1,242 @@
+#include "query.h"
+
+#include "alloc.h"
+#include "range_flags.h"
+
+#include <string.h>
+
+enum {
+    /* Stored blocks are gathered to this size, so that per-block work is spread thinly. */
+    VISIT_ROWS = 32768,
+    /* A gibibyte of doubles: the most that one command loads. */
+    MOST_LOADED_VALUES = 1 << 27,
+    /* Enough to suggest the section that was meant. */
+    MOST_SECTION_NAMES = 64,
+    DEFAULT_STALL_US = 10000000,
+};
+
+static bool read_budget(query *self, const invocation *call, fault *error) {
+    double fps = self->source->info.target_fps, budget_ms = 0;
+    int64_t stall_us = DEFAULT_STALL_US;
+    if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
+        return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both");
+    }
+    if (!invocation_number(call, "target-fps", 0.001, 100000, &fps, error) ||
+        !invocation_number(call, "budget-ms", 0.01, 1e6, &budget_ms, error) ||
+        !invocation_duration(call, "stall", &stall_us, error)) {
+        return false;
+    }
+    self->budget_us = budget_ms > 0 ? budget_ms * 1e3 : 1e6 / (fps > 0 ? fps : DEFAULT_TARGET_FPS);
+    self->stall_us = (double)stall_us;
+    self->skip_stalls = invocation_flag(call, "skip-stalls") != NULL;
+    return true;
+}
+
+bool query_open(query *self, const invocation *call, catalog *sources, const char *spelling,
+                query_scope scope, fault *error) {
+    *self = (query){.scope = scope, .section = invocation_flag(call, "section")};
+    file_options options = {invocation_flag(call, "column"), invocation_flag(call, "stream")};
+    if ((options.column || options.stream) && !invocation_reads_files(call)) {
+        return fail(error, FAULT_USAGE, "--%s is for files, and %s names a session",
+                    options.column ? "column" : "stream", quote(spelling).text);
+    }
+    source_name name;
+    if (!source_name_parse(spelling, &name, error)) {
+        return false;
+    }
+    self->source = sources->open(sources, &name, &options, error);
+    source_name_free(&name);
+    return self->source && read_budget(self, call, error) &&
+           range_from_flags(call, self->source, &self->range, error);
+}
+
+static void forget_tallies(query *self) {
+    for (size_t i = 0; i < self->loading_count; i++) {
+        free(self->loading[i].name);
+    }
+    self->loading_count = 0;
+    self->frame_count = self->dropped = self->stalls = 0;
+    self->total_us = 0;
+}
+
+void query_close(query *self) {
+    forget_tallies(self);
+    free(self->loading);
+    frames_free(&self->frames);
+    source_close(self->source);
+    *self = (query){0};
+}
+
+typedef struct {
+    query *query;
+    frames_visitor visit;
+    void *context;
+    frames chosen; /* not yet handed on */
+    bool section_found;
+    char **other_sections;
+    size_t other_count;
+} scan;
+
+static void tally_loading(query *self, const frames *block, const section *part) {
+    size_t at = 0;
+    while (at < self->loading_count && strcmp(self->loading[at].name, part->name) != 0) {
+        at++;
+    }
+    if (at == self->loading_count) {
+        APPEND(self->loading, self->loading_count,
+               (loading_total){.name = alloc_text(part->name), .end_frame = -1});
+    }
+    loading_total *total = &self->loading[at];
+    total->times += total->end_frame != part->range.first;
+    total->end_frame = part->range.end;
+    size_t end = frames_row_of(block, part->range.end);
+    for (size_t row = frames_row_of(block, part->range.first); row < end; row++) {
+        total->frames++;
+        total->total_us += block->frame_us[row];
+        total->longest_frame_us = fmax(total->longest_frame_us, block->frame_us[row]);
+    }
+}
+
+static void choose(scan *state, const frames *block, frame_range range) {
+    query *self = state->query;
+    size_t end = frames_row_of(block, range.end);
+    for (size_t row = frames_row_of(block, range.first); row < end; row++) {
+        bool is_stall = block->frame_us[row] > self->stall_us;
+        self->stalls += is_stall;
+        if (is_stall && self->skip_stalls) {
+            frames_append(&state->chosen, block, (frame_range){range.first, block->number[row]});
+            range.first = block->number[row] + 1;
+        } else {
+            self->frame_count++;
+            self->total_us += block->frame_us[row];
+        }
+    }
+    frames_append(&state->chosen, block, range);
+}
+
+static void remember_section(scan *state, const char *name) {
+    for (size_t i = 0; i < state->other_count; i++) {
+        if (strcmp(state->other_sections[i], name) == 0) {
+            return;
+        }
+    }
+    if (state->other_count < MOST_SECTION_NAMES) {
+        APPEND(state->other_sections, state->other_count, alloc_text(name));
+    }
+}
+
+static void choose_section(scan *state, const frames *block) {
+    for (size_t i = 0, gap = 0; i < block->section_count; i++) {
+        frame_range range = block->sections[i].range;
+        if (strcmp(block->sections[i].name, state->query->section) != 0) {
+            remember_section(state, block->sections[i].name);
+            continue;
+        }
+        /* Dropped frames have no section of their own, and count with the frame after them. */
+        for (; gap < block->gap_count && block->gaps[gap].end <= range.first; gap++) {
+            range.first =
+                block->gaps[gap].end == range.first ? block->gaps[gap].first : range.first;
+        }
+        state->section_found = true;
+        choose(state, block, range);
+    }
+}
+
+static void choose_play(scan *state, const frames *block) {
+    int64_t from = 0;
+    for (size_t i = 0; i < block->section_count && state->query->scope == QUERY_PLAY; i++) {
+        const section *part = &block->sections[i];
+        if (part->loading) {
+            choose(state, block, (frame_range){from, part->range.first});
+            tally_loading(state->query, block, part);
+            from = part->range.end;
+        }
+    }
+    choose(state, block, (frame_range){from, INT64_MAX});
+}
+
+static bool hand_on(scan *state, fault *error) {
+    frames *chosen = &state->chosen;
+    for (size_t i = 0; i < chosen->series_count; i++) {
+        series *column = &chosen->series[i];
+        column->role = source_info_role(&state->query->source->info, column->type, column->name);
+    }
+    state->query->dropped += frames_dropped(chosen);
+    bool ok = frames_is_empty(chosen) || state->visit(state->context, chosen, error);
+    frames_clear(chosen);
+    return ok;
+}
+
+static bool take_block(void *context, const frames *block, fault *error) {
+    scan *state = context;
+    if (state->query->section) {
+        choose_section(state, block);
+    } else {
+        choose_play(state, block);
+    }
+    return state->chosen.count < VISIT_ROWS || hand_on(state, error);
+}
+
+static bool fail_on_section(const scan *state, fault *error) {
+    suggestion nearest = {.typed = state->query->section};
+    buffer names = {0};
+    for (size_t i = 0; i < state->other_count; i++) {
+        suggestion_offer(&nearest, state->other_sections[i]);
+        buffer_printf(&names, "%s%s", i > 0 ? ", " : "", quote(state->other_sections[i]).text);
+    }
+    fail(error, FAULT_NOT_FOUND, "these frames of %s have no section %s.%s They have %s.",
+         source_info_title(&state->query->source->info).text, quote(nearest.typed).text,
+         suggestion_phrase(&nearest, "").text, names.bytes ? names.bytes : "none at all");
+    buffer_free(&names);
+    return false;
+}
+
+bool query_scan(query *self, frames_visitor visit, void *context, fault *error) {
+    forget_tallies(self);
+    scan state = {.query = self, .visit = visit, .context = context};
+    bool ok = self->source->scan(self->source, self->range, take_block, &state, error) &&
+              hand_on(&state, error) &&
+              (!self->section || state.section_found || fail_on_section(&state, error));
+    for (size_t i = 0; i < state.other_count; i++) {
+        free(state.other_sections[i]);
+    }
+    free(state.other_sections);
+    frames_free(&state.chosen);
+    return ok;
+}
+
+static bool load_block(void *context, const frames *block, fault *error) {
+    (void)error;
+    query *self = context;
+    size_t most_rows = MOST_LOADED_VALUES / (block->series_count + 3);
+    if (self->frames.count + block->count > most_rows) {
+        frames_keep_last(&self->frames, most_rows / 2);
+        self->cut_short = true;
+    }
+    frames_append(&self->frames, block, ALL_FRAMES);
+    return true;
+}
+
+bool query_load(query *self, fault *error) {
+    frames_clear(&self->frames);
+    if (!query_scan(self, load_block, self, error)) {
+        return false;
+    }
+    frames_prune(&self->frames);
+    return true;
+}
+
+static bool summarise_block(void *total, const frames *block, fault *error) {
+    (void)error;
+    summary_add(total, block);
+    return true;
+}
+
+bool query_summarise(query *self, summary *total, fault *error) {
+    return query_scan(self, summarise_block, total, error);
+}
+
+value query_time_of_day(const query *self, int64_t start_us) {
+    int64_t origin_us = self->source->info.start_unix_us;
+    return origin_us ? value_number((double)(origin_us + start_us), UNIT_CLOCK) : value_unknown();
+}

@@ -1,0 +1,135 @@
+#include "series.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    series_role role;
+    const char *name;
+    const char *words; /* each followed by a space */
+} role_entry;
+
+/* The first entry with a word of the name wins, so "wait_for_render" is idle, "gpu_render" is the
+ * GPU and "physics_update" is physics. docs/metrics.md lists these. */
+static const role_entry TIME_ROLES[] = {
+    {ROLE_IDLE, "idle", "idle vsync present swap sleep wait waiting limiter throttle "},
+    {ROLE_GC, "gc", "gc garbage collector collectgarbage "},
+    {ROLE_GPU, "gpu", "gpu "},
+    {ROLE_IO, "io", "io load loading stream streaming disk file asset assets compile save "},
+    {ROLE_PHYSICS, "physics",
+     "physics phys physx collision collisions collide broadphase narrowphase solver "},
+    {ROLE_RENDER, "render",
+     "render rendering renderer draw drawing paint graphics gfx cull culling shadow shadows rhi "},
+    {ROLE_LOGIC, "logic",
+     "logic update script scripts scripting ai game gameplay tick simulation sim think input "
+     "animation pathfinding "},
+    {ROLE_OTHER, "other", ""},
+};
+
+static const role_entry COUNTER_ROLES[] = {
+    {ROLE_DRAW_CALLS, "draw_calls", "draw draws drawcall drawcalls batches "},
+    {ROLE_PAIRS, "pairs", "pairs contacts collisions "},
+    {ROLE_ENTITIES, "entities", "entities entity bodies rigidbodies actors "},
+    {ROLE_OTHER, "other", ""},
+};
+
+bool series_has_values(const series *column, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        if (is_known(column->values[row])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool series_type_is_duration(series_type type) {
+    return type == SERIES_PHASE || type == SERIES_TRACK || type == SERIES_BUSY ||
+           type == SERIES_GC_PAUSE;
+}
+
+const char *series_type_name(series_type type) {
+    static const char *const NAMES[SERIES_TYPE_COUNT] = {
+        [SERIES_PHASE] = "phase",           [SERIES_TRACK] = "track",
+        [SERIES_COUNTER] = "counter",       [SERIES_BUSY] = "busy",
+        [SERIES_GC_PAUSE] = "gc_pause",     [SERIES_GC_COUNT] = "gc_count",
+        [SERIES_ALLOCS] = "allocs",         [SERIES_HEAP] = "heap",
+        [SERIES_HEAP_TOTAL] = "heap_total", [SERIES_HEAP_LIMIT] = "heap_limit",
+    };
+    return NAMES[type];
+}
+
+/* Each list ends with ROLE_OTHER. */
+static const role_entry *roles_of(series_type type) {
+    return type == SERIES_COUNTER ? COUNTER_ROLES : TIME_ROLES;
+}
+
+const char *role_name(series_role role) {
+    const role_entry *entry = role >= ROLE_DRAW_CALLS ? COUNTER_ROLES : TIME_ROLES;
+    while (entry->role != role && entry->role != ROLE_OTHER) {
+        entry++;
+    }
+    return entry->name;
+}
+
+bool role_parse(series_type type, const char *name, series_role *role) {
+    const role_entry *entry = roles_of(type);
+    while (strcmp(entry->name, name) != 0) {
+        if (entry++->role == ROLE_OTHER) {
+            return false;
+        }
+    }
+    *role = entry->role;
+    return true;
+}
+
+/* Words end at anything but a letter, and at the capitals of "renderThread" and "GPUTime". */
+static size_t word_length(const char *text) {
+    const unsigned char *word = (const unsigned char *)text;
+    size_t length = 0;
+    while (isalpha(word[length])) {
+        bool starts_word = length > 0 && isupper(word[length]) &&
+                           (islower(word[length - 1]) || islower(word[length + 1]));
+        if (starts_word) {
+            break;
+        }
+        length++;
+    }
+    return length;
+}
+
+static bool list_has(const char *list, const char *word, size_t length) {
+    for (; *list; list = strchr(list, ' ') + 1) {
+        if (strncasecmp(list, word, length) == 0 && list[length] == ' ') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool name_has_word(const char *name, const char *list) {
+    while (*name) {
+        size_t length = word_length(name);
+        size_t letters = length;
+        while (isalpha((unsigned char)name[letters])) {
+            letters++;
+        }
+        /* The whole run of letters counts too, for "VSync" and "PhysX". */
+        if (length > 0 && (list_has(list, name, length) || list_has(list, name, letters))) {
+            return true;
+        }
+        name += length > 0 ? length : 1;
+    }
+    return false;
+}
+
+series_role role_from_series_name(series_type type, const char *name) {
+    if (!series_type_is_named(type)) {
+        return ROLE_OTHER;
+    }
+    const role_entry *entry = roles_of(type);
+    while (entry->role != ROLE_OTHER && !name_has_word(name, entry->words)) {
+        entry++;
+    }
+    return entry->role;
+}

@@ -1,0 +1,105 @@
+#include "source_name.h"
+
+#include "alloc.h"
+#include "quantity.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* What follows `prefix`, or null if the text does not start with it. */
+static const char *after(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+bool source_name_is_file(const char *spelling) {
+    static const char *const EXTENSIONS[] = {".csv", ".tsv", ".txt", ".json", ".log", ".fws"};
+    if (after(spelling, "app:")) {
+        return false;
+    }
+    const char *extension = strrchr(spelling, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(EXTENSIONS); i++) {
+        if (strcasecmp(extension, EXTENSIONS[i]) == 0) {
+            return true;
+        }
+    }
+    return after(spelling, "file:") || strcmp(spelling, "-") == 0 || strchr(spelling, '/');
+}
+
+bool tag_parse(const char *text, size_t length, tag *parsed, fault *error) {
+    const char *equals = memchr(text, '=', length);
+    if (!equals || equals == text) {
+        char *word = text_import(text, length);
+        fail(error, FAULT_USAGE, "%s is not a tag; write NAME=VALUE", quote(word).text);
+        free(word);
+        return false;
+    }
+    size_t name_length = (size_t)(equals - text);
+    *parsed =
+        (tag){text_import(text, name_length), text_import(equals + 1, length - name_length - 1)};
+    return true;
+}
+
+static bool parse_tags(const char *text, source_name *name, fault *error) {
+    for (;; text++) {
+        size_t length = strcspn(text, ",");
+        tag parsed;
+        if (!tag_parse(text, length, &parsed, error)) {
+            source_name_free(name);
+            return false;
+        }
+        APPEND(name->tags, name->tag_count, parsed);
+        text += length;
+        if (!*text) {
+            return true;
+        }
+    }
+}
+
+bool source_name_parse(const char *spelling, source_name *name, fault *error) {
+    *name = (source_name){.kind = NAME_APP, .spelling = spelling, .text = spelling};
+    if (after(spelling, "app:")) {
+        name->text = after(spelling, "app:");
+    } else if (source_name_is_file(spelling)) {
+        name->kind = NAME_FILE;
+        name->text = after(spelling, "file:") ? after(spelling, "file:") : spelling;
+    } else if (strcmp(spelling, "last") == 0) {
+        name->kind = NAME_LAST;
+    } else if (spelling[0] && !spelling[strspn(spelling, "0123456789")]) {
+        name->kind = NAME_ID;
+        return parse_integer(spelling, 0, INT64_MAX, &name->id, error);
+    } else if (strchr(spelling, '=')) {
+        name->kind = NAME_TAGS;
+        return parse_tags(spelling, name, error);
+    }
+    return name->text[0] || fail(error, FAULT_USAGE, "the source %s names nothing; try 'last'",
+                                 quote(spelling).text);
+}
+
+void source_name_free(source_name *name) {
+    tags_free(name->tags, name->tag_count);
+    name->tags = NULL;
+    name->tag_count = 0;
+}
+
+static bool has_tag(const source_info *info, const char *name, const char *wanted) {
+    const char *found = source_info_tag(info, name);
+    return strcmp(found ? found : "", wanted) == 0;
+}
+
+bool source_name_fits(const source_name *name, const source_info *info) {
+    switch (name->kind) {
+    case NAME_ID:
+        return info->id == name->id;
+    case NAME_APP:
+        return has_tag(info, "app", name->text);
+    case NAME_TAGS:
+        for (size_t i = 0; i < name->tag_count; i++) {
+            if (!has_tag(info, name->tags[i].name, name->tags[i].value)) {
+                return false;
+            }
+        }
+        return true;
+    default:
+        return name->kind == NAME_LAST;
+    }
+}
