@@ -1,0 +1,34 @@
+/* Writes frames to a file that capture_open() reads back. */
+#ifndef FRAMEWATCH_CAPTURE_WRITER_H
+#define FRAMEWATCH_CAPTURE_WRITER_H
+
+#include "buffer.h"
+#include "source.h"
+
+#include <stdio.h>
+
+/* What to write. A writer may scan it more than once. */
+typedef struct {
+    const source_info *info;
+    bool (*scan)(void *context, frames_visitor visit, void *visit_context, fault *error);
+    void *context;
+} frame_feed;
+
+typedef struct {
+    const char *name; /* as --format spells it */
+    const char *extension;
+    bool is_binary;
+    bool (*write)(const frame_feed *feed, FILE *file, fault *error);
+} capture_writer;
+
+extern const capture_writer CSV_WRITER;
+extern const capture_writer SESSION_WRITER;
+
+/* Both fail with the choices if there is no such format. */
+const capture_writer *capture_writer_named(const char *name, fault *error);
+const capture_writer *capture_writer_for_path(const char *path, fault *error);
+
+/* For writers: moves what `pending` holds to the file. */
+bool capture_writer_drain(buffer *pending, FILE *file, fault *error);
+
+#endif

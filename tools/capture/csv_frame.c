@@ -1,0 +1,271 @@
+/* Turns one row of a table into a frame. */
+#include "csv_reader.h"
+
+#include "alloc.h"
+#include "own_csv.h"
+
+#include <inttypes.h>
+
+/* The most that a double holds exactly. */
+static const int64_t MAX_WHOLE = (INT64_C(1) << 53) - 1;
+/* Thirty days. A longer duration is a clock's reading, or in another unit. */
+static const int64_t MAX_DURATION_US = INT64_C(30) * 24 * 3600 * 1000000;
+static const int64_t NO_AMOUNT = INT64_MIN;
+
+enum {
+    THOUSANDS_DIGITS = 3,
+};
+
+static bool refuse_cell(const csv_reader *reader, size_t index, const char *problem, fault *error) {
+    return fail(error, FAULT_INPUT, "line %" PRId64 ": %s in column %s %s", reader->row.line,
+                span_quote(csv_cell(&reader->row, index)).text,
+                span_quote(csv_cell(&reader->header, index)).text, problem);
+}
+
+/* A file has one decimal mark, so the other must be grouping thousands, or a mistake. */
+static bool accept_mark(csv_reader *reader, const decimal *number) {
+    if (number->mark && !reader->decimal_mark) {
+        reader->decimal_mark = number->mark;
+        reader->decimal_mark_line = reader->row.line;
+    }
+    reader->comma_is_decimal |= number->mark == ',' && number->places != THOUSANDS_DIGITS;
+    return !number->mark || number->mark == reader->decimal_mark;
+}
+
+static bool refuse_mark(const csv_reader *reader, size_t index, fault *error) {
+    char problem[160];
+    snprintf(problem, sizeof problem,
+             "is ambiguous, since line %" PRId64 " has a decimal %s. Use one decimal mark, and no "
+             "thousands separators.",
+             reader->decimal_mark_line, reader->decimal_mark == ',' ? "comma" : "point");
+    return refuse_cell(reader, index, problem, error);
+}
+
+/* A cell in the model's unit, or NO_AMOUNT if it is unknown. */
+static bool read_whole(csv_reader *reader, size_t index, int power, int64_t *amount, fault *error) {
+    decimal number;
+    *amount = NO_AMOUNT;
+    cell_kind kind = decimal_parse(csv_cell(&reader->row, index), &number);
+    if (kind != CELL_NUMBER) {
+        return kind == CELL_UNKNOWN ||
+               refuse_cell(reader, index,
+                           "is not a number. Write digits alone, with no unit or thousands "
+                           "separator, or leave the cell empty.",
+                           error);
+    }
+    if (!accept_mark(reader, &number)) {
+        return refuse_mark(reader, index, error);
+    }
+    bool may_be_grouped = number.mark == ',' || (number.mark && reader->row.separator == ';');
+    if (power == 0 && may_be_grouped && number.places == THOUSANDS_DIGITS) {
+        return refuse_cell(reader, index,
+                           "may have a decimal mark or a thousands separator. Write it as a whole "
+                           "number.",
+                           error);
+    }
+    if (!decimal_round(&number, power, amount) || *amount > MAX_WHOLE || *amount < -MAX_WHOLE) {
+        return refuse_cell(reader, index, "is too large. Check the column's unit.", error);
+    }
+    return true;
+}
+
+/* Clocks are rounded before they are subtracted, so that no error builds up. */
+static bool read_amount(csv_reader *reader, const bound_column *column, int64_t *amount,
+                        fault *error) {
+    if (!read_whole(reader, column->index, column->rule.unit, amount, error)) {
+        return false;
+    }
+    if (column->since_index == NO_COLUMN || *amount == NO_AMOUNT) {
+        return true;
+    }
+    int64_t since_us = reader->has_clock ? reader->last_clock_us : NO_AMOUNT;
+    if (column->since_index == column->index) {
+        reader->last_clock_us = *amount;
+        reader->has_clock = true;
+    } else if (!read_whole(reader, column->since_index, column->rule.unit, &since_us, error)) {
+        return false;
+    }
+    *amount = since_us == NO_AMOUNT ? NO_AMOUNT : *amount - since_us;
+    return true;
+}
+
+static bool check_range(const csv_reader *reader, const bound_column *column, int64_t amount,
+                        fault *error) {
+    const column_rule *rule = &column->rule;
+    bool is_duration = rule->use == USE_FRAME_TIME ||
+                       (rule->use == USE_SERIES && series_type_is_duration(rule->type));
+    if (amount < 0 && amount != NO_AMOUNT) {
+        return refuse_cell(reader, column->index,
+                           rule->since ? "is earlier than the time before it. Is this one capture?"
+                                       : "is negative. Correct it, or leave the cell empty.",
+                           error);
+    }
+    if (is_duration && amount > MAX_DURATION_US) {
+        return refuse_cell(reader, column->index, "gives over 30 days. Check the column's unit.",
+                           error);
+    }
+    return true;
+}
+
+static double read_counter(csv_reader *reader, bound_column *column) {
+    decimal number;
+    cell_kind kind = decimal_parse(csv_cell(&reader->row, column->index), &number);
+    double amount = kind == CELL_NUMBER ? decimal_value(&number) : UNKNOWN;
+    if (isfinite(amount) && accept_mark(reader, &number)) {
+        return amount;
+    }
+    if (kind != CELL_UNKNOWN && !column->text_line) {
+        column->text_line = reader->row.line;
+    }
+    return UNKNOWN;
+}
+
+static bool read_series(csv_reader *reader, bound_column *column, double *stored, fault *error) {
+    if (column->rule.type == SERIES_COUNTER) {
+        *stored = read_counter(reader, column);
+    } else {
+        int64_t amount;
+        if (!read_amount(reader, column, &amount, error)) {
+            return false;
+        }
+        /* Other tools write an impossible time where they have none. */
+        if (!check_range(reader, column, amount, error)) {
+            if (reader->format->is_own) {
+                return false;
+            }
+            amount = NO_AMOUNT;
+        }
+        *stored = amount == NO_AMOUNT ? UNKNOWN : (double)amount;
+    }
+    if (!column->has_number && is_known(*stored)) {
+        column->has_number = true;
+        if (column->index >= reader->least_cells) {
+            reader->least_cells = column->index + 1;
+        }
+    }
+    return true;
+}
+
+static bool has_rows(const csv_reader *reader) {
+    return reader->frames->count || reader->frames->gap_count;
+}
+
+static bool read_number(csv_reader *reader, const bound_column *column, fault *error) {
+    int64_t number;
+    if (!read_amount(reader, column, &number, error)) {
+        return false;
+    }
+    if (number == NO_AMOUNT || reader->numbers_fell_line) {
+        return true;
+    }
+    if (number < reader->next_number) {
+        reader->numbers_fell_line = reader->row.line;
+        return true;
+    }
+    if (number > reader->next_number && has_rows(reader)) {
+        frames_add_gap(reader->frames, (frame_range){reader->next_number, number});
+    }
+    reader->next_number = number;
+    return true;
+}
+
+static bool read_start(csv_reader *reader, const bound_column *column, fault *error) {
+    int64_t clock_us;
+    if (!read_amount(reader, column, &clock_us, error)) {
+        return false;
+    }
+    if (clock_us == NO_AMOUNT || reader->starts_fell_line) {
+        return true;
+    }
+    const frames *set = reader->frames;
+    if (!set->count && (clock_us < 0 || !reader->format->is_own)) {
+        reader->origin_us = clock_us;
+    }
+    if (set->count && clock_us - reader->origin_us < set->start_us[set->count - 1]) {
+        reader->starts_fell_line = reader->row.line;
+    } else {
+        reader->next_start_us = clock_us - reader->origin_us;
+    }
+    return true;
+}
+
+/* Settles the frame's number and start. */
+static bool place_frame(csv_reader *reader, fault *error) {
+    for (size_t i = 1; i < reader->column_count; i++) {
+        const bound_column *column = &reader->columns[i];
+        if ((column->rule.use == USE_FRAME_NUMBER && !read_number(reader, column, error)) ||
+            (column->rule.use == USE_START && !read_start(reader, column, error))) {
+            return false;
+        }
+    }
+    if (reader->next_start_us > MAX_WHOLE) {
+        return fail(error, FAULT_INPUT,
+                    "line %" PRId64 ": the frames add up to centuries. Check the column's unit.",
+                    reader->row.line);
+    }
+    return true;
+}
+
+static void read_text(csv_reader *reader, const bound_column *column, int64_t number) {
+    span cell = csv_cell(&reader->row, column->index);
+    if (!cell.length) {
+        return;
+    }
+    if (column->rule.use == USE_SECTION) {
+        own_csv_add_section(reader->frames, number, cell);
+    } else if (column->rule.use == USE_MARKER) {
+        own_csv_add_markers(reader->frames, number, cell);
+    } else if (column->rule.use == USE_TAG && reader->frames->count == 1) {
+        char *text = span_import(cell);
+        source_info_set_tag(reader->info, column->rule.name, text);
+        free(text);
+    }
+}
+
+static bool add_timed_frame(csv_reader *reader, int64_t frame_us, fault *error) {
+    frames *set = reader->frames;
+    size_t row = frames_add_rows(set, 1);
+    set->number[row] = reader->next_number++;
+    set->start_us[row] = reader->next_start_us;
+    set->frame_us[row] = (double)frame_us;
+    reader->next_start_us += frame_us;
+    for (size_t i = 1; i < reader->column_count; i++) {
+        bound_column *column = &reader->columns[i];
+        if (!column->series) {
+            read_text(reader, column, set->number[row]);
+        } else if (!read_series(reader, column, &column->series->values[row], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool csv_add_frame(csv_reader *reader, fault *error) {
+    const bound_column *time = &reader->columns[0];
+    bool starts_clock = time->since_index == time->index && !reader->has_clock;
+    int64_t frame_us;
+    if (!read_amount(reader, time, &frame_us, error) ||
+        !check_range(reader, time, frame_us, error)) {
+        return false;
+    }
+    if (frame_us != NO_AMOUNT) {
+        return place_frame(reader, error) && add_timed_frame(reader, frame_us, error);
+    }
+    if (!starts_clock) {
+        occurrences_add(&reader->untimed, reader->row.line);
+    }
+    if (reader->format->is_own) {
+        if (!place_frame(reader, error)) {
+            return false;
+        }
+        frames_add_gap(reader->frames, (frame_range){reader->next_number, reader->next_number + 1});
+        reader->next_number++;
+    }
+    return true;
+}
+
+double csv_number(const csv_reader *reader, size_t index) {
+    decimal number;
+    bool known = decimal_parse(csv_cell(&reader->row, index), &number) == CELL_NUMBER;
+    return known ? decimal_value(&number) : UNKNOWN;
+}

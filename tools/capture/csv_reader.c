@@ -1,0 +1,244 @@
+#include "csv_reader.h"
+
+#include "alloc.h"
+
+#include <inttypes.h>
+
+enum {
+    /* After this many rows that end in equally many decimals, a program is writing them. */
+    REGULAR_ROWS = 16,
+};
+
+/* What the rows so far looked like, by which a last row that was cut off is known. */
+typedef struct {
+    int64_t rows;
+    size_t narrowest;
+    size_t last_places; /* in each row's last cell, or 0 if they differ */
+} row_shape;
+
+static size_t last_places(const csv_row *row) {
+    span cell = csv_cell(row, row->count - 1);
+    for (size_t places = 0; places < cell.length; places++) {
+        char letter = cell.bytes[cell.length - 1 - places];
+        if (letter < '0' || letter > '9') {
+            return letter == '.' || letter == ',' ? places : 0;
+        }
+    }
+    return 0;
+}
+
+static void shape_add(row_shape *shape, const csv_row *row) {
+    if (!shape->rows++) {
+        *shape = (row_shape){1, row->count, last_places(row)};
+    }
+    if (shape->last_places && shape->last_places != last_places(row)) {
+        shape->last_places = 0;
+    }
+    shape->narrowest = row->count < shape->narrowest ? row->count : shape->narrowest;
+}
+
+/* For a row with no line break after it. */
+static bool looks_cut(const row_shape *shape, const csv_row *row) {
+    return row->unclosed || row->count < shape->narrowest ||
+           (shape->rows >= REGULAR_ROWS && last_places(row) < shape->last_places);
+}
+
+static void note_cut_row(csv_reader *reader, int64_t line) {
+    source_info_add_note(reader->info,
+                         "The last row, on line %" PRId64 ", is cut off, and was left out.", line);
+}
+
+/* Only the last row may be short. */
+static bool end_at_short_row(csv_reader *reader, text_input *input, fault *error) {
+    int64_t line = reader->row.line;
+    size_t cells = reader->row.count;
+    if (!csv_row_read(&reader->row, input, error)) {
+        return false;
+    }
+    if (reader->row.count || !(reader->frames->count || reader->streams.count)) {
+        return fail(error, FAULT_INPUT,
+                    "line %" PRId64 " has only %zu of the header's %zu cells. Complete or remove "
+                    "it, and use the header's separator.",
+                    line, cells, reader->header.count);
+    }
+    note_cut_row(reader, line);
+    return true;
+}
+
+static bool refuse_wide_row(const csv_reader *reader, fault *error) {
+    return fail(error, FAULT_INPUT, "line %" PRId64 " has %zu cells, and the header has %zu. %s",
+                reader->row.line, csv_row_filled(&reader->row), csv_row_filled(&reader->header),
+                reader->row.separator == ','
+                    ? "A decimal comma or a thousands comma splits a number in two: write decimal "
+                      "points, or separate the cells with semicolons."
+                    : "Quote any cell that holds the separator.");
+}
+
+static size_t index_of(const csv_reader *reader, column_use use, const char *name) {
+    for (size_t i = 0; i < reader->column_count; i++) {
+        const column_rule *rule = &reader->columns[i].rule;
+        if (rule->use == use && strcmp(rule->name, name) == 0) {
+            return reader->columns[i].index;
+        }
+    }
+    return NO_COLUMN;
+}
+
+/* The columns that tell streams apart. */
+typedef struct {
+    size_t process;
+    size_t swap_chain;
+    size_t app;
+} stream_columns;
+
+static bool take_row(csv_reader *reader, const stream_columns *at, fault *error) {
+    const csv_row *row = &reader->row;
+    bool keep = true;
+    if (at->process != NO_COLUMN &&
+        !stream_choice_offer(&reader->streams, csv_cell(row, at->process),
+                             csv_cell(row, at->swap_chain), csv_cell(row, at->app), &keep, error)) {
+        return false;
+    }
+    return !keep || csv_add_frame(reader, error);
+}
+
+static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
+    const csv_format *format = reader->format;
+    const stream_columns streams = {index_of(reader, USE_PROCESS, ""),
+                                    index_of(reader, USE_SWAP_CHAIN, ""),
+                                    index_of(reader, USE_TAG, "app")};
+    size_t most_cells = format->rows_grow ? SIZE_MAX : csv_row_filled(&reader->header);
+    row_shape shape = {0};
+    csv_row *row = &reader->row;
+    row->multiline = format->is_own;
+    while (csv_row_read(row, input, error)) {
+        if (!row->count) {
+            return true;
+        }
+        row_kind kind = format->screen ? format->screen(reader, error) : ROW_FRAME;
+        if (kind != ROW_FRAME) {
+            if (kind == ROW_BROKEN) {
+                return false;
+            }
+            continue;
+        }
+        if ((!input->line_ended || (row->unclosed && row->multiline)) && looks_cut(&shape, row)) {
+            note_cut_row(reader, row->line);
+            return true;
+        }
+        if (row->count < reader->least_cells) {
+            return end_at_short_row(reader, input, error);
+        }
+        if (row->count > most_cells && csv_row_filled(row) > most_cells) {
+            return refuse_wide_row(reader, error);
+        }
+        shape_add(&shape, row);
+        if (!take_row(reader, &streams, error)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+static bool settle_stream(csv_reader *reader, fault *error) {
+    if (!reader->streams.count) {
+        return !reader->options->stream || !reader->frames->count ||
+               fail(error, FAULT_USAGE, "this %s file has only one stream. Leave out --stream.",
+                    reader->format->name);
+    }
+    const stream *chosen = stream_choice_settle(&reader->streams, error);
+    if (chosen) {
+        long long pid = strtoll(buffer_text(&chosen->process), NULL, 10);
+        reader->info->pid = pid > 0 && pid <= UINT32_MAX ? pid : 0;
+    }
+    return chosen != NULL;
+}
+
+/* A column that is not all numbers is no counter. */
+static void drop_text_columns(csv_reader *reader) {
+    for (size_t i = 0; i < reader->column_count; i++) {
+        const bound_column *column = &reader->columns[i];
+        if (!column->text_line || !column->has_number) {
+            continue;
+        }
+        for (size_t row = 0; row < reader->frames->count; row++) {
+            column->series->values[row] = UNKNOWN;
+        }
+        source_info_add_note(reader->info,
+                             "Column %s was left out, since line %" PRId64 " is not a number.",
+                             quote(column->rule.header).text, column->text_line);
+    }
+}
+
+static void note_oddities(csv_reader *reader) {
+    source_info *info = reader->info;
+    if (reader->untimed.count) {
+        source_info_add_note(info,
+                             "Rows with no frame time %s: %" PRId64 ", from line %" PRId64 ".",
+                             reader->format->is_own ? "count as dropped" : "were left out",
+                             reader->untimed.count, reader->untimed.line);
+    }
+    if (reader->numbers_fell_line) {
+        source_info_add_note(info,
+                             "The frame numbers stop rising at line %" PRId64
+                             ", so rows are counted from there.",
+                             reader->numbers_fell_line);
+    }
+    if (reader->starts_fell_line) {
+        source_info_add_note(
+            info, "The clock runs backwards at line %" PRId64 ", so frames are summed from there.",
+            reader->starts_fell_line);
+    }
+    bool commas_expected = reader->row.separator == ';' && reader->header.count > 1;
+    if (reader->decimal_mark == ',' && !reader->comma_is_decimal && !commas_expected) {
+        source_info_add_note(info,
+                             "Commas in numbers, as on line %" PRId64 ", were read as decimal "
+                             "marks. If they group thousands, remove them.",
+                             reader->decimal_mark_line);
+    }
+}
+
+static bool finish(csv_reader *reader, fault *error) {
+    const column_rule *time = &reader->columns[0].rule;
+    if (!reader->frames->count) {
+        return fail(error, FAULT_INPUT,
+                    "it has a %s header on line %" PRId64 ", and no frame times in column %s.",
+                    reader->format->name, reader->header.line, quote(time->header).text);
+    }
+    reader->info->format = alloc_text(reader->format->name);
+    reader->info->column = alloc_text(time->header);
+    drop_text_columns(reader);
+    note_oddities(reader);
+    if (reader->format->finish) {
+        reader->format->finish(reader);
+    }
+    return true;
+}
+
+static void reader_free(csv_reader *reader) {
+    for (size_t i = 0; i < reader->column_count; i++) {
+        free((char *)reader->columns[i].rule.header);
+        free((char *)reader->columns[i].rule.name);
+    }
+    free(reader->columns);
+    free(reader->state);
+    buffer_free(&reader->preamble);
+    buffer_free(&reader->header_line);
+    csv_row_free(&reader->header);
+    csv_row_free(&reader->row);
+    stream_choice_free(&reader->streams);
+}
+
+bool csv_read(text_input *input, const file_options *options, source_info *info, frames *set,
+              fault *error) {
+    csv_reader reader = {
+        .options = options, .info = info, .frames = set, .streams = {.wanted = options->stream}};
+    bool ok = csv_find_header(&reader, input, error) && csv_bind_columns(&reader, error);
+    if (ok) {
+        reader.state = alloc_zeroed(1, reader.format->state_size);
+        ok = read_rows(&reader, input, error) && settle_stream(&reader, error) &&
+             finish(&reader, error);
+    }
+    reader_free(&reader);
+    return ok;
+}

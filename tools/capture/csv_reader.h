@@ -1,0 +1,78 @@
+/* The one reader of every format that is a table: it finds the header, binds the columns that the
+ * format's rules name, and turns rows into frames as they stream past. */
+#ifndef FRAMEWATCH_CSV_READER_H
+#define FRAMEWATCH_CSV_READER_H
+
+#include "catalog.h"
+#include "csv_format.h"
+#include "decimal.h"
+#include "stream_choice.h"
+
+typedef struct {
+    column_rule rule; /* owns its header, as the file spells it, and its name */
+    size_t index;
+    size_t since_index; /* or NO_COLUMN */
+    series *series;
+    bool has_number;
+    int64_t text_line; /* the first where a counter's column held text, or 0 */
+} bound_column;
+
+/* How often something happened, and where first. */
+typedef struct {
+    int64_t count;
+    int64_t line;
+} occurrences;
+
+struct csv_reader {
+    const csv_format *format;
+    const file_options *options;
+    source_info *info;
+    frames *frames;
+    void *state; /* the format's own */
+
+    buffer preamble; /* the lines above the header */
+    buffer header_line;
+    csv_row header;
+    csv_row row;
+
+    bound_column *columns; /* the frame time first */
+    size_t column_count;
+    size_t least_cells; /* that a row must have */
+    stream_choice streams;
+
+    char decimal_mark; /* 0 until a number has shown it */
+    int64_t decimal_mark_line;
+    bool comma_is_decimal; /* some number had a comma that cannot be grouping thousands */
+
+    int64_t next_number;
+    int64_t next_start_us;
+    int64_t origin_us;     /* the clock's reading at the source's start */
+    int64_t last_clock_us; /* for frame times that are a clock's steps */
+    bool has_clock;
+    int64_t numbers_fell_line;
+    int64_t starts_fell_line;
+    occurrences untimed;
+};
+
+/* Fills `info` and `set`, which the caller frees whether or not this succeeds. */
+bool csv_read(text_input *input, const file_options *options, source_info *info, frames *set,
+              fault *error);
+
+/* The stages, each in its own file. */
+
+/* Sets the format, header and preamble, and leaves the input at the first row. */
+bool csv_find_header(csv_reader *reader, text_input *input, fault *error);
+bool csv_bind_columns(csv_reader *reader, fault *error);
+/* Adds the current row's frame. */
+bool csv_add_frame(csv_reader *reader, fault *error);
+
+/* For formats. */
+
+/* A cell of the current row as a number, or NaN. */
+double csv_number(const csv_reader *reader, size_t index);
+
+static inline void occurrences_add(occurrences *seen, int64_t line) {
+    seen->line = seen->count++ ? seen->line : line;
+}
+
+#endif

@@ -1,0 +1,145 @@
+#include "csv_row.h"
+
+#include "alloc.h"
+
+#include <inttypes.h>
+
+static void reserve_cells(csv_row *self, size_t more) {
+    size_t needed = self->count + more + 2;
+    if (needed > self->capacity) {
+        self->capacity = needed * 2;
+        self->starts = alloc_resize(self->starts, self->capacity, sizeof *self->starts);
+    }
+}
+
+/* Most of a large file's time is spent here. A branch on the separator would be mispredicted at
+ * every cell, so each byte stores a start, and only a separator keeps it. */
+static void split_plain(csv_row *self, span line) {
+    uint32_t *next = self->starts + 1;
+    char separator = self->separator;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < line.length; i++) {
+        *next = (uint32_t)i + 1;
+        next += line.bytes[i] == separator;
+    }
+    *next = (uint32_t)line.length + 1;
+    self->count = (size_t)(next - self->starts);
+    self->bytes = line.bytes;
+}
+
+/* Copies a quoted cell's text, and returns what follows its closing quote. */
+static span copy_quoted(csv_row *self, span rest) {
+    for (;;) {
+        const char *mark = memchr(rest.bytes, '"', rest.length);
+        size_t length = mark ? (size_t)(mark - rest.bytes) : rest.length;
+        bool doubled = length + 1 < rest.length && rest.bytes[length + 1] == '"';
+        buffer_add(&self->unquoted, rest.bytes, length + doubled);
+        if (!doubled) {
+            self->unclosed = !mark;
+            return span_from(rest, length + (mark != NULL));
+        }
+        rest = span_from(rest, length + 2);
+    }
+}
+
+/* Adds cells, starting inside the last one if that is unclosed. False if text follows the quote
+ * that closes that one. */
+static bool split_quoted(csv_row *self, span rest) {
+    bool tidy = true;
+    for (bool resumed = self->unclosed;; resumed = false) {
+        while (!resumed && rest.length && rest.bytes[0] == ' ') {
+            rest = span_from(rest, 1);
+        }
+        if (resumed || (rest.length && rest.bytes[0] == '"')) {
+            rest = copy_quoted(self, span_from(rest, !resumed));
+        }
+        const char *end = memchr(rest.bytes, self->separator, rest.length);
+        size_t length = end ? (size_t)(end - rest.bytes) : rest.length;
+        span bare = span_trim((span){rest.bytes, length});
+        tidy = tidy && !(resumed && bare.length);
+        buffer_add(&self->unquoted, bare.bytes, bare.length);
+        buffer_add(&self->unquoted, "\n", 1);
+        self->starts[++self->count] = (uint32_t)self->unquoted.length;
+        if (!end) {
+            self->bytes = self->unquoted.bytes;
+            return tidy;
+        }
+        rest = span_from(rest, length + 1);
+    }
+}
+
+void csv_row_split(csv_row *self, span line) {
+    self->count = 0;
+    self->unclosed = false;
+    reserve_cells(self, line.length);
+    self->starts[0] = 0;
+    self->had_quotes = memchr(line.bytes, '"', line.length) != NULL;
+    if (self->had_quotes) {
+        buffer_resize(&self->unquoted, 0);
+        split_quoted(self, line);
+    } else {
+        split_plain(self, line);
+    }
+}
+
+/* A quote left open on the file's last line stays unclosed, as a row that was cut off. */
+static bool read_rest_of_cell(csv_row *self, text_input *input, fault *error) {
+    while (self->unclosed) {
+        span line;
+        if (!text_input_line(input, &line, error)) {
+            return false;
+        }
+        if (!line.bytes && input->line == self->line) {
+            break;
+        }
+        self->count--;
+        reserve_cells(self, line.length);
+        if (!line.bytes || self->unquoted.length > MAX_LINE_BYTES || !split_quoted(self, line)) {
+            return fail(error, FAULT_INPUT,
+                        "line %" PRId64 " opens a quote that is never closed. Close or remove it.",
+                        self->line);
+        }
+    }
+    return true;
+}
+
+bool csv_row_read(csv_row *self, text_input *input, fault *error) {
+    do {
+        span line;
+        if (!text_input_line(input, &line, error)) {
+            return false;
+        }
+        if (!line.bytes) {
+            self->count = 0;
+            return true;
+        }
+        self->line = input->line;
+        csv_row_split(self, line);
+        if (self->multiline && !read_rest_of_cell(self, input, error)) {
+            return false;
+        }
+    } while (csv_row_filled(self) == 0);
+    return true;
+}
+
+void csv_row_free(csv_row *self) {
+    free(self->starts);
+    buffer_free(&self->unquoted);
+}
+
+size_t csv_row_filled(const csv_row *self) {
+    size_t count = self->count;
+    while (count && !csv_cell(self, count - 1).length) {
+        count--;
+    }
+    return count;
+}
+
+size_t csv_row_find(const csv_row *self, const char *name, size_t from) {
+    for (size_t i = from; i < self->count; i++) {
+        if (span_names(csv_cell(self, i), name)) {
+            return i;
+        }
+    }
+    return NO_COLUMN;
+}

@@ -1,0 +1,29 @@
+/* Writes a session file, which keeps everything that a session has. */
+#include "capture_writer.h"
+
+#include "session_stream.h"
+
+typedef struct {
+    FILE *file;
+    buffer pending;
+} session_output;
+
+static bool write_block(void *context, const frames *block, fault *error) {
+    session_output *out = context;
+    session_stream_add(block, &out->pending);
+    return capture_writer_drain(&out->pending, out->file, error);
+}
+
+static bool write_session(const frame_feed *feed, FILE *file, fault *error) {
+    session_output out = {.file = file};
+    session_stream_begin(feed->info, &out.pending);
+    bool ok = feed->scan(feed->context, write_block, &out, error);
+    if (ok) {
+        session_stream_end(&out.pending);
+        ok = capture_writer_drain(&out.pending, file, error);
+    }
+    buffer_free(&out.pending);
+    return ok;
+}
+
+const capture_writer SESSION_WRITER = {"session", ".fws", true, write_session};

@@ -1,0 +1,126 @@
+#include "stream_choice.h"
+
+#include "alloc.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_STREAMS = 1024,  /* a desktop has dozens, and each row may search them all */
+    LISTED_STREAMS = 20, /* what a message has room for */
+};
+
+static span spelling(const buffer *text) {
+    return (span){buffer_text(text), text->length};
+}
+
+/* Versions of PresentMon pad an address differently. */
+static span significant_digits(span address) {
+    address = span_from(address, span_starts_with(address, "0x") ? 2 : 0);
+    while (span_starts_with(address, "0")) {
+        address = span_from(address, 1);
+    }
+    return address;
+}
+
+static bool fits(const char *wanted, span process, span swap_chain, span app) {
+    if (!wanted || (app.length && span_is(app, wanted))) {
+        return true;
+    }
+    size_t length = strcspn(wanted, ":");
+    if (!span_equals(process, (span){wanted, length})) {
+        return false;
+    }
+    return !wanted[length] || span_is(significant_digits(swap_chain),
+                                      significant_digits(span_of(wanted + length + 1)).bytes);
+}
+
+static bool is_stream(const stream *known, span process, span swap_chain) {
+    return span_equals(spelling(&known->process), process) &&
+           span_equals(spelling(&known->swap_chain), swap_chain);
+}
+
+static bool find_or_add(stream_choice *self, span process, span swap_chain, span app,
+                        fault *error) {
+    for (self->latest = 0; self->latest < self->count; self->latest++) {
+        if (is_stream(&self->streams[self->latest], process, swap_chain)) {
+            return true;
+        }
+    }
+    if (self->count == MAX_STREAMS) {
+        return fail(error, FAULT_LIMIT, "it has more than %d streams. Record one process.",
+                    MAX_STREAMS);
+    }
+    stream added = {.app = span_import(app), .fits = fits(self->wanted, process, swap_chain, app)};
+    buffer_add(&added.process, process.bytes, process.length);
+    buffer_add(&added.swap_chain, swap_chain.bytes, swap_chain.length);
+    APPEND(self->streams, self->count, added);
+    self->fitting += added.fits;
+    return true;
+}
+
+bool stream_choice_offer(stream_choice *self, span process, span swap_chain, span app, bool *keep,
+                         fault *error) {
+    bool same = self->count && is_stream(&self->streams[self->latest], process, swap_chain);
+    if (!same && !find_or_add(self, process, swap_chain, app, error)) {
+        return false;
+    }
+    stream *current = &self->streams[self->latest];
+    current->rows++;
+    *keep = current->fits && self->fitting == 1;
+    return true;
+}
+
+static int longest_first(const void *left, const void *right) {
+    const stream *one = left, *other = right;
+    return (one->rows < other->rows) - (one->rows > other->rows);
+}
+
+static void list_streams(stream_choice *self, buffer *out) {
+    qsort(self->streams, self->count, sizeof *self->streams, longest_first);
+    size_t offered = 0;
+    for (const stream *each = self->streams; each < self->streams + self->count; each++) {
+        if ((self->fitting && !each->fits) || ++offered > LISTED_STREAMS) {
+            continue;
+        }
+        buffer_add_text(out, "\n  --stream ");
+        text_add_printable(out, buffer_text(&each->process));
+        buffer_add_text(out, each->swap_chain.length ? ":" : "");
+        text_add_printable(out, buffer_text(&each->swap_chain));
+        buffer_printf(out, "  %" PRId64 " frames  ", each->rows);
+        text_add_printable(out, each->app[0] ? each->app : "(no name)");
+    }
+    if (offered > LISTED_STREAMS) {
+        buffer_printf(out, "\n  and %zu shorter ones", offered - LISTED_STREAMS);
+    }
+}
+
+const stream *stream_choice_settle(stream_choice *self, fault *error) {
+    for (size_t i = 0; self->fitting == 1 && i < self->count; i++) {
+        if (self->streams[i].fits) {
+            return &self->streams[i];
+        }
+    }
+    buffer list = {0};
+    list_streams(self, &list);
+    if (!self->wanted) {
+        fail(error, FAULT_USAGE, "it has %zu streams, which are never mixed. Choose one:%s",
+             self->count, buffer_text(&list));
+    } else if (self->fitting) {
+        fail(error, FAULT_USAGE, "%zu of its streams fit %s. Choose one:%s", self->fitting,
+             quote(self->wanted).text, buffer_text(&list));
+    } else {
+        fail(error, FAULT_NOT_FOUND, "it has no stream %s. Choose one:%s", quote(self->wanted).text,
+             buffer_text(&list));
+    }
+    buffer_free(&list);
+    return NULL;
+}
+
+void stream_choice_free(stream_choice *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        buffer_free(&self->streams[i].process);
+        buffer_free(&self->streams[i].swap_chain);
+        free(self->streams[i].app);
+    }
+    free(self->streams);
+}

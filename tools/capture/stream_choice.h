@@ -1,0 +1,33 @@
+/* Picks one stream of frames out of a file that may interleave several, as --stream asks. */
+#ifndef FRAMEWATCH_STREAM_CHOICE_H
+#define FRAMEWATCH_STREAM_CHOICE_H
+
+#include "span.h"
+
+#include <stdint.h>
+
+typedef struct {
+    buffer process; /* as the file spells them */
+    buffer swap_chain;
+    char *app;
+    bool fits;
+    int64_t rows;
+} stream;
+
+/* Zeroed but for `wanted`. */
+typedef struct {
+    const char *wanted; /* PID[:SWAPCHAIN], an application's name, or null for any */
+    stream *streams;
+    size_t count;
+    size_t fitting;
+    size_t latest;
+} stream_choice;
+
+/* Counts a row, and says whether to keep it. */
+bool stream_choice_offer(stream_choice *self, span process, span swap_chain, span app, bool *keep,
+                         fault *error);
+/* After the last row: the one stream that fits. Otherwise null, with a list to choose from. */
+const stream *stream_choice_settle(stream_choice *self, fault *error);
+void stream_choice_free(stream_choice *self);
+
+#endif

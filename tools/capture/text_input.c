@@ -1,0 +1,150 @@
+#include "text_input.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum {
+    READ_BYTES = 64 * 1024, /* stays in the CPU's cache between reading and parsing */
+    LONGEST_BREAK = 3,      /* CR CR LF, from adb or a text-mode pipe on Windows */
+};
+
+static const char UTF8_MARK[] = "\xef\xbb\xbf";
+
+/* Without a mark, UTF-16 shows in the zero halves of its first two characters. */
+static const char *utf16_encoding(span head) {
+    const char *bytes = head.bytes;
+    bool has_two = head.length >= 4;
+    if (span_starts_with(head, "\xff\xfe") ||
+        (has_two && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])) {
+        return "UTF-16LE";
+    }
+    if (span_starts_with(head, "\xfe\xff") ||
+        (has_two && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])) {
+        return "UTF-16BE";
+    }
+    return NULL;
+}
+
+static bool decode(text_input *self, fault *error) {
+    char *from = self->undecoded.bytes;
+    size_t from_left = self->undecoded.length;
+    size_t room = from_left * 2;
+    char *to = buffer_reserve(&self->text, room);
+    bool valid = iconv(self->decoder, &from, &from_left, &to, &room) != (size_t)-1 ||
+                 errno == EINVAL; /* a character continues in the next read */
+    buffer_resize(&self->text, (size_t)(to - self->text.bytes));
+    buffer_consume(&self->undecoded, self->undecoded.length - from_left);
+    return valid || fail(error, FAULT_INPUT,
+                         "it starts as UTF-16, but holds other bytes after line %" PRId64
+                         ". Save it again as UTF-8.",
+                         self->line);
+}
+
+static bool read_more(text_input *self, fault *error) {
+    if (!self->holding) {
+        buffer_consume(&self->text, self->position);
+        self->position = 0;
+    }
+    buffer *target = self->is_utf16 ? &self->undecoded : &self->text;
+    size_t count = fread(buffer_reserve(target, READ_BYTES), 1, READ_BYTES, self->file);
+    buffer_resize(target, target->length + count);
+    if (ferror(self->file)) {
+        return fail(error, FAULT_INPUT, "cannot read it: %s", strerror(errno));
+    }
+    self->exhausted = count < READ_BYTES;
+    return !self->is_utf16 || decode(self, error);
+}
+
+static span unread(const text_input *self) {
+    return span_from((span){self->text.bytes, self->text.length}, self->position);
+}
+
+bool text_input_open(text_input *self, FILE *file, span head, fault *error) {
+    *self = (text_input){.file = file, .holding = true};
+    const char *encoding = utf16_encoding(head);
+    if (encoding) {
+        self->decoder = iconv_open("UTF-8", encoding);
+        if ((intptr_t)self->decoder == -1) {
+            return fail(error, FAULT_INPUT, "this system cannot decode %s. Save it as UTF-8.",
+                        encoding);
+        }
+        self->is_utf16 = true;
+    }
+    buffer_add(encoding ? &self->undecoded : &self->text, head.bytes, head.length);
+    if (!read_more(self, error)) {
+        return false;
+    }
+    while (span_starts_with(unread(self), UTF8_MARK)) {
+        buffer_consume(&self->text, strlen(UTF8_MARK));
+    }
+    return true;
+}
+
+void text_input_close(text_input *self) {
+    if (self->is_utf16) {
+        iconv_close(self->decoder);
+    }
+    buffer_free(&self->undecoded);
+    buffer_free(&self->text);
+}
+
+/* `text` is followed by a NUL, and may hold others. */
+static size_t length_before_break(span text) {
+    size_t length = strcspn(text.bytes, "\r\n");
+    while (length < text.length && !text.bytes[length]) {
+        length += 1 + strcspn(text.bytes + length + 1, "\r\n");
+    }
+    return length;
+}
+
+static size_t break_length(const char *at) {
+    if (at[0] != '\r') {
+        return at[0] == '\n';
+    }
+    return at[1] == '\n' ? 2 : at[1] == '\r' && at[2] == '\n' ? LONGEST_BREAK : 1;
+}
+
+bool text_input_line(text_input *self, span *line, fault *error) {
+    span rest = unread(self);
+    size_t length = length_before_break(rest);
+    while (length + LONGEST_BREAK > rest.length && !self->exhausted && length <= MAX_LINE_BYTES) {
+        if (!read_more(self, error)) {
+            return false;
+        }
+        rest = unread(self);
+        length = length_before_break(rest);
+    }
+    if (length > MAX_LINE_BYTES) {
+        return fail(error, FAULT_LIMIT,
+                    "line %" PRId64 " is longer than 1 MiB, so this is not a table of frames.",
+                    self->line + 1);
+    }
+    if (!rest.length) {
+        *line = (span){0};
+        return true;
+    }
+    size_t ending = break_length(rest.bytes + length);
+    self->position += length + ending;
+    self->line++;
+    self->line_ended = ending > 0;
+    /* A file system fills with zeros what a crash kept it from writing. */
+    while (!ending && length && !rest.bytes[length - 1]) {
+        length--;
+    }
+    *line = (span){rest.bytes, length};
+    return true;
+}
+
+bool text_input_chunk(text_input *self, span *chunk, fault *error) {
+    if (!unread(self).length && !self->exhausted && !read_more(self, error)) {
+        return false;
+    }
+    *chunk = unread(self);
+    self->position += chunk->length;
+    return true;
+}
+
+void text_input_rewind(text_input *self) {
+    self->position = 0;
+    self->line = 0;
+}
