@@ -1,0 +1,2 @@
+framewatch_program(framewatch INSTALL
+  LINK fw_command fw_render fw_codec fw_capture fw_proto dep::nng dep::jansson dep::edit m)

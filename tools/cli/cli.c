@@ -1,0 +1,98 @@
+#include "cli.h"
+
+#include "alloc.h"
+#include "render.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    bool (*run)(const invocation *call, cli *self, report *out, fault *error);
+} OWN_COMMANDS[] = {
+    {"import", cli_import},
+    {"export", cli_export},
+    {"console", cli_console},
+};
+
+static void print(const buffer *text, FILE *to) {
+    fwrite(buffer_text(text), 1, text->length, to);
+}
+
+exit_status cli_print_fault(const fault *error, bool json) {
+    buffer text = {0};
+    (json ? render_json_fault : render_text_fault)(error, &text);
+    print(&text, json ? stdout : stderr);
+    buffer_free(&text);
+    return EXIT_ERROR;
+}
+
+static void print_report(const cli *self, const report *shown, bool json) {
+    buffer text = {0};
+    if (!self->stdout_taken) {
+        (json ? render_json : render_text)(shown, &text);
+        print(&text, stdout);
+    } else if (shown->note_count) {
+        render_text(&(report){.notes = shown->notes, .note_count = shown->note_count}, &text);
+        print(&text, stderr);
+    }
+    buffer_free(&text);
+}
+
+static bool carry_out(cli *self, const invocation *call, report *out, fault *error) {
+    for (size_t i = 0; i < COUNT_OF(OWN_COMMANDS); i++) {
+        if (strcmp(call->command->name, OWN_COMMANDS[i].name) == 0) {
+            return OWN_COMMANDS[i].run(call, self, out, error);
+        }
+    }
+    return call->command->run(call, &self->sources, out, error);
+}
+
+static bool run_here(cli *self, const invocation *call, exit_status *status, fault *error) {
+    report *out = report_new();
+    self->stdout_taken = false;
+    bool ok = carry_out(self, call, out, error);
+    if (ok) {
+        print_report(self, out, call->json);
+        *status = out->status;
+    }
+    report_free(out);
+    return ok;
+}
+
+static bool run_in_daemon(const cli *self, const char *const *list, size_t count,
+                          exit_status *status, fault *error) {
+    console_answer answer;
+    bool ok = console_ask(&self->console, list, count, &answer, error);
+    if (ok) {
+        print(&answer.out, stdout);
+        print(&answer.err, stderr);
+        *status = answer.status;
+    }
+    console_answer_free(&answer);
+    return ok;
+}
+
+static bool belongs_here(const invocation *call) {
+    return !call->command->run || strcmp(call->command->name, "help") == 0 ||
+           invocation_reads_files(call);
+}
+
+exit_status cli_run(cli *self, const char *const *list, size_t count) {
+    invocation call;
+    fault error;
+    exit_status status = EXIT_ERROR;
+    bool ok = invocation_parse(list, count, &call, &error) &&
+              (belongs_here(&call) ? run_here(self, &call, &status, &error)
+                                   : run_in_daemon(self, list, count, &status, &error));
+    if (!ok) {
+        cli_print_fault(&error, call.json);
+    }
+    invocation_free(&call);
+    if ((fflush(stdout) || ferror(stdout)) && ok) {
+        fail(&error, FAULT_STORAGE, "cannot write the result: %s", strerror(errno));
+        status = cli_print_fault(&error, false);
+    }
+    return status;
+}

@@ -1,0 +1,39 @@
+/* Asks a daemon's console, as docs/console.md describes. Each question has its own connection, so
+ * a daemon may come and go between them. */
+#ifndef FRAMEWATCH_CONSOLE_CLIENT_H
+#define FRAMEWATCH_CONSOLE_CLIENT_H
+
+#include "buffer.h"
+#include "places.h"
+#include "report.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *address; /* null for the default */
+    const char *token;   /* or null */
+} console_client;
+
+typedef struct {
+    buffer out;
+    buffer err;
+    exit_status status;
+} console_answer;
+
+/* From the environment. `address` may be null, and overrides it. */
+console_client console_client_for(const char *address);
+bool console_locate(const console_client *self, console_address *where, fault *error);
+
+/* True if an answer came, whatever its status. Free the answer either way. */
+bool console_ask(const console_client *self, const char *const *list, size_t count,
+                 console_answer *answer, fault *error);
+void console_answer_free(console_answer *answer);
+
+/* For a line that fails in JSON: the daemon's failure becomes `error`. Free `result` either way. */
+bool console_fetch(const console_client *self, const char *const *list, size_t count,
+                   buffer *result, fault *error);
+/* The same, where the result is JSON too. The caller releases it. */
+json_t *console_fetch_json(const console_client *self, const char *const *list, size_t count,
+                           fault *error);
+
+#endif

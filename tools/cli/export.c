@@ -1,0 +1,59 @@
+/* `export`: writes a source, or part of one, to a file. */
+#include "cli.h"
+
+#include "capture_writer.h"
+#include "output_file.h"
+#include "query.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const capture_writer *choose_writer(const char *format, const char *path, fault *error) {
+    bool to_stdout = strcmp(path, "-") == 0;
+    const capture_writer *writer = format      ? capture_writer_named(format, error)
+                                   : to_stdout ? &CSV_WRITER
+                                               : capture_writer_for_path(path, error);
+    if (writer && writer->is_binary && to_stdout && isatty(STDOUT_FILENO)) {
+        fail(error, FAULT_USAGE, "a %s file is not text. Give -o FILE%s.", writer->name,
+             writer->extension);
+        return NULL;
+    }
+    return writer;
+}
+
+static bool scan_query(void *context, frames_visitor visit, void *visit_context, fault *error) {
+    return query_scan(context, visit, visit_context, error);
+}
+
+static bool open_output(output_file *output, const char *path, const char *spelling, fault *error) {
+    source_name name;
+    if (!source_name_parse(spelling, &name, error)) {
+        return false;
+    }
+    bool ok = output_file_open(output, path, name.kind == NAME_FILE ? name.text : NULL, error);
+    source_name_free(&name);
+    return ok;
+}
+
+bool cli_export(const invocation *call, cli *self, report *out, fault *error) {
+    const char *given_path = invocation_flag(call, "output");
+    const char *path = given_path ? given_path : "-";
+    const capture_writer *writer = choose_writer(invocation_flag(call, "format"), path, error);
+    output_file output;
+    if (!writer || !open_output(&output, path, call->operands[0], error)) {
+        return false;
+    }
+    self->stdout_taken = output.file == stdout;
+    query chosen;
+    bool ok =
+        query_open(&chosen, call, &self->sources, call->operands[0], QUERY_EVERYTHING, error) &&
+        writer->write(&(frame_feed){&chosen.source->info, scan_query, &chosen}, output.file, error);
+    ok = output_file_close(&output, ok, error);
+    if (ok) {
+        query_describe(&chosen, "frames", out);
+        report_field(out, "path", "Wrote", value_text(path));
+        report_inline(out, "format", "as", value_text(writer->name));
+    }
+    query_close(&chosen);
+    return ok;
+}

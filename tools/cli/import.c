@@ -1,0 +1,126 @@
+/* `import`: checks a file, then stores it as a session. */
+#include "cli.h"
+
+#include "alloc.h"
+#include "import_batches.h"
+#include "import_link.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const double MAX_FPS = 100000;
+static const double MIN_FPS = 0.001;
+
+static source *open_file(const invocation *call, cli *self, fault *error) {
+    const char prefix[] = "file:";
+    const char *spelling = call->operands[0];
+    bool has_prefix = strncmp(spelling, prefix, strlen(prefix)) == 0;
+    source_name name = {NAME_FILE, spelling, .text = spelling + (has_prefix ? strlen(prefix) : 0)};
+    file_options options = {invocation_flag(call, "column"), invocation_flag(call, "stream")};
+    return self->sources.open(&self->sources, &name, &options, error);
+}
+
+/* The file's name without its folder and extension, cut between characters to fit. */
+static void name_app_after_file(source_info *info) {
+    const char *slash = strrchr(info->path, '/');
+    const char *name = slash ? slash + 1 : strcmp(info->path, "-") == 0 ? "import" : info->path;
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    while (length > WIRE_MAX_NAME_BYTES || (name[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    info->app = text_import(name, length);
+}
+
+static bool apply_tags(const invocation *call, source_info *info, fault *error) {
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const char *text = call->flags[i].value;
+        tag parsed;
+        if (strcmp(call->flags[i].flag->name, "app") == 0) {
+            parsed = (tag){alloc_text("app"), text_import(text, strlen(text))};
+        } else if (strcmp(call->flags[i].flag->name, "tag") != 0) {
+            continue;
+        } else if (!tag_parse(text, strlen(text), &parsed, error)) {
+            return false;
+        }
+        source_info_set_tag(info, parsed.name, parsed.value);
+        free(parsed.name);
+        free(parsed.value);
+    }
+    if (!info->app) {
+        name_app_after_file(info);
+    }
+    return true;
+}
+
+static bool apply_budget(const invocation *call, source_info *info, fault *error) {
+    if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
+        return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both.");
+    }
+    double budget_ms = 0;
+    if (!invocation_number(call, "target-fps", MIN_FPS, MAX_FPS, &info->target_fps, error) ||
+        !invocation_number(call, "budget-ms", 1000 / MAX_FPS, 1000 / MIN_FPS, &budget_ms, error)) {
+        return false;
+    }
+    info->target_fps = budget_ms > 0 ? 1000 / budget_ms : info->target_fps;
+    return true;
+}
+
+static bool send_batch(void *link, const wire_batch *batch, fault *error) {
+    return import_link_send(link, batch, error);
+}
+
+/* Part of a file would pass for the whole. */
+static void remove_remains(const cli *self, int64_t id, fault *error) {
+    char spelling[24];
+    snprintf(spelling, sizeof spelling, "%" PRId64, id);
+    buffer result;
+    fault ignored;
+    if (!console_fetch(&self->console, (const char *[]){"delete", spelling, "--json"}, 3, &result,
+                       &ignored)) {
+        fail_within(error, "session %s holds only part of the file, so delete it", spelling);
+    }
+    buffer_free(&result);
+}
+
+static bool send_source(const invocation *call, const cli *self, source *from, int64_t *id,
+                        fault *error) {
+    import_link *link = import_link_open(&self->console, invocation_flag(call, "url"), error);
+    if (!link) {
+        return false;
+    }
+    bool ok = import_batches(from, send_batch, link, error);
+    *id = import_link_id(link);
+    import_link_close(link);
+    if (!ok && *id) {
+        remove_remains(self, *id, error);
+    }
+    return ok;
+}
+
+static void describe(const source_info *info, int64_t id, report *out) {
+    report_field(out, "id", "Session", value_id(id));
+    report_field(out, "app", "App", value_text(info->app));
+    report_field(out, "frames", "Frames", value_count(info->frame_count));
+    report_inline(out, "dropped", info->dropped ? "dropped" : NULL, value_count(info->dropped));
+    report_field(out, "format", "Format", value_text(info->format));
+    report_inline(out, "column", info->column ? "column" : NULL, value_text(info->column));
+    for (size_t i = 0; i < info->note_count; i++) {
+        report_note(out, "%s", info->notes[i]);
+    }
+}
+
+bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
+    source *from = open_file(call, self, error);
+    int64_t id = 0;
+    bool ok = from && apply_tags(call, &from->info, error) &&
+              apply_budget(call, &from->info, error) &&
+              (import_check(from, error) ||
+               fail_within(error, "cannot import %s", quote(from->info.path).text)) &&
+              send_source(call, self, from, &id, error);
+    if (ok) {
+        describe(&from->info, id, out);
+    }
+    source_close(from);
+    return ok;
+}

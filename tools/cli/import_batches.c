@@ -1,0 +1,249 @@
+#include "import_batches.h"
+
+#include "alloc.h"
+
+#include <inttypes.h>
+
+enum {
+    TOKEN_ROOM_BYTES = WIRE_MAX_TEXT_BYTES + 16,
+};
+
+static const wire_column_type WIRE_TYPES[SERIES_TYPE_COUNT] = {
+    [SERIES_PHASE] = WIRE_PHASE,           [SERIES_TRACK] = WIRE_TRACK,
+    [SERIES_COUNTER] = WIRE_COUNTER,       [SERIES_BUSY] = WIRE_BUSY,
+    [SERIES_GC_PAUSE] = WIRE_GC_PAUSE,     [SERIES_GC_COUNT] = WIRE_GC_COUNT,
+    [SERIES_ALLOCS] = WIRE_ALLOCS,         [SERIES_HEAP] = WIRE_HEAP,
+    [SERIES_HEAP_TOTAL] = WIRE_HEAP_TOTAL, [SERIES_HEAP_LIMIT] = WIRE_HEAP_LIMIT,
+};
+
+typedef struct {
+    batch_visitor visit;
+    void *context;
+    wire_meta meta;
+    frames seen; /* the markers and gaps so far, with no rows */
+    size_t next_marker;
+    size_t next_gap;
+    int64_t next_number; /* on the wire, where only dropped frames may be skipped */
+    int64_t dropped;
+
+    wire_column *columns;
+    wire_marker markers[WIRE_MAX_MARKERS + 1];
+    wire_section sections[WIRE_MAX_SECTIONS + 1];
+    double starts_us[WIRE_MAX_FRAMES];
+    char encoded[WIRE_MAX_BATCH_BYTES - TOKEN_ROOM_BYTES];
+} batcher;
+
+static wire_meta meta_from(const source_info *info) {
+    wire_tag *tags = alloc_zeroed(info->tag_count, sizeof *tags);
+    for (size_t i = 0; i < info->tag_count; i++) {
+        tags[i] =
+            (wire_tag){wire_text_from(info->tags[i].name), wire_text_from(info->tags[i].value)};
+    }
+    wire_role *roles = alloc_zeroed(info->role_count, sizeof *roles);
+    for (size_t i = 0; i < info->role_count; i++) {
+        const role_override *role = &info->roles[i];
+        roles[i] = (wire_role){WIRE_TYPES[role->type], wire_text_from(role->name),
+                               wire_text_from(role_name(role->role))};
+    }
+    return (wire_meta){.app = wire_text_from(info->app),
+                       .build = wire_text_from(info->build),
+                       .host = wire_text_from(info->host),
+                       .pid = info->pid,
+                       .start_unix_us = info->start_unix_us,
+                       .target_fps = info->target_fps,
+                       .window_frames = info->window_frames,
+                       .tags = tags,
+                       .tag_count = info->tag_count,
+                       .roles = roles,
+                       .role_count = info->role_count};
+}
+
+/* An empty batch, placed after the frames that were dropped before `number`. */
+static wire_batch start_batch(batcher *self, int64_t number, int64_t time_us) {
+    while (self->next_gap < self->seen.gap_count &&
+           self->seen.gaps[self->next_gap].first < number) {
+        frame_range gap = self->seen.gaps[self->next_gap++];
+        self->dropped += gap.end - gap.first;
+        self->next_number += gap.end - gap.first;
+    }
+    return (wire_batch){.meta = &self->meta,
+                        .first = self->next_number,
+                        .time_us = time_us,
+                        .dropped = self->dropped,
+                        .columns = self->columns,
+                        .markers = self->markers,
+                        .sections = self->sections,
+                        .urgent = true};
+}
+
+/* `range` is the batch's frames as the source numbers them. A marker whose frame was dropped goes
+ * on the next frame. Stops one past the limit. */
+static void add_markers(batcher *self, frame_range range, wire_batch *batch) {
+    const frames *seen = &self->seen;
+    for (size_t i = self->next_marker;
+         i < seen->marker_count && seen->markers[i].frame < range.end &&
+         batch->marker_count < COUNT_OF(self->markers);
+         i++) {
+        int64_t offset = batch->bye ? 0 : seen->markers[i].frame - range.first;
+        self->markers[batch->marker_count++] = (wire_marker){
+            batch->first + (offset > 0 ? offset : 0), wire_text_from(seen->markers[i].text)};
+    }
+}
+
+static void add_sections(batcher *self, const frames *block, int64_t first, wire_batch *batch) {
+    const section *current = NULL;
+    for (int64_t offset = 0;
+         offset < (int64_t)batch->frame_count && batch->section_count < COUNT_OF(self->sections);
+         offset++) {
+        const section *part = frames_section_of(block, first + offset);
+        if (part != current) {
+            self->sections[batch->section_count++] =
+                (wire_section){batch->first + offset, wire_text_from(part ? part->name : ""),
+                               part && part->loading};
+            current = part;
+        }
+    }
+}
+
+static void add_columns(batcher *self, const frames *block, size_t row, wire_batch *batch) {
+    bool has_breaks = false;
+    for (size_t i = 0; i < batch->frame_count; i++) {
+        self->starts_us[i] = (double)block->start_us[row + i];
+        has_breaks |= i && self->starts_us[i] != self->starts_us[i - 1] + batch->frame_us[i - 1];
+    }
+    if (has_breaks) {
+        self->columns[batch->column_count++] = (wire_column){WIRE_START, .values = self->starts_us};
+    }
+    for (size_t i = 0; i < block->series_count; i++) {
+        const series *each = &block->series[i];
+        self->columns[batch->column_count++] =
+            (wire_column){WIRE_TYPES[each->type], wire_text_from(each->name), each->values + row};
+    }
+}
+
+static wire_batch batch_of(batcher *self, const frames *block, size_t row, size_t count) {
+    int64_t first = block->number[row];
+    wire_batch batch = start_batch(self, first, block->start_us[row]);
+    batch.frame_count = count;
+    batch.frame_us = block->frame_us + row;
+    add_columns(self, block, row, &batch);
+    add_markers(self, (frame_range){first, first + (int64_t)count}, &batch);
+    add_sections(self, block, first, &batch);
+    return batch;
+}
+
+static bool fits(batcher *self, const wire_batch *batch) {
+    size_t length;
+    return batch->marker_count <= WIRE_MAX_MARKERS && batch->section_count <= WIRE_MAX_SECTIONS &&
+           wire_encode_batch(batch, self->encoded, sizeof self->encoded, &length);
+}
+
+static size_t consecutive_rows(const frames *block, size_t row, size_t most) {
+    size_t count = 1;
+    while (count < most && row + count < block->count &&
+           block->number[row + count] == block->number[row] + (int64_t)count) {
+        count++;
+    }
+    return count;
+}
+
+static bool cut_block(void *context, const frames *block, fault *error) {
+    batcher *self = context;
+    for (size_t i = 0; i < block->marker_count; i++) {
+        frames_add_marker(&self->seen, block->markers[i].frame, block->markers[i].text);
+    }
+    for (size_t i = 0; i < block->gap_count; i++) {
+        frames_add_gap(&self->seen, block->gaps[i]);
+    }
+    self->columns = alloc_resize(self->columns, block->series_count + 1, sizeof *self->columns);
+    for (size_t row = 0; row < block->count;) {
+        wire_batch batch =
+            batch_of(self, block, row, consecutive_rows(block, row, WIRE_MAX_FRAMES));
+        while (batch.frame_count > 1 && !fits(self, &batch)) {
+            batch = batch_of(self, block, row, batch.frame_count / 2);
+        }
+        if (!self->visit(self->context, &batch, error)) {
+            return false;
+        }
+        row += batch.frame_count;
+        self->next_number += (int64_t)batch.frame_count;
+        self->next_marker += batch.marker_count;
+    }
+    return true;
+}
+
+bool import_batches(source *from, batch_visitor visit, void *context, fault *error) {
+    batcher *self = alloc_zeroed(1, sizeof *self);
+    self->visit = visit;
+    self->context = context;
+    self->meta = meta_from(&from->info);
+    self->next_number = from->info.range.first;
+    bool ok = from->scan(from, ALL_FRAMES, cut_block, self, error);
+    if (ok) {
+        wire_batch last = start_batch(self, INT64_MAX, from->info.end_us);
+        last.bye = true;
+        add_markers(self, ALL_FRAMES, &last);
+        ok = visit(context, &last, error);
+    }
+    free((void *)self->meta.tags);
+    free((void *)self->meta.roles);
+    free(self->columns);
+    frames_free(&self->seen);
+    free(self);
+    return ok;
+}
+
+typedef struct {
+    wire_decoder *decoder;
+    char *encoded;
+    frames names; /* every series so far */
+} checker;
+
+static bool check_names(checker *self, const wire_batch *batch, fault *error) {
+    static const size_t LIMITS[] = {[SERIES_PHASE] = WIRE_MAX_PHASES,
+                                    [SERIES_TRACK] = WIRE_MAX_TRACKS,
+                                    [SERIES_COUNTER] = WIRE_MAX_COUNTERS};
+    for (series_type type = 0; type < COUNT_OF(LIMITS); type++) {
+        size_t count = 0;
+        for (size_t i = 0; i < batch->column_count; i++) {
+            if (batch->columns[i].type == WIRE_TYPES[type]) {
+                frames_ensure_series(&self->names, type, batch->columns[i].name.bytes);
+            }
+        }
+        for (size_t i = 0; i < self->names.series_count; i++) {
+            count += self->names.series[i].type == type;
+        }
+        if (count > LIMITS[type]) {
+            return fail(error, FAULT_LIMIT,
+                        "it has %zu %ss, and a session holds %zu. Remove some columns.", count,
+                        series_type_name(type), LIMITS[type]);
+        }
+    }
+    return true;
+}
+
+/* The daemon's own decoder is the judge. */
+static bool check_batch(void *context, const wire_batch *batch, fault *error) {
+    checker *self = context;
+    size_t length;
+    wire_batch decoded;
+    wire_fault refusal = {"one frame is too large for a batch"};
+    if (!check_names(self, batch, error)) {
+        return false;
+    }
+    return (wire_encode_batch(batch, self->encoded, WIRE_MAX_BATCH_BYTES, &length) &&
+            wire_decode_batch(self->decoder, self->encoded, length, &decoded, &refusal)) ||
+           fail(error, FAULT_LIMIT, "from frame %" PRId64 ", it is past a session's limits: %s",
+                batch->first, refusal.message);
+}
+
+bool import_check(source *from, fault *error) {
+    checker self = {.decoder = wire_decoder_new(),
+                    .encoded = alloc_zeroed(WIRE_MAX_BATCH_BYTES, 1)};
+    bool ok = self.decoder ? import_batches(from, check_batch, &self, error)
+                           : fail(error, FAULT_LIMIT, "there is no memory to check it.");
+    wire_decoder_free(self.decoder);
+    free(self.encoded);
+    frames_free(&self.names);
+    return ok;
+}

@@ -1,0 +1,235 @@
+#include "import_link.h"
+
+#include "alloc.h"
+#include "import_batches.h"
+
+#include <nng/nng.h>
+#include <nng/protocol/reqrep0/req.h>
+#include <nng/supplemental/tls/tls.h>
+#include <nng/supplemental/util/platform.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+enum {
+    REPLY_TIMEOUT_MS = 5000, /* the daemon answers within a second of having the whole batch */
+    PATIENCE_MS = 60000,     /* enough for a restart, and short enough for a script */
+};
+
+static const char SYSTEM_CA_FILE[] = "/etc/ssl/certs/ca-certificates.crt";
+
+struct import_link {
+    const console_client *console;
+    const char *given_url;
+    uint8_t key[WIRE_KEY_BYTES];
+    int64_t id;
+    bool connected;
+    nng_socket socket;
+    buffer url;
+    buffer token;
+    bool told_of_wait;
+    char encoded[WIRE_MAX_BATCH_BYTES];
+};
+
+static bool has_scheme(const char *url, const char *scheme) {
+    return strncmp(url, scheme, strlen(scheme)) == 0;
+}
+
+/* A socket's path means nothing on another machine, and TLS needs more set up than TCP. */
+static int preference(const char *url, const console_address *console) {
+    if (has_scheme(url, "ipc:")) {
+        return console->is_path ? 4 : 1;
+    }
+    return has_scheme(url, "tcp") ? 3 : has_scheme(url, "tls+tcp") ? 2 : 0;
+}
+
+/* A listener on every address is reached at the console's. */
+static void add_reachable(buffer *out, const char *url, const console_address *console) {
+    static const char *const WILDCARDS[] = {"://:", "://*:", "://0.0.0.0:", "://[::]:"};
+    const char *host = console->is_path ? "localhost" : console->host;
+    for (size_t i = 0; i < COUNT_OF(WILDCARDS); i++) {
+        const char *found = strstr(url, WILDCARDS[i]);
+        if (found) {
+            buffer_printf(out, strchr(host, ':') ? "%.*s://[%s]:%s" : "%.*s://%s:%s",
+                          (int)(found - url), url, host, found + strlen(WILDCARDS[i]));
+            return;
+        }
+    }
+    buffer_add_text(out, url);
+}
+
+static const char *best_url(const json_t *urls, const console_address *console) {
+    const char *best = NULL;
+    int best_preference = 0;
+    for (size_t i = 0; i < json_array_size(urls); i++) {
+        const char *url = json_string_value(json_array_get(urls, i));
+        if (url && preference(url, console) > best_preference) {
+            best = url;
+            best_preference = preference(url, console);
+        }
+    }
+    return best;
+}
+
+static bool ask_for_address(import_link *self, fault *error) {
+    console_address console;
+    json_t *offer = console_locate(self->console, &console, error)
+                        ? console_fetch_json(self->console, (const char *[]){":import"}, 1, error)
+                        : NULL;
+    if (!offer) {
+        return false;
+    }
+    const char *token = json_string_value(json_object_get(offer, "token"));
+    const char *url =
+        self->given_url ? self->given_url : best_url(json_object_get(offer, "urls"), &console);
+    buffer_resize(&self->url, 0);
+    buffer_resize(&self->token, 0);
+    buffer_add_text(&self->token, token ? token : "");
+    add_reachable(&self->url, url ? url : "", &console);
+    json_decref(offer);
+    return self->url.length ||
+           fail(error, FAULT_CONNECTION,
+                "the daemon takes no games over ipc, tcp or tls+tcp. Give it such a --listen.");
+}
+
+static bool require_certificate(nng_dialer dialer, fault *error) {
+    const char *given = getenv("FRAMEWATCH_CA_FILE");
+    const char *path = given && *given ? given : SYSTEM_CA_FILE;
+    void *config;
+    int result = nng_dialer_get_ptr(dialer, NNG_OPT_TLS_CONFIG, &config);
+    result = result ? result : nng_tls_config_auth_mode(config, NNG_TLS_AUTH_MODE_REQUIRED);
+    result = result ? result : nng_tls_config_ca_file(config, path);
+    return !result || fail(error, FAULT_CONNECTION,
+                           "cannot load the certificates in %s: %s. Set FRAMEWATCH_CA_FILE.",
+                           quote(path).text, nng_strerror(result));
+}
+
+static void disconnect(import_link *self) {
+    if (self->connected) {
+        nng_close(self->socket);
+        self->connected = false;
+    }
+}
+
+static bool refuse_transport(const import_link *self, int result, fault *error) {
+    bool is_tls = has_scheme(self->url.bytes, "tls+tcp");
+    return fail(error, FAULT_CONNECTION, "cannot reach the daemon at %s: %s. Give --url%s.",
+                quote(self->url.bytes).text, nng_strerror(result),
+                is_tls ? " with the name in its certificate, and set FRAMEWATCH_CA_FILE"
+                       : " if it has another address from here");
+}
+
+/* A restarted daemon may have another address and token, so each connection asks anew. */
+static bool connect_anew(import_link *self, fault *error) {
+    disconnect(self);
+    if (!ask_for_address(self, error)) {
+        return false;
+    }
+    nng_dialer dialer;
+    int result = nng_req0_open(&self->socket);
+    self->connected = !result;
+    result = result ? result : nng_socket_set_ms(self->socket, NNG_OPT_RECVTIMEO, REPLY_TIMEOUT_MS);
+    result = result ? result : nng_socket_set_ms(self->socket, NNG_OPT_SENDTIMEO, REPLY_TIMEOUT_MS);
+    result = result
+                 ? result
+                 : nng_socket_set_size(self->socket, NNG_OPT_RECVMAXSZ, WIRE_MAX_REPLY_BYTES * 2);
+    result = result ? result : nng_dialer_create(&dialer, self->socket, self->url.bytes);
+    if (!result && has_scheme(self->url.bytes, "tls+tcp") && !require_certificate(dialer, error)) {
+        return false;
+    }
+    result = result ? result : nng_dialer_start(dialer, 0);
+    return !result || refuse_transport(self, result, error);
+}
+
+import_link *import_link_open(const console_client *console, const char *url, fault *error) {
+    import_link *self = alloc_zeroed(1, sizeof *self);
+    self->console = console;
+    self->given_url = url;
+    bool ok = getentropy(self->key, sizeof self->key) == 0 ||
+              fail(error, FAULT_STORAGE, "cannot make the session's key: %s", strerror(errno));
+    if (!ok || !connect_anew(self, error)) {
+        import_link_close(self);
+        return NULL;
+    }
+    return self;
+}
+
+static bool exchange(import_link *self, wire_batch batch, wire_reply *reply, fault *error) {
+    memcpy(batch.session, self->key, sizeof self->key);
+    batch.token = wire_text_from(self->token.bytes);
+    size_t length;
+    if (!wire_encode_batch(&batch, self->encoded, sizeof self->encoded, &length)) {
+        return fail(error, FAULT_LIMIT, "the daemon's token does not fit in a batch.");
+    }
+    nng_msg *message;
+    int result = nng_send(self->socket, self->encoded, length, 0);
+    result = result ? result : nng_recvmsg(self->socket, &message, 0);
+    if (result) {
+        return refuse_transport(self, result, error);
+    }
+    wire_fault refusal;
+    bool ok = wire_decode_reply(nng_msg_body(message), nng_msg_len(message), reply, &refusal) ||
+              fail(error, FAULT_CONNECTION, "the daemon's reply is wrong: %s", refusal.message);
+    nng_msg_free(message);
+    return ok;
+}
+
+static void wait_because(import_link *self, const char *reason, int64_t interval_ms) {
+    if (!self->told_of_wait) {
+        buffer printable = {0};
+        text_add_printable(&printable, reason);
+        fprintf(stderr, "Waiting for the daemon: %s\n", buffer_text(&printable));
+        buffer_free(&printable);
+        self->told_of_wait = true;
+    }
+    nng_msleep((nng_duration)(interval_ms ? interval_ms : WIRE_DEFAULT_INTERVAL_MS));
+}
+
+static bool token_changed(import_link *self) {
+    char *old = alloc_text(buffer_text(&self->token));
+    fault ignored;
+    bool changed = ask_for_address(self, &ignored) && strcmp(old, buffer_text(&self->token)) != 0;
+    free(old);
+    return changed;
+}
+
+static bool exchange_patiently(import_link *self, const wire_batch *batch, wire_reply *reply,
+                               fault *error) {
+    nng_time deadline = nng_clock() + PATIENCE_MS;
+    bool ok = exchange(self, *batch, reply, error);
+    while (!ok && nng_clock() < deadline) {
+        wait_because(self, "it does not answer.", 0);
+        ok = connect_anew(self, error) && exchange(self, *batch, reply, error);
+    }
+    return ok;
+}
+
+bool import_link_send(import_link *self, const wire_batch *batch, fault *error) {
+    wire_reply reply = {0};
+    self->told_of_wait = false;
+    while (exchange_patiently(self, batch, &reply, error)) {
+        if (reply.status == WIRE_RETRY) {
+            wait_because(self, reply.reason, reply.interval_ms);
+        } else if (reply.status == WIRE_OK) {
+            bool same = !self->id || self->id == reply.id;
+            self->id = reply.id;
+            return same || fail(error, FAULT_NOT_FOUND,
+                                "the session was deleted while it was imported. Import it again.");
+        } else if (!token_changed(self)) {
+            return fail(error, FAULT_DENIED, "the daemon refused it: %s", reply.reason);
+        }
+    }
+    return false;
+}
+
+int64_t import_link_id(const import_link *self) {
+    return self->id;
+}
+
+void import_link_close(import_link *self) {
+    disconnect(self);
+    buffer_free(&self->url);
+    buffer_free(&self->token);
+    free(self);
+}
