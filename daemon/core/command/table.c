@@ -9,6 +9,10 @@
     ROW(SESSIONS_COMMAND)                                                                          \
     ROW(STATS_COMMAND)                                                                             \
     ROW(PHASES_COMMAND)                                                                            \
+    ROW(FRAMES_COMMAND)                                                                            \
+    ROW(HITCHES_COMMAND)                                                                           \
+    ROW(MEMORY_COMMAND)                                                                            \
+    ROW(DIAGNOSE_COMMAND)                                                                          \
     ROW(TAG_COMMAND)                                                                               \
     ROW(DELETE_COMMAND)                                                                            \
     ROW(STATUS_COMMAND)                                                                            \

@@ -1,0 +1,46 @@
+/* The collections in a run of frames, and the cause of any one frame's length. Start here. */
+#ifndef FRAMEWATCH_CAUSES_H
+#define FRAMEWATCH_CAUSES_H
+
+#include "collections.h"
+
+typedef enum {
+    CAUSE_GC,
+    CAUSE_RENDER,
+    CAUSE_LOGIC,
+    CAUSE_PHYSICS,
+    CAUSE_GPU,
+    CAUSE_IO,
+    CAUSE_OTHER,
+    CAUSE_COUNT,
+    /* Only for a whole range. */
+    CAUSE_NONE,
+    CAUSE_MIXED,
+} cause;
+
+const char *cause_name(cause which);
+
+/* Borrows its frames. */
+typedef struct {
+    workload load;
+    heap_curve heap;
+    collections collections;
+    double *pause_us; /* the collector's time in each row */
+} causes;
+
+/* Takes time in proportion to the frames. */
+causes causes_study(const frames *set, double budget_us);
+void causes_free(causes *study);
+
+typedef struct {
+    cause cause;
+    bool suspected;         /* gc, from allocation counts alone */
+    double excess_us;       /* what the cause added to the frame */
+    const frame_part *part; /* where that time showed */
+    double part_us;
+} blame;
+
+/* Works for any row, slow or not. */
+blame causes_blame(const causes *study, size_t row);
+
+#endif

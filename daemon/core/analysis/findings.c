@@ -1,0 +1,192 @@
+#include "findings.h"
+
+#include "alloc.h"
+
+#include <string.h>
+
+/* The share of the slow frames from which a second cause makes the verdict `mixed`. */
+static const double MIXED_SHARE = 0.25;
+/* At this correlation a counter explains half of the variance in a part's time. */
+static const double DRIVER_CORRELATION = 0.7;
+
+typedef struct {
+    size_t row;
+    blame blame;
+} slow_frame;
+
+/* The slow frames that have one cause. */
+typedef struct {
+    slow_frame *items;
+    size_t count;
+} slow_frames;
+
+static double median_over(const slow_frames *slow, const double *values) {
+    double *chosen = alloc_zeroed(slow->count, sizeof *chosen);
+    for (size_t i = 0; i < slow->count; i++) {
+        chosen[i] = values[slow->items[i].row];
+    }
+    double median = percentile_of(chosen, slow->count, 50);
+    free(chosen);
+    return median;
+}
+
+static double median_part_us(const slow_frames *slow) {
+    double *us = alloc_zeroed(slow->count, sizeof *us);
+    for (size_t i = 0; i < slow->count; i++) {
+        us[i] = slow->items[i].blame.part_us;
+    }
+    double median = percentile_of(us, slow->count, 50);
+    free(us);
+    return median;
+}
+
+static const frame_part *commonest_part(const workload *load, const slow_frames *slow) {
+    size_t *votes = alloc_zeroed(load->part_count, sizeof *votes);
+    size_t most = 0;
+    for (size_t i = 0; i < slow->count; i++) {
+        size_t part = (size_t)(slow->items[i].blame.part - load->parts);
+        most = ++votes[part] > votes[most] ? part : most;
+    }
+    free(votes);
+    return &load->parts[most];
+}
+
+/* Least squares, in one pass, over the frames that no collection disturbed. */
+static cost_driver fit_line(const causes *study, const double *us, const series *counter) {
+    double count = 0, mean_units = 0, mean_us = 0;
+    double units_squares = 0, us_squares = 0, products = 0;
+    for (size_t row = 0; row < study->load.set->count; row++) {
+        if (!is_known(us[row]) || !is_known(counter->values[row]) ||
+            (study->pause_us[row] > 0 && !study->collections.reported_pause_us)) {
+            continue;
+        }
+        double units_off = counter->values[row] - mean_units;
+        double us_off = us[row] - mean_us;
+        count++;
+        mean_units += units_off / count;
+        mean_us += us_off / count;
+        units_squares += units_off * (counter->values[row] - mean_units);
+        us_squares += us_off * (us[row] - mean_us);
+        products += units_off * (us[row] - mean_us);
+    }
+    return (cost_driver){.counter = counter,
+                         .us_per_unit = products / units_squares,
+                         .correlation = products / sqrt(units_squares * us_squares)};
+}
+
+static cost_driver find_driver(const causes *study, const slow_frames *slow, const double *us) {
+    const frames *set = study->load.set;
+    cost_driver best = {.correlation = DRIVER_CORRELATION};
+    for (size_t i = 0; i < set->series_count; i++) {
+        if (set->series[i].type != SERIES_COUNTER) {
+            continue;
+        }
+        cost_driver fitted = fit_line(study, us, &set->series[i]);
+        if (fitted.correlation > best.correlation) {
+            best = fitted;
+            best.usual = study->load.usual[i];
+            best.when_slow = median_over(slow, set->series[i].values);
+        }
+    }
+    return best;
+}
+
+static void find_rhythm(const frames *set, const slow_frames *slow, finding *found) {
+    int64_t *starts = alloc_zeroed(slow->count, sizeof *starts);
+    size_t start_count = 0;
+    for (size_t i = 0; i < slow->count; i++) {
+        if (i == 0 || slow->items[i].row != slow->items[i - 1].row + 1) {
+            starts[start_count++] = set->number[slow->items[i].row];
+        }
+    }
+    found->in_stretches = start_count * 2 < slow->count;
+    found->beat = beat_find(starts, start_count);
+    free(starts);
+}
+
+/* A frame without the cause is no shorter than a usual one, which vsync may hold it to. */
+static double p99_without(const causes *study, const slow_frames *slow, cause which) {
+    const workload *load = &study->load;
+    size_t count = load->set->count;
+    double *frame_us = memcpy(alloc_zeroed(count, sizeof *frame_us), load->set->frame_us,
+                              count * sizeof *frame_us);
+    double least_us = load->always_slow ? 0 : load->usual_frame_us;
+    for (size_t row = 0; which == CAUSE_GC && row < count; row++) {
+        frame_us[row] = fmax(fmin(frame_us[row], least_us), frame_us[row] - study->pause_us[row]);
+    }
+    for (const slow_frame *each = slow->items; each < slow->items + slow->count; each++) {
+        double left_us = load->set->frame_us[each->row] - each->blame.excess_us;
+        bool meets_vsync = load->pacing.vsync && load->work_us[each->row] - each->blame.excess_us <
+                                                     load->pacing.budget_us;
+        frame_us[each->row] = meets_vsync ? load->pacing.budget_us : fmax(least_us, left_us);
+    }
+    double p99_us = percentile_of(frame_us, count, 99);
+    free(frame_us);
+    return p99_us;
+}
+
+static finding describe(const causes *study, const slow_frames *slow, cause which) {
+    const workload *load = &study->load;
+    const double *frame_us = load->set->frame_us;
+    finding found = {
+        .cause = which,
+        .suspected = slow->items[0].blame.suspected,
+        .frames = (int64_t)slow->count,
+        .worst_row = slow->items[0].row,
+        .part = commonest_part(load, slow),
+        .frame_us = median_over(slow, frame_us),
+        .p99_without_us = p99_without(study, slow, which),
+    };
+    for (size_t i = 0; i < slow->count; i++) {
+        size_t row = slow->items[i].row;
+        found.lost_us += fmax(0, frame_us[row] - load->pacing.budget_us);
+        found.worst_row = frame_us[row] > frame_us[found.worst_row] ? row : found.worst_row;
+    }
+    found.part_us = median_part_us(slow);
+    find_rhythm(load->set, slow, &found);
+    if (which != CAUSE_GC) {
+        found.driver = find_driver(study, slow, found.part->us);
+    }
+    return found;
+}
+
+static cause verdict(const slow_frames by_cause[CAUSE_COUNT], int64_t slow_count) {
+    cause most = 0;
+    size_t major_causes = 0;
+    for (cause which = 0; which < CAUSE_COUNT; which++) {
+        most = by_cause[which].count > by_cause[most].count ? which : most;
+        major_causes += (double)by_cause[which].count >= MIXED_SHARE * (double)slow_count;
+    }
+    return major_causes > 1 ? CAUSE_MIXED : most;
+}
+
+static int costliest_first(const void *one, const void *other) {
+    const finding *a = one;
+    const finding *b = other;
+    int order = (a->lost_us < b->lost_us) - (a->lost_us > b->lost_us);
+    return order != 0 ? order : (int)a->cause - (int)b->cause;
+}
+
+findings findings_gather(const causes *study) {
+    const workload *load = &study->load;
+    findings found = {.cause = CAUSE_NONE};
+    if (load->pacing.pattern == PATTERN_HEALTHY) {
+        return found;
+    }
+    slow_frames by_cause[CAUSE_COUNT] = {0};
+    for (size_t row = 0; row < load->set->count; row++) {
+        if (workload_is_slow(load, row)) {
+            slow_frame each = {row, causes_blame(study, row)};
+            APPEND(by_cause[each.blame.cause].items, by_cause[each.blame.cause].count, each);
+        }
+    }
+    found.cause = verdict(by_cause, load->pacing.slow_frames);
+    for (cause which = 0; which < CAUSE_COUNT; which++) {
+        if (by_cause[which].count > 0) {
+            found.items[found.count++] = describe(study, &by_cause[which], which);
+        }
+        free(by_cause[which].items);
+    }
+    qsort(found.items, found.count, sizeof *found.items, costliest_first);
+    return found;
+}

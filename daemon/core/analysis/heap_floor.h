@@ -1,0 +1,34 @@
+/* The trend of the heap's floor, which is what the game retains: a leak, a warm-up or neither. */
+#ifndef FRAMEWATCH_HEAP_FLOOR_H
+#define FRAMEWATCH_HEAP_FLOOR_H
+
+#include "causes.h"
+
+typedef enum {
+    FLOOR_UNKNOWN, /* too few frames or collections */
+    FLOOR_LEVEL,
+    FLOOR_WARMED_UP, /* it rose, and then stopped */
+    FLOOR_CREEPING,  /* it keeps rising, by too little so far to be called a leak */
+    FLOOR_LEAKING,
+} floor_trend;
+
+enum {
+    FLOOR_LEAST_FRAMES = 600,
+    FLOOR_LEAST_COLLECTIONS = 4
+};
+
+/* A figure that cannot be known is NaN. */
+typedef struct {
+    floor_trend trend;
+    double first_bytes;
+    double last_bytes;
+    double bytes_per_s; /* after the first quarter, which is mostly warm-up */
+    double limit_bytes;
+    double us_to_limit; /* only for a leak */
+} heap_floor;
+
+heap_floor heap_floor_judge(const causes *study);
+/* "level" and so on; null for FLOOR_UNKNOWN. */
+const char *floor_trend_name(floor_trend trend);
+
+#endif

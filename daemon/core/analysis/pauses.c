@@ -1,0 +1,263 @@
+#include "pauses.h"
+
+#include "alloc.h"
+#include "beat.h"
+
+#include <string.h>
+
+enum {
+    /* A collection's cost follows the live heap, so it is compared with this many on each side. */
+    PEER_REACH = 16,
+    LEAST_PEERS = 2,
+    /* Fewer spikes away from collections than this are accidents, and not a habit. */
+    LEAST_HABIT_SPIKES = 3,
+};
+/* Nor are they a habit if spikes at collections outnumber them by this much. */
+static const double HABIT_OUTNUMBERED = 8;
+/* Collections that free within this factor of each other are of one kind, minor or major. */
+static const double PEER_FREED_FACTOR = 2;
+/* A frame that allocates this many times what both its neighbours do ran something unusual. */
+static const double LONE_BURST_FACTOR = 1.5;
+/* An incremental collector rests in frames that allocate under this share of what drives it. */
+static const double RESTING_ALLOCS_SHARE = 0.1;
+
+/* The slow spikes that one part of the frame has on its own, away from any collection. */
+typedef struct {
+    int64_t *numbers;
+    double *jump_us;
+    size_t count;
+    double high_us; /* 0 if it has no such habit */
+    beat beat;
+    size_t next; /* the first that is not before the row in hand */
+} habit;
+
+typedef struct {
+    const workload *load;
+    const collections *found;
+    size_t *lead_row;    /* for each collection, where its work seems to begin */
+    double *sweeping_us; /* for each collection, its jump a frame while the heap fell */
+    double *marking_us;  /* and in the working frame before that */
+    habit *habits;       /* for each part */
+} estimate;
+
+static bool is_work(const frame_part *part) {
+    return !part_is_track(part) && part->role != ROLE_IDLE && part->role != ROLE_GC;
+}
+
+const frame_part *part_that_jumped(const workload *load, size_t row) {
+    const frame_part *most = load->parts;
+    double most_us = 0;
+    for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
+        if (is_work(part) && part->us[row] > most_us) {
+            double jump_us = workload_jump(load, part->us, row);
+            most = jump_us > most_us ? part : most;
+            most_us = fmax(most_us, jump_us);
+        }
+    }
+    return most;
+}
+
+static double work_jump(const workload *load, size_t row) {
+    return workload_jump(load, load->work_us, row);
+}
+
+static bool is_slow_spike(const workload *load, size_t row) {
+    return workload_is_slow(load, row) && workload_is_spike(load, row);
+}
+
+static bool is_lone_burst(const workload *load, size_t row) {
+    if (!load->allocs || row == 0 || row + 1 == load->set->count) {
+        return false;
+    }
+    double beside = fmax(load->allocs[row - 1], load->allocs[row + 1]);
+    return load->allocs[row] >= HEAVY_ALLOCS && load->allocs[row] > LONE_BURST_FACTOR * beside;
+}
+
+static bool is_resting(const workload *load, const collection *during, size_t row) {
+    return amount_at(load->allocs, row) <
+           RESTING_ALLOCS_SHARE * amount_at(load->allocs, during->first_row);
+}
+
+/* Marking frees nothing, so it shows only as long frames that lead up to the fall. */
+static void measure_collection(estimate *self, size_t index) {
+    const workload *load = self->load;
+    const collection *each = &self->found->items[index];
+    double sum_us = 0;
+    double working = 0;
+    for (size_t row = each->first_row; row <= each->row; row++) {
+        if (!is_resting(load, each, row)) {
+            sum_us += work_jump(load, row);
+            working++;
+        }
+    }
+    self->sweeping_us[index] = sum_us / working;
+
+    size_t earliest = index > 0 ? each[-1].row + 1 : 0;
+    self->lead_row[index] = each->first_row;
+    self->marking_us[index] = UNKNOWN;
+    for (size_t row = each->first_row; row-- > earliest;) {
+        if (is_resting(load, each, row)) {
+            continue;
+        }
+        if (!is_known(self->marking_us[index])) {
+            self->marking_us[index] = work_jump(load, row);
+        }
+        if (!workload_is_spike(load, row)) {
+            break;
+        }
+        self->lead_row[index] = row;
+    }
+}
+
+static bool collector_may_run(const estimate *self, size_t index, size_t row) {
+    return index < self->found->count && row >= self->lead_row[index] &&
+           !is_resting(self->load, &self->found->items[index], row);
+}
+
+static void learn_habits(estimate *self) {
+    const workload *load = self->load;
+    double at_collections = 0;
+    size_t next = 0;
+    for (size_t row = 0; row < load->set->count; row++) {
+        next += next < self->found->count && self->found->items[next].row < row;
+        if (!is_slow_spike(load, row)) {
+            continue;
+        }
+        if (collector_may_run(self, next, row)) {
+            at_collections++;
+            continue;
+        }
+        const frame_part *part = part_that_jumped(load, row);
+        habit *own = &self->habits[part - load->parts];
+        own->jump_us = alloc_grow(own->jump_us, own->count, sizeof *own->jump_us);
+        own->jump_us[own->count] = workload_jump(load, part->us, row);
+        APPEND(own->numbers, own->count, load->set->number[row]);
+    }
+    for (habit *own = self->habits; own < self->habits + load->part_count; own++) {
+        if (own->count >= LEAST_HABIT_SPIKES &&
+            (double)own->count * HABIT_OUTNUMBERED >= at_collections) {
+            own->high_us = percentile_of(own->jump_us, own->count, 90);
+            own->beat = beat_find(own->numbers, own->count);
+        }
+    }
+}
+
+/* Rows must be asked about in order. */
+static bool is_on_beat(habit *own, int64_t number) {
+    while (own->next + 1 < own->count && own->numbers[own->next + 1] <= number) {
+        own->next++;
+    }
+    size_t after = own->next + 1 < own->count ? own->next + 1 : own->next;
+    return own->beat.exact && ((number - own->numbers[own->next]) % own->beat.frames == 0 ||
+                               (number - own->numbers[after]) % own->beat.frames == 0);
+}
+
+static bool are_alike(const collection *one, const collection *other) {
+    if (!is_known(one->freed_bytes) || !is_known(other->freed_bytes)) {
+        return is_known(one->freed_bytes) == is_known(other->freed_bytes);
+    }
+    return fmax(one->freed_bytes, other->freed_bytes) <=
+           PEER_FREED_FACTOR * fmin(one->freed_bytes, other->freed_bytes);
+}
+
+/* The median cost of the collections around this one, of its own kind if there are enough. */
+static double usual_cost(const estimate *self, const double *cost_us, size_t index) {
+    const collection *items = self->found->items;
+    double alike[2 * PEER_REACH + 1];
+    double any[2 * PEER_REACH + 1];
+    size_t alike_count = 0;
+    size_t any_count = 0;
+    for (size_t i = index > PEER_REACH ? index - PEER_REACH : 0;
+         i <= index + PEER_REACH && i < self->found->count; i++) {
+        if (i != index && !is_lone_burst(self->load, items[i].row)) {
+            any[any_count++] = cost_us[i];
+            if (are_alike(&items[i], &items[index])) {
+                alike[alike_count++] = cost_us[i];
+            }
+        }
+    }
+    return alike_count >= LEAST_PEERS ? percentile_of(alike, alike_count, 50)
+                                      : percentile_of(any, any_count, 50);
+}
+
+/* The most of this frame's jump that could be the game's own spike. */
+static double own_spike_limit(estimate *self, size_t row) {
+    const workload *load = self->load;
+    double limit_us = 0;
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
+        habit *own = &self->habits[i];
+        double most_us = own->high_us;
+        if (own->beat.exact && !is_on_beat(own, load->set->number[row])) {
+            most_us = 0;
+        }
+        if (part->role == ROLE_IO || (most_us == 0 && is_lone_burst(load, row))) {
+            most_us = INFINITY;
+        }
+        if (is_work(part) && most_us > 0) {
+            limit_us = fmax(limit_us, fmin(most_us, workload_jump(load, part->us, row)));
+        }
+    }
+    return limit_us;
+}
+
+static void charge_collection(estimate *self, size_t index, double *pause_us) {
+    const collection *each = &self->found->items[index];
+    double marking_us = usual_cost(self, self->marking_us, index);
+    double sweeping_us = usual_cost(self, self->sweeping_us, index);
+    for (size_t row = self->lead_row[index]; row <= each->row; row++) {
+        if (collector_may_run(self, index, row)) {
+            double jump_us = work_jump(self->load, row);
+            double beyond_us = jump_us - (row < each->first_row ? marking_us : sweeping_us);
+            pause_us[row] = jump_us - fmin(fmax(0, beyond_us), own_spike_limit(self, row));
+        }
+    }
+}
+
+/* Work that is counted in frames is the game's: a collector keeps no such beat. */
+static void charge_suspects(estimate *self, double *pause_us) {
+    const workload *load = self->load;
+    for (size_t row = 0; row < load->set->count; row++) {
+        if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && is_slow_spike(load, row)) {
+            const frame_part *part = part_that_jumped(load, row);
+            if (part->role != ROLE_IO &&
+                !is_on_beat(&self->habits[part - load->parts], load->set->number[row])) {
+                pause_us[row] = work_jump(load, row);
+            }
+        }
+    }
+}
+
+double *pauses_estimate(const workload *load, const collections *found) {
+    double *pause_us = alloc_zeroed(load->set->count, sizeof *pause_us);
+    if (found->reported_pause_us) {
+        return memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
+    }
+    estimate self = {
+        .load = load,
+        .found = found,
+        .lead_row = alloc_zeroed(found->count, sizeof(size_t)),
+        .sweeping_us = alloc_zeroed(found->count, sizeof(double)),
+        .marking_us = alloc_zeroed(found->count, sizeof(double)),
+        .habits = alloc_zeroed(load->part_count, sizeof(habit)),
+    };
+    for (size_t i = 0; i < found->count; i++) {
+        measure_collection(&self, i);
+    }
+    learn_habits(&self);
+    for (size_t i = 0; i < found->count; i++) {
+        charge_collection(&self, i, pause_us);
+    }
+    if (!found->known) {
+        charge_suspects(&self, pause_us);
+    }
+    for (size_t i = 0; i < load->part_count; i++) {
+        free(self.habits[i].numbers);
+        free(self.habits[i].jump_us);
+    }
+    free(self.lead_row);
+    free(self.sweeping_us);
+    free(self.marking_us);
+    free(self.habits);
+    return pause_us;
+}

@@ -1,0 +1,20 @@
+/* What the collector cost each frame. Unless the runtime reports it, that is the frame's jump in
+ * work, less whatever the game's own spikes explain better. */
+#ifndef FRAMEWATCH_PAUSES_H
+#define FRAMEWATCH_PAUSES_H
+
+#include "collections.h"
+
+/* A time for each row, which the caller frees. With no way to see collections, it holds the spikes
+ * that heavy allocation makes suspect. */
+double *pauses_estimate(const workload *load, const collections *found);
+
+/* The working part of the frame that jumped most in this row. */
+const frame_part *part_that_jumped(const workload *load, size_t row);
+
+/* Allocations a frame from which a collector has real work to do. */
+enum {
+    HEAVY_ALLOCS = 100
+};
+
+#endif

@@ -1,0 +1,123 @@
+#include "workload.h"
+
+#include "alloc.h"
+
+/* Wide enough that a collection spread over several frames is still a minority of them. */
+enum {
+    NEARBY_FRAMES = 12
+};
+/* With fewer frames on time than this, they are flukes and not the game's normal state. */
+static const double LEAST_ON_TIME_SHARE = 0.1;
+/* Frames doing the same work differ from their neighbours by less than this. */
+static const double SPIKE_SHARE = 0.3;
+
+bool workload_is_slow(const workload *load, size_t row) {
+    return load->set->frame_us[row] > load->pacing.slow_us ||
+           amount_at(load->busy_us, row) > load->pacing.budget_us;
+}
+
+static double usual_of(const workload *load, const double *values) {
+    double *chosen = alloc_zeroed(load->set->count, sizeof *chosen);
+    size_t count = 0;
+    for (size_t row = 0; row < load->set->count; row++) {
+        if (load->always_slow || !workload_is_slow(load, row)) {
+            chosen[count++] = values[row];
+        }
+    }
+    double usual = percentile_of(chosen, count, 50);
+    free(chosen);
+    return usual;
+}
+
+double workload_jump(const workload *load, const double *values, size_t row) {
+    size_t first = row > NEARBY_FRAMES ? row - NEARBY_FRAMES : 0;
+    size_t end =
+        row + NEARBY_FRAMES < load->set->count ? row + NEARBY_FRAMES + 1 : load->set->count;
+    double jump = values[row] - percentile_of(values + first, end - first, 40);
+    return jump > 0 ? jump : 0;
+}
+
+bool workload_is_spike(const workload *load, size_t row) {
+    double jump_us = workload_jump(load, load->work_us, row);
+    return jump_us > SPIKE_SHARE * (load->work_us[row] - jump_us);
+}
+
+static void split_work_from_waiting(workload *load) {
+    const frames *set = load->set;
+    for (size_t row = 0; row < set->count; row++) {
+        double idle_us = 0;
+        double phased_us = 0;
+        for (const series *each = set->series; each < set->series + set->series_count; each++) {
+            if (each->type == SERIES_PHASE) {
+                *(each->role == ROLE_IDLE ? &idle_us : &phased_us) += amount_at(each->values, row);
+            }
+        }
+        double awake_us = fmax(0, set->frame_us[row] - idle_us);
+        double work_us = load->busy_us ? fmin(load->busy_us[row], awake_us) : awake_us;
+        load->work_us[row] = fmax(work_us, fmin(phased_us, awake_us));
+        load->unphased_work_us[row] = fmax(0, work_us - phased_us);
+        load->unphased_wait_us[row] = awake_us - load->work_us[row];
+    }
+}
+
+/* A loop that sleeps to its rate looks locked to vsync even while it overruns by a little, so busy
+ * time over the budget is slow whatever the frame times say. */
+static void judge_pacing(workload *load, double budget_us) {
+    const frames *set = load->set;
+    distribution frame_us = {0};
+    distribution_add(&frame_us, set->frame_us, set->count);
+    load->pacing = pacing_judge(&frame_us, budget_us);
+    distribution_free(&frame_us);
+
+    load->pacing.slow_frames = 0;
+    for (size_t row = 0; row < set->count; row++) {
+        load->pacing.slow_frames += workload_is_slow(load, row);
+    }
+    if (load->busy_us && percentile_of(load->busy_us, set->count, 50) > budget_us) {
+        load->pacing.pattern = PATTERN_SUSTAINED;
+    }
+    load->always_slow =
+        (double)load->pacing.slow_frames > (1 - LEAST_ON_TIME_SHARE) * (double)set->count;
+}
+
+static void add_part(workload *load, const series *from, series_role role, const double *us,
+                     double usual_us) {
+    /* fmax() makes an unknown usual time zero. */
+    APPEND(load->parts, load->part_count, (frame_part){from, role, us, fmax(0, usual_us)});
+}
+
+workload workload_measure(const frames *set, double budget_us) {
+    workload load = {
+        .set = set,
+        .busy_us = frames_values(set, SERIES_BUSY),
+        .allocs = frames_values(set, SERIES_ALLOCS),
+        .work_us = alloc_zeroed(set->count, sizeof(double)),
+        .unphased_work_us = alloc_zeroed(set->count, sizeof(double)),
+        .unphased_wait_us = alloc_zeroed(set->count, sizeof(double)),
+        .usual = alloc_zeroed(set->series_count, sizeof(double)),
+    };
+    judge_pacing(&load, budget_us);
+    split_work_from_waiting(&load);
+    load.usual_frame_us = usual_of(&load, set->frame_us);
+    add_part(&load, NULL, ROLE_OTHER, load.unphased_work_us,
+             usual_of(&load, load.unphased_work_us));
+    add_part(&load, NULL, ROLE_IDLE, load.unphased_wait_us, usual_of(&load, load.unphased_wait_us));
+    for (size_t i = 0; i < set->series_count; i++) {
+        const series *each = &set->series[i];
+        load.usual[i] = usual_of(&load, each->values);
+        if (each->type == SERIES_PHASE || each->type == SERIES_TRACK) {
+            add_part(&load, each, each->role, each->values, load.usual[i]);
+            load.has_phases |= each->type == SERIES_PHASE && each->role != ROLE_IDLE;
+        }
+    }
+    return load;
+}
+
+void workload_free(workload *load) {
+    free(load->work_us);
+    free(load->unphased_work_us);
+    free(load->unphased_wait_us);
+    free(load->parts);
+    free(load->usual);
+    *load = (workload){0};
+}

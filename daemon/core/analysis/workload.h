@@ -1,0 +1,52 @@
+/* Where the time of each frame went, and what is usual there. */
+#ifndef FRAMEWATCH_WORKLOAD_H
+#define FRAMEWATCH_WORKLOAD_H
+
+#include "frames.h"
+#include "pacing.h"
+
+/* A phase, a track, or the working or waiting time that is in no phase. */
+typedef struct {
+    const series *series; /* null for time in no phase */
+    series_role role;
+    const double *us;
+    double usual_us;
+} frame_part;
+
+/* Borrows its frames. */
+typedef struct {
+    const frames *set;
+    pacing pacing;         /* judged on busy time too, where the game gives it */
+    const double *busy_us; /* or null */
+    const double *allocs;  /* or null */
+    double *work_us;       /* busy time, or else the frame without its idle phases */
+    double *unphased_work_us;
+    double *unphased_wait_us;
+    frame_part *parts;
+    size_t part_count;
+    bool has_phases;
+    bool always_slow; /* too few frames were on time to show what a good one is like */
+    /* Medians over the frames that were on time, or over all if those are too few. */
+    double usual_frame_us;
+    double *usual; /* for each series */
+} workload;
+
+workload workload_measure(const frames *set, double budget_us);
+void workload_free(workload *load);
+
+bool workload_is_slow(const workload *load, size_t row);
+/* How far a value stands above those of the frames around it. A slow drift has no jump. */
+double workload_jump(const workload *load, const double *values, size_t row);
+/* Whether the frame's work stands well above that of the frames around it. */
+bool workload_is_spike(const workload *load, size_t row);
+
+static inline bool part_is_track(const frame_part *part) {
+    return part->series && part->series->type == SERIES_TRACK;
+}
+
+/* A value of a series that may be null, with zero for unknown. */
+static inline double amount_at(const double *values, size_t row) {
+    return values && is_known(values[row]) ? values[row] : 0;
+}
+
+#endif

@@ -1,0 +1,29 @@
+#include "diagnosis_report.h"
+#include "study_command.h"
+
+static bool diagnose(const invocation *call, const query *asked, const causes *study, report *out,
+                     fault *error) {
+    (void)call, (void)asked, (void)error;
+    diagnosis_describe(study, out);
+    return true;
+}
+
+static bool run_diagnose(const invocation *call, catalog *sources, report *out, fault *error) {
+    return study_command_run(call, sources, QUERY_PLAY, "frames", diagnose, out, error);
+}
+
+const command DIAGNOSE_COMMAND = {
+    .name = "diagnose",
+    .operands = "SOURCE",
+    .summary = "why frames are slow, with the evidence and the remedy",
+    .details = "The pattern is healthy, spikes, intermittent or sustained. The cause is the one "
+               "behind most slow frames, or mixed if a second explains a quarter of them. Findings "
+               "are ranked by the time that they cost players. A leak is reported whatever the "
+               "pattern.",
+    .example = "diagnose block-rush --last 60s",
+    .least_operands = 1,
+    .most_operands = 1,
+    .frame_sources = 1,
+    .shared_flags = FLAGS_ANALYSIS,
+    .run = run_diagnose,
+};

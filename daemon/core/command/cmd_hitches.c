@@ -1,0 +1,121 @@
+#include "alloc.h"
+#include "diagnosis_report.h"
+#include "frame_evidence.h"
+#include "study_command.h"
+#include "wording.h"
+
+enum {
+    TEXT_ROWS = 10,
+    MS_COLUMN = 3
+};
+static const double MOST_OVER_MS = 1e9;
+
+static table *start_table(const query *asked, report *out) {
+    bool has_clock = asked->source->info.start_unix_us != 0;
+    const table_column columns[] = {
+        {"frame", "frame"},
+        {"time_s", has_clock ? NULL : "at"},
+        {"time", has_clock ? "at" : NULL},
+        [MS_COLUMN] = {"ms", "took"},
+        {"cause", NULL},
+        {NULL, "cause"},
+        {"suspected", NULL},
+        {"stall", NULL},
+        {"phase", NULL},
+        {"excess_ms", NULL},
+        {"evidence", "evidence"},
+    };
+    return report_table(out, "hitches", "", columns, COUNT_OF(columns));
+}
+
+static cause add_hitch(const query *asked, const causes *study, size_t row, table *rows) {
+    const frames *set = &asked->frames;
+    blame found = causes_blame(study, row);
+    bool stall = set->frame_us[row] > asked->stall_us;
+    buffer evidence = {0};
+    buffer_add_text(&evidence, stall ? "a stall; " : "");
+    evidence_add(study, row, &found, &evidence);
+    table_add_row(rows, (value[]){
+                            value_id(set->number[row]),
+                            value_seconds((double)set->start_us[row]),
+                            query_time_of_day(asked, set->start_us[row]),
+                            value_ms(set->frame_us[row]),
+                            value_text(cause_name(found.cause)),
+                            value_text(evidence_cause(&found).text),
+                            value_flag(found.suspected),
+                            value_flag(stall),
+                            part_name(found.part),
+                            value_ms(found.excess_us),
+                            value_text(buffer_text(&evidence)),
+                        });
+    buffer_free(&evidence);
+    return found.cause;
+}
+
+static void sum_up(const int64_t by_cause[CAUSE_COUNT], double over_us, report *out) {
+    report *counts = report_group(out, "by_cause", NULL);
+    buffer list = {0};
+    int64_t total = 0;
+    for (cause which = 0; which < CAUSE_COUNT; which++) {
+        report_field(counts, cause_name(which), NULL, value_count(by_cause[which]));
+        if (by_cause[which] > 0) {
+            buffer_printf(&list, "%s %s %s", total > 0 ? "," : ":", cause_name(which),
+                          value_phrase(value_count(by_cause[which])).text);
+        }
+        total += by_cause[which];
+    }
+    report_field(out, "count", NULL, value_count(total));
+    report_field(out, "over_ms", NULL, value_ms(over_us));
+    report_break(out);
+    report_say(out, NULL, "", "%s over %s%s.", counted(total, "frame", "frames").text,
+               value_phrase(value_ms(over_us)).text, buffer_text(&list));
+    buffer_free(&list);
+}
+
+static bool list_hitches(const invocation *call, const query *asked, const causes *study,
+                         report *out, fault *error) {
+    if (invocation_flag(call, "frame")) {
+        return evidence_show_frame(call, asked, study, out, error);
+    }
+    double over_ms = study->load.pacing.hitch_us / 1e3;
+    paging page;
+    if (!invocation_number(call, "over", 0, MOST_OVER_MS, &over_ms, error) ||
+        !invocation_paging(call, &page, error)) {
+        return false;
+    }
+    table *rows = start_table(asked, out);
+    table_set_paging(rows, page);
+    table_show_highest(rows, MS_COLUMN, TEXT_ROWS,
+                       "These are the longest; --frame N shows one in full.");
+    int64_t by_cause[CAUSE_COUNT] = {0};
+    for (size_t row = 0; row < asked->frames.count; row++) {
+        /* In milliseconds, so that a frame of exactly the time that was typed is not over it. */
+        if (asked->frames.frame_us[row] / 1e3 > over_ms) {
+            by_cause[add_hitch(asked, study, row, rows)]++;
+        }
+    }
+    sum_up(by_cause, over_ms * 1e3, out);
+    if (rows->row_count > 0) {
+        diagnosis_note_blind_spots(study, out);
+    }
+    return true;
+}
+
+static bool run_hitches(const invocation *call, catalog *sources, report *out, fault *error) {
+    return study_command_run(call, sources, QUERY_PLAY, "frames", list_hitches, out, error);
+}
+
+const command HITCHES_COMMAND = {
+    .name = "hitches",
+    .operands = "SOURCE",
+    .summary = "the long frames, each with its cause and the evidence",
+    .details = "A hitch is a frame over 1.5 budgets. Its cause is gc, render, logic, physics, gpu, "
+               "io or other; gc? is a suspicion, from allocation counts alone.",
+    .example = "hitches last --over 20",
+    .least_operands = 1,
+    .most_operands = 1,
+    .frame_sources = 1,
+    .shared_flags = FLAGS_ANALYSIS | FLAGS_PAGING,
+    .flags = (const flag[]){{"over", "MS", "list every frame above this time", 0}, FRAME_FLAG, {0}},
+    .run = run_hitches,
+};

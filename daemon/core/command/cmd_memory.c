@@ -1,0 +1,137 @@
+#include "alloc.h"
+#include "memory_wording.h"
+#include "study_command.h"
+#include "wording.h"
+
+enum {
+    TEXT_ROWS = 5,
+    PAUSE_COLUMN = 2
+};
+
+static const char *const SHAPE_MEANINGS[] = {
+    [HEAP_ABSENT] = "n/a: call fw_heap() once a frame to see collections and leaks.",
+    [HEAP_FROZEN] = "n/a: the figure is frozen, so it shows no collections or leaks.",
+    [HEAP_GROWING] = "growing: it has not fallen once",
+    [HEAP_MANUAL] = "freed by hand: its many small falls are no collections",
+    [HEAP_SAWTOOTH] = "a sawtooth: it rises with allocation and falls at each collection",
+    [HEAP_STAIRCASE] = "a staircase: it leaves out new objects, so each step is a collection",
+};
+
+static void show_heap(const causes *study, const memory_use *use, report *out) {
+    const heap_curve *heap = &study->heap;
+    size_t count = heap_is_usable(heap) ? study->load.set->count : 0;
+    const char *range_label = count > 0 ? "Size" : NULL;
+    value rate = value_number(use->allocated_bytes_per_s, UNIT_BYTES_PER_S);
+    double least = percentile_of(heap->bytes, count, 0);
+    double most = percentile_of(heap->bytes, count, 100);
+    report_field(out, "heap", NULL, value_text(heap_shape_name(heap->shape)));
+    report_field(out, NULL, "Heap", value_text(SHAPE_MEANINGS[heap->shape]));
+    report_field(out, "heap_min_bytes", NULL, value_number(least, UNIT_BYTES));
+    report_field(out, "heap_max_bytes", NULL, value_number(most, UNIT_BYTES));
+    report_say(out, NULL, range_label, "%s to %s", say_bytes(least).text, say_bytes(most).text);
+    report_inline(out, "allocated_bytes_per_s", rate.kind == VALUE_NUMBER ? "allocating" : NULL,
+                  rate);
+}
+
+static void show_collector(const causes *study, const memory_use *use, report *out) {
+    const collections *found = &study->collections;
+    buffer text = {0};
+    if (found->count > 0) {
+        memory_say_collections(study, use, &text);
+    } else {
+        buffer_add_text(&text, found->known ? "No collections." : "n/a");
+    }
+    report_field(out, NULL, "Collector", value_text(buffer_text(&text)));
+    buffer_free(&text);
+    report_field(out, "collection_count", NULL,
+                 found->known ? value_count((int64_t)found->count) : value_unknown());
+    report_field(out, "inferred", NULL,
+                 found->known ? value_flag(!found->reported) : value_unknown());
+    report_field(out, "period_s", NULL, value_seconds(use->period_us));
+    report_field(out, "freed_bytes", NULL, value_number(use->freed_bytes, UNIT_BYTES));
+    report_field(out, "pause_ms", NULL, value_ms(use->pause_us));
+    report_field(out, "max_pause_ms", NULL, value_ms(use->longest_pause_us));
+    report_field(out, "total_pause_ms", NULL, value_ms(use->total_pause_us));
+}
+
+static void show_allocations(const memory_use *use, report *out) {
+    buffer text = {0};
+    memory_say_allocations(use, &text);
+    report_field(out, NULL, "Objects",
+                 value_text(text.length > 0 ? text.bytes : "n/a: count them with fw_allocs()."));
+    buffer_free(&text);
+    report_field(out, "usual_allocs", NULL, value_number(use->usual_allocs, UNIT_COUNT));
+    report_field(out, "burst_allocs", NULL, value_number(rint(use->burst_allocs), UNIT_COUNT));
+    report_field(out, "peak_allocs", NULL, value_number(use->peak_allocs, UNIT_COUNT));
+}
+
+static void show_floor(const causes *study, report *out) {
+    heap_floor floor = heap_floor_judge(study);
+    value leak = memory_leak_value(&floor);
+    buffer text = {0};
+    memory_say_floor(study, &floor, &text);
+    report_say(out, NULL, "Leak", "%s: %s", value_phrase(leak).text, buffer_text(&text));
+    buffer_free(&text);
+    report_field(out, "leak", NULL, leak);
+    report_field(out, "floor", NULL, value_text(floor_trend_name(floor.trend)));
+    report_field(out, "floor_first_bytes", NULL, value_number(floor.first_bytes, UNIT_BYTES));
+    report_field(out, "floor_last_bytes", NULL, value_number(floor.last_bytes, UNIT_BYTES));
+    report_field(out, "floor_bytes_per_s", NULL, value_number(floor.bytes_per_s, UNIT_BYTES_PER_S));
+    report_field(out, "limit_bytes", NULL, value_number(floor.limit_bytes, UNIT_BYTES));
+    report_field(out, "time_to_limit_s", NULL, value_seconds(floor.us_to_limit));
+}
+
+static void list_collections(const causes *study, paging page, report *out) {
+    static const table_column COLUMNS[] = {
+        {"frame", "frame"},       {"time_s", "at"},   [PAUSE_COLUMN] = {"pause_ms", "pause"},
+        {"freed_bytes", "freed"}, {"inferred", NULL},
+    };
+    const frames *set = study->load.set;
+    report_break(out);
+    table *rows = report_table(out, "collections", "", COLUMNS, COUNT_OF(COLUMNS));
+    table_set_paging(rows, page);
+    table_show_highest(rows, PAUSE_COLUMN, TEXT_ROWS, "These are the longest collections.");
+    for (size_t i = 0; i < study->collections.count; i++) {
+        const collection *each = &study->collections.items[i];
+        table_add_row(rows, (value[]){value_id(set->number[each->row]),
+                                      value_seconds((double)set->start_us[each->row]),
+                                      value_ms(collection_pause_us(study, i)),
+                                      value_number(rint(each->freed_bytes), UNIT_BYTES),
+                                      value_flag(!study->collections.reported)});
+    }
+}
+
+static bool show_memory(const invocation *call, const query *asked, const causes *study,
+                        report *out, fault *error) {
+    (void)asked;
+    paging page;
+    if (!invocation_paging(call, &page, error)) {
+        return false;
+    }
+    memory_use use = memory_use_measure(study);
+    show_heap(study, &use, out);
+    show_collector(study, &use, out);
+    show_allocations(&use, out);
+    show_floor(study, out);
+    list_collections(study, page, out);
+    return true;
+}
+
+static bool run_memory(const invocation *call, catalog *sources, report *out, fault *error) {
+    return study_command_run(call, sources, QUERY_PLAY, "frames", show_memory, out, error);
+}
+
+const command MEMORY_COMMAND = {
+    .name = "memory",
+    .operands = "SOURCE",
+    .summary = "collections, allocation, and whether the heap leaks",
+    .details = "Collections that the runtime reports are facts. Otherwise they are inferred from "
+               "the heap's curve, and their cost from the frames that they fell in. A leak is a "
+               "floor that keeps rising to the end, unlike warm-up.",
+    .example = "memory last --skip 10s",
+    .least_operands = 1,
+    .most_operands = 1,
+    .frame_sources = 1,
+    .shared_flags = FLAGS_ANALYSIS | FLAGS_PAGING,
+    .run = run_memory,
+};

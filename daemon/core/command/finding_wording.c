@@ -1,0 +1,119 @@
+#include "finding_wording.h"
+
+#include "memory_wording.h"
+#include "wording.h"
+
+static const struct {
+    const char *subject;
+    const char *remedy;
+} ADVICE[CAUSE_COUNT] = {
+    [CAUSE_GC] = {"garbage collection",
+                  "Pool objects and reuse temporaries. Aim for single digits of allocations a "
+                  "frame."},
+    [CAUSE_RENDER] = {"rendering", "Batch draw calls, use atlases, and cull what is off screen."},
+    [CAUSE_LOGIC] = {"game logic",
+                     "Spread that work over several frames, cache its results, or run it less "
+                     "often."},
+    [CAUSE_PHYSICS] = {"physics",
+                       "Partition space so that fewer pairs are tested, and let resting bodies "
+                       "sleep."},
+    [CAUSE_GPU] = {"the GPU",
+                   "Lower the resolution, overdraw or shader cost. Faster CPU code will not help."},
+    [CAUSE_IO] = {"loading",
+                  "Load, stream and compile shaders on another thread or ahead of time. Mark real "
+                  "loading screens as loading sections."},
+    [CAUSE_OTHER] = {"work of no known kind",
+                     "Split that time into phases with fw_begin() and fw_end(), named for what "
+                     "they do, such as update, physics and render."},
+};
+
+phrase finding_subject(const workload *load, const finding *found) {
+    if (part_is_track(found->part) && found->cause != CAUSE_GPU) {
+        return found->cause == CAUSE_RENDER ? phrase_of("the render thread")
+                                            : say_part(load, found->part);
+    }
+    return phrase_of("%s",
+                     found->part->role == ROLE_IDLE ? "waiting" : ADVICE[found->cause].subject);
+}
+
+const char *finding_remedy(const workload *load, const finding *found) {
+    if (found->part->role == ROLE_IDLE) {
+        return "The game's own work fits its budget, so look at what it waits for. Report the GPU "
+               "and other threads as tracks, and check the frame limiter and the host's load.";
+    }
+    if (found->cause == CAUSE_GC && load->allocs &&
+        percentile_of(load->allocs, load->set->count, 99) < 10) {
+        return "The game counts few allocations, so look for those that it does not count, and for "
+               "explicit calls to the collector.";
+    }
+    return ADVICE[found->cause].remedy;
+}
+
+static void say_collector(const causes *study, const finding *found, buffer *out) {
+    memory_use use = memory_use_measure(study);
+    if (found->suspected) {
+        buffer_printf(out, "Frames of about %s come while the game allocates heavily.",
+                      say_ms(found->frame_us).text);
+    } else if (study->collections.count > 0) {
+        if (study->heap.shape >= HEAP_SAWTOOTH) {
+            buffer_printf(out, "The heap is a %s, and the spikes land on its %s: ",
+                          heap_shape_name(study->heap.shape),
+                          study->heap.shape == HEAP_SAWTOOTH ? "drops" : "steps");
+        }
+        memory_say_collections(study, &use, out);
+    } else {
+        buffer_printf(out, "The collector's reported pauses add up to %s.",
+                      say_seconds(use.total_pause_us).text);
+    }
+    buffer_add_text(out, is_known(use.usual_allocs) ? " " : "");
+    memory_say_allocations(&use, out);
+}
+
+static void say_rhythm(const workload *load, const finding *found, buffer *out) {
+    if (found->in_stretches) {
+        buffer_add_text(out, load->always_slow ? "" : " It stays slow for stretches at a time.");
+    } else if (found->beat.frames > 0) {
+        buffer_printf(out, " It recurs %severy %s.", found->beat.exact ? "" : "about ",
+                      counted(found->beat.frames, "frame", "frames").text);
+    } else if (found->frames >= BEAT_LEAST_SIGHTINGS) {
+        buffer_add_text(out, " It comes at irregular times.");
+    }
+}
+
+static void say_driver(const cost_driver *driver, buffer *out) {
+    static const char *const UNITS[ROLE_COUNT] = {[ROLE_DRAW_CALLS] = "per draw call",
+                                                  [ROLE_ENTITIES] = "per entity",
+                                                  [ROLE_PAIRS] = "per pair"};
+    const char *each = UNITS[driver->counter->role];
+    buffer_printf(out, " Its time follows %s, at %.3g microseconds %s: %s in the slow frames",
+                  driver->counter->name, driver->us_per_unit, each ? each : "each",
+                  say_roughly(driver->when_slow).text);
+    if (driver->when_slow > 1.1 * driver->usual) {
+        buffer_printf(out, " against the usual %s", say_roughly(driver->usual).text);
+    }
+    buffer_add_text(out, ".");
+}
+
+void finding_say_evidence(const causes *study, const finding *found, buffer *out) {
+    const workload *load = &study->load;
+    if (found->cause == CAUSE_GC) {
+        say_collector(study, found, out);
+        return;
+    }
+    buffer_printf(out, "In those frames %s takes %s", say_part(load, found->part).text,
+                  say_ms(found->part_us).text);
+    if (!load->always_slow) {
+        buffer_printf(out, " against its usual %s", say_ms(found->part->usual_us).text);
+    }
+    if (part_is_track(found->part)) {
+        buffer_add_text(out, ", so it limits the frame and the game thread waits for it");
+    } else if (load->has_phases) {
+        buffer_printf(out, ", which is %s of the frame",
+                      say_share(found->part_us / found->frame_us).text);
+    }
+    buffer_add_text(out, ".");
+    say_rhythm(load, found, out);
+    if (found->driver.counter) {
+        say_driver(&found->driver, out);
+    }
+}

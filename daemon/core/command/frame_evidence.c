@@ -1,0 +1,183 @@
+#include "frame_evidence.h"
+
+#include "alloc.h"
+#include "wording.h"
+
+#include <inttypes.h>
+
+enum {
+    /* About half a second either way: long enough for what an event set off to land. */
+    NEARBY_MARKER_FRAMES = 30,
+    MOST_MOVED_COUNTERS = 3,
+};
+/* A counter has moved when it is off its usual value by half, and by more than small counts vary.
+ */
+static const double MOVED_SHARE = 0.5;
+static const double MOVED_LEAST = 10;
+
+static void add_pause(const causes *study, size_t row, const blame *found, buffer *out) {
+    const collection *during = collections_at(&study->collections, row);
+    buffer_printf(out, "%s%s %s", study->collections.reported_pause_us ? "" : "about ",
+                  say_ms(found->excess_us).text, found->suspected ? "spike" : "pause");
+    if (found->part->series) {
+        buffer_printf(out, " in %s", found->part->series->name);
+    }
+    if (during && is_known(during->freed_bytes)) {
+        buffer_printf(out, ", freed %s", say_bytes(during->freed_bytes).text);
+    }
+}
+
+static void add_moved_counters(const workload *load, size_t row, buffer *out) {
+    size_t shown = 0;
+    for (size_t i = 0; i < load->set->series_count && shown < MOST_MOVED_COUNTERS; i++) {
+        const series *each = &load->set->series[i];
+        double usual = load->usual[i];
+        if ((each->type == SERIES_COUNTER || each->type == SERIES_ALLOCS) &&
+            fabs(each->values[row] - usual) > fmax(MOVED_LEAST, MOVED_SHARE * fabs(usual))) {
+            buffer_printf(out, "; %s %s (usually %s)", series_title(each),
+                          say_number(each->values[row]).text, say_number(usual).text);
+            shown++;
+        }
+    }
+}
+
+/* The latest marker up to this frame, else the first after it. */
+static const marker *nearby_marker(const frames *set, int64_t number) {
+    size_t after = frames_marker_from(set, number + 1);
+    if (after > 0 && number - set->markers[after - 1].frame <= NEARBY_MARKER_FRAMES) {
+        return &set->markers[after - 1];
+    }
+    if (after < set->marker_count && set->markers[after].frame - number <= NEARBY_MARKER_FRAMES) {
+        return &set->markers[after];
+    }
+    return NULL;
+}
+
+void evidence_add(const causes *study, size_t row, const blame *found, buffer *out) {
+    const workload *load = &study->load;
+    if (found->cause == CAUSE_GC) {
+        add_pause(study, row, found, out);
+    } else {
+        buffer_printf(out, "%s %s (usually %s)", say_part(load, found->part).text,
+                      say_ms(found->part_us).text, say_ms(found->part->usual_us).text);
+    }
+    add_moved_counters(load, row, out);
+    const marker *near = nearby_marker(load->set, load->set->number[row]);
+    if (near) {
+        buffer_printf(out, "; near %s", quote(near->text).text);
+    }
+}
+
+phrase evidence_cause(const blame *found) {
+    return phrase_of("%s%s", cause_name(found->cause), found->suspected ? "?" : "");
+}
+
+static void show_place(const query *asked, const workload *load, size_t row, report *out) {
+    const frames *set = load->set;
+    const section *within = frames_section_of(set, set->number[row]);
+    value time = query_time_of_day(asked, set->start_us[row]);
+    bool stall = set->frame_us[row] > asked->stall_us;
+    report_field(out, "frame", "Frame", value_id(set->number[row]));
+    report_field(out, "time_s", "Began", value_seconds((double)set->start_us[row]));
+    report_inline(out, "time", time.kind == VALUE_UNKNOWN ? NULL : "at",
+                  value_number(time.kind == VALUE_UNKNOWN ? UNKNOWN : time.number, UNIT_CLOCK));
+    report_field(out, "section", within ? "Section" : NULL,
+                 value_text(within ? within->name : NULL));
+    report_field(out, "ms", "Took", value_ms(set->frame_us[row]));
+    report_inline(out, "usual_ms", "usually", value_ms(load->usual_frame_us));
+    report_inline(out, NULL, "budget", value_ms(load->pacing.budget_us));
+    report_field(out, "slow", NULL, value_flag(workload_is_slow(load, row)));
+    report_field(out, "stall", stall ? "Stall" : NULL, value_flag(stall));
+}
+
+static void show_cause(const causes *study, size_t row, report *out) {
+    if (!workload_is_slow(&study->load, row)) {
+        report_field(out, "cause", NULL, value_unknown());
+        return;
+    }
+    blame found = causes_blame(study, row);
+    buffer evidence = {0};
+    evidence_add(study, row, &found, &evidence);
+    report_field(out, "cause", NULL, value_text(cause_name(found.cause)));
+    report_field(out, "suspected", NULL, value_flag(found.suspected));
+    report_field(out, NULL, "Cause", value_text(evidence_cause(&found).text));
+    report_field(out, "evidence", "Evidence", value_text(buffer_text(&evidence)));
+    buffer_free(&evidence);
+}
+
+static void show_durations(const workload *load, size_t row, report *out) {
+    static const table_column COLUMNS[] = {
+        {"name", "time"}, {"type", "type"}, {"ms", "here"}, {"usual_ms", "usually"}};
+    table *rows = report_table(out, "durations", "", COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < load->set->series_count; i++) {
+        const series *each = &load->set->series[i];
+        if (series_type_is_duration(each->type)) {
+            table_add_row(rows, (value[]){value_text(series_title(each)),
+                                          value_text(series_type_name(each->type)),
+                                          value_ms(each->values[row]), value_ms(load->usual[i])});
+        }
+    }
+}
+
+static void show_counters(const workload *load, size_t row, report *out) {
+    static const table_column COLUMNS[] = {
+        {"name", "counter"}, {"value", "here"}, {"usual", "usually"}};
+    table *rows = report_table(out, "counters", "", COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < load->set->series_count; i++) {
+        const series *each = &load->set->series[i];
+        unit in = each->type >= SERIES_HEAP ? UNIT_BYTES : UNIT_PLAIN;
+        if (!series_type_is_duration(each->type)) {
+            table_add_row(rows, (value[]){value_text(series_title(each)),
+                                          value_number(each->values[row], in),
+                                          value_number(load->usual[i], in)});
+        }
+    }
+}
+
+static void show_markers(const frames *set, int64_t number, report *out) {
+    static const table_column COLUMNS[] = {{"frame", "frame"}, {"text", "marker"}};
+    table *rows = report_table(out, "markers", "", COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = frames_marker_from(set, number - NEARBY_MARKER_FRAMES);
+         i < set->marker_count && set->markers[i].frame - number <= NEARBY_MARKER_FRAMES; i++) {
+        table_add_row(rows,
+                      (value[]){value_id(set->markers[i].frame), value_text(set->markers[i].text)});
+    }
+}
+
+static bool fail_to_find(const frames *set, int64_t number, fault *error) {
+    if (set->count == 0) {
+        return fail(error, FAULT_NOT_FOUND, "there is no frame %" PRId64 ", nor any other.",
+                    number);
+    }
+    int64_t first = set->number[0];
+    int64_t last = set->number[set->count - 1];
+    return fail(error, FAULT_NOT_FOUND,
+                "there is no frame %" PRId64 " among these, which run from %" PRId64 " to %" PRId64
+                ".%s",
+                number, first, last,
+                number > first && number < last
+                    ? " It was dropped or left out. 'frames' covers loading sections too."
+                    : "");
+}
+
+bool evidence_show_frame(const invocation *call, const query *asked, const causes *study,
+                         report *out, fault *error) {
+    const frames *set = study->load.set;
+    int64_t number = 0;
+    if (!invocation_integer(call, "frame", 0, INT64_MAX - 1, &number, error)) {
+        return false;
+    }
+    size_t row = frames_row_of(set, number);
+    if (row == set->count || set->number[row] != number) {
+        return fail_to_find(set, number, error);
+    }
+    show_place(asked, &study->load, row, out);
+    show_cause(study, row, out);
+    report_break(out);
+    show_durations(&study->load, row, out);
+    report_break(out);
+    show_counters(&study->load, row, out);
+    report_break(out);
+    show_markers(set, number, out);
+    return true;
+}

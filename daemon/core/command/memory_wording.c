@@ -1,0 +1,87 @@
+#include "memory_wording.h"
+
+#include "wording.h"
+
+void memory_say_collections(const causes *study, const memory_use *use, buffer *out) {
+    const collections *found = &study->collections;
+    buffer_printf(out, "%s (%s)", counted((int64_t)found->count, "collection", "collections").text,
+                  found->reported ? "reported by the runtime" : "inferred from the heap");
+    if (is_known(use->period_us)) {
+        buffer_printf(out, ", one about every %s", say_seconds(use->period_us).text);
+    }
+    buffer_printf(out, ". %s ", found->count > 1 ? "A typical one" : "It");
+    if (is_known(use->freed_bytes) && study->heap.shape != HEAP_STAIRCASE) {
+        buffer_printf(out, "frees %s and ", say_bytes(use->freed_bytes).text);
+    }
+    buffer_printf(out, "takes %s%s", found->reported_pause_us ? "" : "about ",
+                  say_ms(use->pause_us).text);
+    if (found->count > 1) {
+        buffer_printf(out, ", and the longest took %s", say_ms(use->longest_pause_us).text);
+    }
+    buffer_add_text(out, ".");
+}
+
+void memory_say_allocations(const memory_use *use, buffer *out) {
+    if (is_known(use->burst_allocs)) {
+        buffer_printf(out, "Allocations burst from %s to about %s a frame (peak %s).",
+                      say_roughly(use->quiet_allocs).text, say_roughly(use->burst_allocs).text,
+                      say_number(use->peak_allocs).text);
+    } else if (is_known(use->usual_allocs)) {
+        buffer_printf(out, "Allocations run at about %s a frame (peak %s).",
+                      say_roughly(use->usual_allocs).text, say_number(use->peak_allocs).text);
+    }
+}
+
+static void say_leak(const heap_floor *floor, buffer *out) {
+    buffer_printf(out, "The heap's floor rose from %s to %s, and keeps rising by %s a minute.",
+                  say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text,
+                  say_bytes(60 * floor->bytes_per_s).text);
+    if (is_known(floor->us_to_limit)) {
+        buffer_printf(out, " At that rate it reaches the limit of %s in %s.",
+                      say_bytes(floor->limit_bytes).text, say_seconds(floor->us_to_limit).text);
+    }
+}
+
+static void say_why_unknown(const causes *study, buffer *out) {
+    if (!heap_is_usable(&study->heap)) {
+        buffer_add_text(out, "It takes a heap figure that moves to tell.");
+    } else if (study->load.set->count < FLOOR_LEAST_FRAMES) {
+        buffer_printf(out, "It takes %d frames to tell a leak from warm-up.", FLOOR_LEAST_FRAMES);
+    } else {
+        buffer_printf(out,
+                      "It takes %d collections to tell a leak from garbage. Record for longer.",
+                      FLOOR_LEAST_COLLECTIONS);
+    }
+}
+
+void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out) {
+    switch (floor->trend) {
+    case FLOOR_LEAKING:
+        say_leak(floor, out);
+        break;
+    case FLOOR_CREEPING:
+        buffer_printf(out,
+                      "The heap's floor is creeping up from %s by %s a minute, too little so far "
+                      "to call a leak. Record for longer.",
+                      say_bytes(floor->first_bytes).text, say_bytes(60 * floor->bytes_per_s).text);
+        break;
+    case FLOOR_WARMED_UP:
+        buffer_printf(out, "The heap's floor rose from %s to %s, but has not kept rising.",
+                      say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
+        break;
+    case FLOOR_LEVEL:
+        buffer_printf(out, "The heap's floor holds at about %s.",
+                      say_bytes(floor->last_bytes).text);
+        break;
+    case FLOOR_UNKNOWN:
+        say_why_unknown(study, out);
+        break;
+    }
+}
+
+value memory_leak_value(const heap_floor *floor) {
+    if (floor->trend == FLOOR_UNKNOWN || floor->trend == FLOOR_CREEPING) {
+        return value_unknown();
+    }
+    return value_flag(floor->trend == FLOOR_LEAKING);
+}
