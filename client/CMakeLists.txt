@@ -1,0 +1,56 @@
+# libframewatch, static and shared, from one set of objects. It compiles its half of proto/ itself,
+# under its own prefix, so that a game which links it statically meets no name but fw_ and fwi_.
+
+set(proto "${PROJECT_SOURCE_DIR}/proto")
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+add_library(fw_client_objects OBJECT ${sources} "${proto}/encode_batch.c" "${proto}/decode_reply.c"
+  "${proto}/wire_write.c" "${proto}/wire_read.c" "${proto}/wire_shape.c")
+framewatch_configure(fw_client_objects)
+set_target_properties(fw_client_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(fw_client_objects PUBLIC include src "${proto}")
+target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads)
+foreach(name encode_batch decode_reply check_shape fail find is_word
+    read_message read_whole read_flag read_map put_integer put_text put_flag
+    write_start write_finish write_text write_integer write_number write_map write_key)
+  target_compile_definitions(fw_client_objects PRIVATE wire_${name}=fwi_wire_${name})
+endforeach()
+
+# All but the frame path runs a few times a second, with cold caches, so there smaller is better.
+if(NOT MSVC)
+  get_target_property(cold_sources fw_client_objects SOURCES)
+  list(FILTER cold_sources EXCLUDE REGEX "/frame\\.c$")
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+endif()
+
+foreach(type STATIC SHARED)
+  string(TOLOWER "framewatch_${type}" target)
+  add_library(${target} ${type} $<TARGET_OBJECTS:fw_client_objects>)
+  framewatch_configure(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME framewatch LINKER_LANGUAGE C
+    ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  target_include_directories(${target} INTERFACE
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  target_link_libraries(${target} PRIVATE
+    "$<BUILD_INTERFACE:dep::nng>" "$<BUILD_INTERFACE:dep::msgpack>" Threads::Threads)
+endforeach()
+set_target_properties(framewatch_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+  # nng's threads outlive every client, so neither this code nor a plug-in that holds it may be
+  # unloaded. Binding at load time keeps the dynamic linker out of the first frame.
+  target_link_options(framewatch_static INTERFACE "LINKER:-z,nodelete")
+  target_link_options(framewatch_shared PRIVATE
+    "LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--exclude-libs,ALL")
+endif()
+
+if(BUILD_SHARED_LIBS)
+  add_library(framewatch::client ALIAS framewatch_shared)
+else()
+  add_library(framewatch::client ALIAS framewatch_static)
+endif()
+
+include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallClient.cmake")

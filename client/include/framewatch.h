@@ -1,0 +1,265 @@
+/* framewatch: frame-time telemetry that is cheap enough to leave on. For C99 and C++.
+ *
+ *     fw_options options = {.app = "block-rush", .target_fps = 60};
+ *     fw_client *fw = fw_open(&options);
+ *     fw_id physics = fw_phase(fw, "physics");
+ *     while (running) {
+ *         fw_frame(fw);
+ *         fw_begin(fw, physics); step_world(); fw_end(fw, physics);
+ *     }
+ *     fw_close(fw);
+ *
+ * Every call accepts a null client and does nothing, as it does in a forked child. An id of 0 is
+ * ignored. Strings are copied. Misuse is logged once and harms nothing. Only fw_flush and fw_close
+ * wait. Define FRAMEWATCH_DISABLE to compile every call away. */
+#ifndef FRAMEWATCH_H
+#define FRAMEWATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Each declaration ends with the body that the function has under FRAMEWATCH_DISABLE. */
+#if defined(FRAMEWATCH_DISABLE)
+#define FW_API static inline
+#define FW_OFF(...)                                                                                \
+    { __VA_ARGS__; }
+#else
+#if defined(__GNUC__) && !defined(_WIN32)
+#define FW_API __attribute__((visibility("default")))
+#else
+#define FW_API
+#endif
+#define FW_OFF(...) ;
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct fw_client fw_client;
+typedef uint32_t fw_id;
+
+typedef enum {
+    FW_LOG_INFO,
+    FW_LOG_WARNING,
+    FW_LOG_ERROR
+} fw_log_level;
+
+/* Runs on the client's own thread, and never after fw_close. It must not flush or close. */
+typedef void (*fw_log_callback)(void *user, fw_log_level level, const char *message);
+
+/* Zero means the default. Like every struct here, this one grows only at its end. */
+typedef struct {
+    const char *app;           /* the program's name */
+    const char *build;         /* none */
+    double target_fps;         /* none, which the daemon takes as 60 */
+    const char *url;           /* FRAMEWATCH_URL, then tcp://127.0.0.1:7420 */
+    const char *token;         /* the URL's ?token=, then FRAMEWATCH_TOKEN */
+    const char *ca_file;       /* for tls+tcp://: FRAMEWATCH_CA_FILE, then the system's bundle */
+    fw_log_callback log;       /* warnings and errors go to stderr */
+    void *log_user;            /* passed to `log` */
+    uint32_t window_frames;    /* 300; what the HUD and --window cover */
+    uint32_t close_timeout_ms; /* 2,000 */
+    uint64_t buffer_bytes;     /* 1 MiB, for the frames that the daemon has not acknowledged */
+} fw_options;
+
+typedef enum {
+    FW_ROLE_BY_NAME, /* the default: "update" is logic, "draw" is render, "vsync" is idle, ... */
+    FW_ROLE_OTHER,
+    FW_ROLE_LOGIC, /* for phases and tracks */
+    FW_ROLE_RENDER,
+    FW_ROLE_PHYSICS,
+    FW_ROLE_GPU,
+    FW_ROLE_IO,
+    FW_ROLE_GC,
+    FW_ROLE_IDLE,
+    FW_ROLE_DRAW_CALLS, /* for counters */
+    FW_ROLE_ENTITIES,
+    FW_ROLE_PAIRS
+} fw_role;
+
+typedef enum {
+    FW_HUD_NO_DAEMON,
+    FW_HUD_WAITING, /* the daemon has no frames yet */
+    FW_HUD_LIVE,
+    FW_HUD_STALE /* the figures are the last that the daemon gave */
+} fw_hud_state;
+
+/* The daemon's figures for the session's window. */
+typedef struct {
+    int32_t state; /* an fw_hud_state */
+    uint32_t frames;
+    double fps;
+    double mean_ms;
+    double p50_ms;
+    double p95_ms;
+    double p99_ms;
+    double max_ms;
+    int64_t heap_bytes; /* -1 if unknown */
+} fw_hud_summary;
+
+enum {
+    FW_HUD_TEXT_BYTES = 192 /* room for any text of the HUD */
+};
+
+typedef struct {
+    uint64_t frames;       /* finished; each is acknowledged, dropped or still in the buffer */
+    uint64_t acknowledged; /* stored by the daemon */
+    uint64_t dropped;      /* for a full buffer, a refusal or a jump of the clock */
+    uint64_t markers_dropped;
+    uint64_t track_times_dropped; /* for coming too late */
+    uint64_t bytes_sent;
+    uint64_t session_id;  /* on the console; 0 until the daemon gives one */
+    uint64_t connected;   /* 1 or 0 */
+    char last_error[384]; /* the last warning or error, or empty */
+} fw_client_stats;
+
+/* clang-format off */
+
+/* ---- Set-up. These may lock, and may come from any thread at any time. ---- */
+
+/* For bindings. Others call fw_open, below. */
+FW_API fw_client *fw_open_sized(const fw_options *options, size_t size)
+    FW_OFF((void)options, (void)size; return NULL)
+/* Sends at once. True when the daemon has answered and no finished frame waits in the buffer. False
+ * if the time runs out first, or the daemon refuses. */
+FW_API bool fw_flush(fw_client *fw, uint32_t timeout_ms)
+    FW_OFF((void)fw, (void)timeout_ms; return false)
+/* Flushes for at most close_timeout_ms, and frees the client, which no thread may still use. */
+FW_API void fw_close(fw_client *fw)
+    FW_OFF((void)fw)
+
+/* The same name gives the same id. Past a limit (63 bytes; 64, 32 and 64 names) they give 0. */
+FW_API fw_id fw_phase(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name; return 0)
+FW_API fw_id fw_track(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name; return 0)
+FW_API fw_id fw_counter(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name; return 0)
+/* Tells the diagnosis what a phase, track or counter is, where its name does not. */
+FW_API void fw_set_role(fw_client *fw, fw_id id, fw_role role)
+    FW_OFF((void)fw, (void)id, (void)role)
+
+/* Labels the session. A null or empty value removes the tag. */
+FW_API void fw_tag(fw_client *fw, const char *name, const char *value)
+    FW_OFF((void)fw, (void)name, (void)value)
+FW_API void fw_target_fps(fw_client *fw, double fps)
+    FW_OFF((void)fw, (void)fps)
+
+/* For an app in the background. The frame that a pause interrupts is no frame, and timing starts
+ * again at the first fw_frame after fw_resume. */
+FW_API void fw_pause(fw_client *fw)
+    FW_OFF((void)fw)
+FW_API void fw_resume(fw_client *fw)
+    FW_OFF((void)fw)
+
+FW_API void fw_stats_sized(fw_client *fw, fw_client_stats *stats, size_t size)
+    FW_OFF((void)fw; if (stats) { memset(stats, 0, size); })
+
+/* ---- In a frame, from one thread at a time. No lock, allocation or system call. ---- */
+
+/* Ends the previous frame and starts the next. */
+FW_API void fw_frame(fw_client *fw)
+    FW_OFF((void)fw)
+/* The same on the caller's clock, where 0 is a valid time. Phases keep the real clock. */
+FW_API void fw_frame_at(fw_client *fw, uint64_t ns)
+    FW_OFF((void)fw, (void)ns)
+
+/* Phases may nest and repeat. Each gets its self time, summed over the frame. */
+FW_API void fw_begin(fw_client *fw, fw_id phase)
+    FW_OFF((void)fw, (void)phase)
+FW_API void fw_end(fw_client *fw, fw_id phase)
+    FW_OFF((void)fw, (void)phase)
+
+/* A counter is unknown until set, and then holds. NaN makes it unknown again. */
+FW_API void fw_set(fw_client *fw, fw_id counter, double value)
+    FW_OFF((void)fw, (void)counter, (void)value)
+
+/* For loops that sleep or wait for vsync: this frame's work ends here, or took this long. */
+FW_API void fw_busy_end(fw_client *fw)
+    FW_OFF((void)fw)
+FW_API void fw_busy(fw_client *fw, uint64_t ns)
+    FW_OFF((void)fw, (void)ns)
+
+/* Names the frames from the open one on, until the next section or fw_section_end. Every frame that
+ * a loading section touches is timed apart from the rest. */
+FW_API void fw_section(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name)
+FW_API void fw_section_loading(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name)
+FW_API void fw_section_end(fw_client *fw)
+    FW_OFF((void)fw)
+
+/* The time between these two, spent drawing the HUD, is left out of the frame and its phases. */
+FW_API void fw_hud_begin(fw_client *fw)
+    FW_OFF((void)fw)
+FW_API void fw_hud_end(fw_client *fw)
+    FW_OFF((void)fw)
+
+/* ---- In a frame, from any thread. No lock, allocation or system call. ---- */
+
+/* Adds to the open frame's count of allocated objects. */
+FW_API void fw_allocs(fw_client *fw, uint64_t objects)
+    FW_OFF((void)fw, (void)objects)
+/* In bytes, with 0 for an unknown total or limit. The figures hold until the next call. */
+FW_API void fw_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit)
+    FW_OFF((void)fw, (void)used, (void)total, (void)limit)
+/* Adds a collector's own pause time and finished collections to the open frame. */
+FW_API void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections)
+    FW_OFF((void)fw, (void)pause_ns, (void)collections)
+
+/* Adds time from another thread or the GPU to the open frame, or to one at most 8 before it. */
+FW_API void fw_track_add(fw_client *fw, fw_id track, uint64_t ns)
+    FW_OFF((void)fw, (void)track, (void)ns)
+FW_API void fw_track_add_to(fw_client *fw, fw_id track, uint64_t frame, uint64_t ns)
+    FW_OFF((void)fw, (void)track, (void)frame, (void)ns)
+/* The open frame's number, from 0. */
+FW_API uint64_t fw_frame_number(fw_client *fw)
+    FW_OFF((void)fw; return 0)
+/* The system's monotonic clock, for timing tracks. */
+FW_API uint64_t fw_now_ns(void)
+    FW_OFF(return 0)
+
+/* Notes an event in the open frame. The text is cut at 127 bytes. */
+FW_API void fw_marker(fw_client *fw, const char *text)
+    FW_OFF((void)fw, (void)text)
+
+/* Copies the HUD's three lines, or nothing while it is hidden, and returns the length copied. */
+FW_API size_t fw_hud_text(fw_client *fw, char *text, size_t capacity)
+    FW_OFF((void)fw; if (text && capacity) { *text = 0; } return 0)
+FW_API bool fw_hud_sized(fw_client *fw, fw_hud_summary *summary, size_t size)
+    FW_OFF((void)fw; if (summary) { memset(summary, 0, size); } return false)
+/* It starts shown. */
+FW_API void fw_hud_show(fw_client *fw, bool shown)
+    FW_OFF((void)fw, (void)shown)
+FW_API bool fw_hud_shown(fw_client *fw)
+    FW_OFF((void)fw; return false)
+
+    /* clang-format on */
+
+    /* Returns at once, with or without a daemon. `options` may be null. The result is null only
+     * without memory or a thread, or in the forked child of a process that has opened a client. */
+    static inline fw_client *fw_open(const fw_options *options) {
+    return fw_open_sized(options, sizeof *options);
+}
+
+/* The HUD's figures, shown or not. True if they are live. */
+static inline bool fw_hud(fw_client *fw, fw_hud_summary *summary) {
+    return fw_hud_sized(fw, summary, sizeof *summary);
+}
+
+/* The client's own counters and last error. It locks. */
+static inline void fw_stats(fw_client *fw, fw_client_stats *stats) {
+    fw_stats_sized(fw, stats, sizeof *stats);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#undef FW_API
+#undef FW_OFF
+
+#endif

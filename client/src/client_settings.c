@@ -1,0 +1,128 @@
+#include "client.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define DEFAULT_URL "tcp://127.0.0.1:7420"
+
+enum {
+    DEFAULT_BUFFER_BYTES = 1024 * 1024,
+    SMALLEST_BUFFER_BYTES = 64 * 1024, /* holds a frame with as many markers as it may have */
+    LARGEST_BUFFER_BYTES = 1024 * 1024 * 1024,
+};
+
+static const char *either(const char *first, const char *second) {
+    return first && first[0] ? first : second;
+}
+
+static const char *setting(const char *option, const char *variable, const char *otherwise) {
+    return either(option, either(getenv(variable), otherwise));
+}
+
+static void undo_percent_encoding(char *text) {
+    char *out = text;
+    for (; *text; text++) {
+        if (text[0] == '%' && isxdigit((unsigned char)text[1]) &&
+            isxdigit((unsigned char)text[2])) {
+            const char digits[] = {text[1], text[2], '\0'};
+            *out++ = (char)strtol(digits, NULL, 16);
+            text += 2;
+        } else {
+            *out++ = *text;
+        }
+    }
+    *out = '\0';
+}
+
+/* Ends `text` at the separator, and returns what follows it, or null. */
+static char *split_at(char *text, char separator) {
+    char *rest = strchr(text, separator);
+    if (rest) {
+        *rest++ = '\0';
+    }
+    return rest;
+}
+
+/* Cuts the whole query off the URL, so that not even a misspelt token is logged. */
+static const char *take_token(char *url) {
+    char *rest = split_at(url, '?');
+    while (rest) {
+        char *name = rest;
+        rest = split_at(name, '&');
+        char *value = split_at(name, '=');
+        if (value && strcmp(name, "token") == 0) {
+            undo_percent_encoding(value);
+            return value;
+        }
+    }
+    return NULL;
+}
+
+static bool read_tags(fw_client *fw) {
+    char *list = strdup(setting(NULL, "FRAMEWATCH_TAGS", ""));
+    for (char *rest = list; rest;) {
+        char *name = rest + strspn(rest, " ");
+        rest = split_at(name, ',');
+        char *value = split_at(name, '=');
+        if (value) {
+            fw_tag(fw, name, value);
+        } else if (name[0]) {
+            fwi_misuse(fw, MISUSE_BAD_TAGS, name);
+        }
+    }
+    bool copied = list != NULL;
+    free(list);
+    return copied;
+}
+
+static size_t ring_words_for(uint64_t wanted_bytes) {
+    size_t bytes = wanted_bytes ? SMALLEST_BUFFER_BYTES : DEFAULT_BUFFER_BYTES;
+    while (bytes < wanted_bytes && bytes < LARGEST_BUFFER_BYTES) {
+        bytes *= 2;
+    }
+    return bytes / sizeof(uint64_t);
+}
+
+static bool read_address(fw_client *fw, const fw_options *options) {
+    client_settings *settings = &fw->settings;
+    settings->url = strdup(setting(options->url, "FRAMEWATCH_URL", DEFAULT_URL));
+    settings->ca_file = strdup(setting(options->ca_file, "FRAMEWATCH_CA_FILE", ""));
+    if (!settings->url || !settings->ca_file) {
+        return false;
+    }
+    const char *token =
+        setting(either(options->token, take_token(settings->url)), "FRAMEWATCH_TOKEN", "");
+    if (!fwi_copy_text(settings->token, sizeof settings->token, token)) {
+        settings->token[0] = '\0';
+        fwi_misuse(fw, MISUSE_LONG_TOKEN, "token");
+    }
+    return true;
+}
+
+bool fwi_settings_read(fw_client *fw, const fw_options *given, size_t size) {
+    fw_options options = {0};
+    if (given) {
+        memcpy(&options, given, size < sizeof options ? size : sizeof options);
+    }
+    client_settings *settings = &fw->settings;
+    fwi_copy_or_cut(fw, settings->app, sizeof settings->app,
+                    either(options.app, either(fwi_program_name(), "game")));
+    fwi_copy_or_cut(fw, settings->build, sizeof settings->build, either(options.build, ""));
+    fwi_host_name(settings->host, sizeof settings->host);
+    settings->log = options.log;
+    settings->log_user = options.log_user;
+    settings->close_timeout_ms = options.close_timeout_ms;
+    settings->ring_words = ring_words_for(options.buffer_bytes);
+    settings->window_frames = options.window_frames;
+    if (settings->window_frames > WIRE_MAX_WINDOW_FRAMES) {
+        settings->window_frames = WIRE_MAX_WINDOW_FRAMES;
+        fwi_misuse(fw, MISUSE_BAD_WINDOW, "window_frames");
+    }
+    fw_target_fps(fw, options.target_fps);
+    return read_address(fw, &options) && read_tags(fw);
+}
+
+void fwi_settings_free(client_settings *settings) {
+    free(settings->url);
+    free(settings->ca_file);
+}

@@ -1,0 +1,105 @@
+#include "client.h"
+
+/* A bucket holds the low bits of its frame's number above its time, so a thread that is held up can
+ * never add to the wrong frame. Forty bits of nanoseconds are 18 minutes. */
+#define TIME_BITS 40
+#define LONGEST_NS ((UINT64_C(1) << TIME_BITS) - 1)
+
+static uint64_t empty_bucket(uint64_t frame) {
+    return frame << TIME_BITS;
+}
+
+/* Positive if the bucket has moved on to a later frame, and negative if it has not come to this. */
+static int64_t bucket_lead(uint64_t bucket, uint64_t frame) {
+    return (int64_t)((bucket & ~LONGEST_NS) - empty_bucket(frame));
+}
+
+static uint64_t time_in(uint64_t bucket, uint64_t frame) {
+    return bucket_lead(bucket, frame) == 0 ? bucket & LONGEST_NS : 0;
+}
+
+static _Atomic uint64_t *bucket_of(fw_client *fw, unsigned index, uint64_t frame) {
+    return &fw->tracks.buckets[index][frame % TRACK_BUCKETS];
+}
+
+void fwi_tracks_prepare(fw_client *fw, unsigned index) {
+    for (uint64_t i = 0; i < TRACK_BUCKETS; i++) {
+        POKE(*bucket_of(fw, index, i), empty_bucket(PEEK(fw->recorder.number) - TRACK_BUCKETS));
+    }
+    state_include(&fw->recorder, STATE_HAS_TRACKS);
+}
+
+static bool add_time(_Atomic uint64_t *bucket, uint64_t frame, uint64_t ns) {
+    uint64_t seen = PEEK(*bucket);
+    while (bucket_lead(seen, frame) <= 0) {
+        uint64_t before = time_in(seen, frame);
+        uint64_t sum = ns < LONGEST_NS - before ? before + ns : LONGEST_NS;
+        if (atomic_compare_exchange_weak(bucket, &seen, empty_bucket(frame) | sum)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void fw_track_add_to(fw_client *fw, fw_id track, uint64_t frame, uint64_t ns) {
+    if (!fw || !fwi_check_id(fw, KIND_TRACK, track, "fw_track_add")) {
+        return;
+    }
+    unsigned index = index_of(KIND_TRACK, track);
+    uint64_t lateness = PEEK(fw->recorder.number) - frame;
+    if (lateness > 0 && !PEEK(fw->tracks.comes_late[index])) {
+        POKE(fw->tracks.comes_late[index], true);
+    }
+    if (lateness > TRACK_LATE_FRAMES) {
+        fwi_misuse(fw, MISUSE_LATE_TRACK, fw->names.entries[KIND_TRACK][index].text);
+    }
+    if (lateness > TRACK_LATE_FRAMES || !add_time(bucket_of(fw, index, frame), frame, ns) ||
+        frame < PEEK(fw->tracks.sent_frames)) {
+        atomic_fetch_add(&fw->tracks.dropped, 1);
+    }
+}
+
+void fw_track_add(fw_client *fw, fw_id track, uint64_t ns) {
+    fw_track_add_to(fw, track, fw_frame_number(fw), ns);
+}
+
+static size_t track_offset(const frame_record *record) {
+    return (size_t)record->head.phase_count + record->head.counter_count;
+}
+
+void fwi_tracks_finish_frame(fw_client *fw, bool recorded, uint64_t position) {
+    record_ring *ring = &fw->recorder.ring;
+    uint64_t *places = fw->tracks.record_places;
+    uint64_t number = PEEK(fw->recorder.number);
+    places[number % TRACK_BUCKETS] = recorded ? position + 1 : 0;
+
+    uint64_t sealed = number - TRACK_LATE_FRAMES;
+    uint64_t place = places[sealed % TRACK_BUCKETS];
+    bool intact = place != 0 && position + RING_SLACK_WORDS - place < ring->mask - RING_SLACK_WORDS;
+    frame_record *record = intact ? ring_at(ring, place - 1) : NULL;
+    for (unsigned i = 0; i < name_count(&fw->recorder, KIND_TRACK); i++) {
+        uint64_t bucket =
+            atomic_exchange(bucket_of(fw, i, sealed), empty_bucket(sealed + TRACK_BUCKETS));
+        if (record && i < record->head.track_count) {
+            record->values[track_offset(record) + i] = time_in(bucket, sealed);
+        }
+    }
+}
+
+void fwi_tracks_restart_frame(fw_client *fw) {
+    uint64_t number = PEEK(fw->recorder.number);
+    for (unsigned i = 0; i < name_count(&fw->recorder, KIND_TRACK); i++) {
+        POKE(*bucket_of(fw, i, number), empty_bucket(number));
+    }
+}
+
+uint64_t fwi_track_ns(fw_client *fw, const frame_record *record, unsigned index) {
+    uint64_t bucket = atomic_load(bucket_of(fw, index, record->number));
+    if (atomic_load(&fw->recorder.number) > record->number + TRACK_LATE_FRAMES) {
+        return record->values[track_offset(record) + index];
+    }
+    /* The frame leaves early, as in a flush. No time yet from a late track does not mean none. */
+    uint64_t ns = time_in(bucket, record->number);
+    bool in_doubt = PEEK(fw->tracks.comes_late[index]) || bucket_lead(bucket, record->number) > 0;
+    return ns == 0 && in_doubt ? UNKNOWN_VALUE : ns;
+}

@@ -1,0 +1,262 @@
+#include "daemon_link.h"
+
+#include <nng/nng.h>
+#include <nng/protocol/reqrep0/req.h>
+#include <nng/supplemental/tls/tls.h>
+#include <stdlib.h>
+
+enum {
+    SHORTEST_REDIAL_MS = 20,
+    LONGEST_REDIAL_MS = 500,
+};
+
+/* A partition shows only as silence, and TCP's own retries grow to minutes apart, so a silent
+ * connection or attempt is replaced. The wait for a reply doubles each time, for a slow network. */
+#define SHORTEST_PATIENCE_NS (5 * NS_PER_S)
+#define LONGEST_PATIENCE_NS (40 * NS_PER_S)
+
+struct daemon_link {
+    fw_client *fw;
+    nng_socket socket;
+    nng_dialer dialer;
+    nng_tls_config *tls;
+    nng_aio *receiver;
+
+    /* Written by nng's threads. */
+    _Atomic int pipe; /* the connection's id, or 0 */
+    _Atomic bool receiver_done;
+
+    int request_pipe;
+    uint64_t request_ns;
+    uint64_t patience_ns;
+    uint64_t hopeful_ns; /* when the dialer was made, or last had a connection */
+};
+
+static uint64_t dial_patience_ns(const daemon_link *link) {
+#if NNG_MAJOR_VERSION == 1 && NNG_MINOR_VERSION < 6
+    /* These versions stop redialling for good when a peer hangs up in the handshake, as a dying
+     * daemon's IPC socket often does (nng issue 1518). Only a new dialer recovers. */
+    if (strncmp(link->fw->settings.url, "ipc:", 4) == 0) {
+        return LONGEST_REDIAL_MS * NS_PER_MS;
+    }
+#endif
+    (void)link;
+    return SHORTEST_PATIENCE_NS;
+}
+
+static void wake_sender(fw_client *fw) {
+    fwi_lock(fw->monitor);
+    client_wake_sender(fw);
+    fwi_unlock(fw->monitor);
+}
+
+static void on_received(void *argument) {
+    daemon_link *link = argument;
+    atomic_store(&link->receiver_done, true);
+    wake_sender(link->fw);
+}
+
+static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *argument) {
+    daemon_link *link = argument;
+    int id = nng_pipe_id(pipe);
+    if (event == NNG_PIPE_EV_ADD_POST) {
+        atomic_store(&link->pipe, id);
+    } else {
+        atomic_compare_exchange_strong(&link->pipe, &id, 0);
+    }
+    wake_sender(link->fw);
+}
+
+static int dial(daemon_link *link, uint64_t now_ns) {
+    nng_dialer_close(link->dialer);
+    atomic_store(&link->pipe, 0);
+    link->hopeful_ns = now_ns;
+    int status = nng_dialer_create(&link->dialer, link->socket, link->fw->settings.url);
+    if (status == 0 && link->tls) {
+        status = nng_dialer_set_ptr(link->dialer, NNG_OPT_TLS_CONFIG, link->tls);
+    }
+    return status ? status : nng_dialer_start(link->dialer, NNG_FLAG_NONBLOCK);
+}
+
+static bool configure_tls(daemon_link *link, const char *host) {
+    const char *ca_file = link->fw->settings.ca_file;
+    ca_file = ca_file[0] ? ca_file : fwi_system_ca_file();
+    int status = nng_tls_config_alloc(&link->tls, NNG_TLS_MODE_CLIENT);
+    status = status ? status : nng_tls_config_auth_mode(link->tls, NNG_TLS_AUTH_MODE_REQUIRED);
+    status = status ? status : nng_tls_config_server_name(link->tls, host);
+    status = status ? status : ca_file ? nng_tls_config_ca_file(link->tls, ca_file) : NNG_ENOENT;
+    if (status != 0) {
+        fwi_log(link->fw, FW_LOG_ERROR,
+                "cannot set up TLS with the certificates in %s: %s; set ca_file or "
+                "FRAMEWATCH_CA_FILE to a PEM file",
+                ca_file ? ca_file : "the system's bundle", nng_strerror(status));
+    }
+    return status == 0;
+}
+
+static int open_socket(daemon_link *link) {
+    int status = nng_req0_open(&link->socket);
+    nng_socket socket = link->socket;
+    status = status ? status : nng_aio_alloc(&link->receiver, on_received, link);
+    status = status ? status
+                    : nng_socket_set_size(socket, NNG_OPT_RECVMAXSZ,
+                                          WIRE_MAX_REPLY_BYTES + sizeof(uint32_t));
+    status = status ? status : nng_socket_set_ms(socket, NNG_OPT_RECONNMINT, SHORTEST_REDIAL_MS);
+    status = status ? status : nng_socket_set_ms(socket, NNG_OPT_RECONNMAXT, LONGEST_REDIAL_MS);
+    status = status ? status : nng_pipe_notify(socket, NNG_PIPE_EV_ADD_POST, on_pipe, link);
+    return status ? status : nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, on_pipe, link);
+}
+
+static bool start(daemon_link *link) {
+    nng_url *url = NULL;
+    int status = open_socket(link);
+    status = status ? status : nng_url_parse(&url, link->fw->settings.url);
+    if (status == 0) {
+        bool secure =
+            strncmp(url->u_scheme, "tls", 3) == 0 || strncmp(url->u_scheme, "wss", 3) == 0;
+        bool ready = !secure || configure_tls(link, url->u_hostname);
+        nng_url_free(url);
+        if (!ready) {
+            return false;
+        }
+        status = dial(link, fwi_monotonic_ns());
+    }
+    if (status != 0) {
+        fwi_log(link->fw, FW_LOG_ERROR,
+                "cannot use the address \"%s\": %s; set url or FRAMEWATCH_URL to tcp://HOST:PORT, "
+                "tls+tcp://HOST:PORT or ipc://PATH",
+                link->fw->settings.url, nng_strerror(status));
+    }
+    return status == 0;
+}
+
+daemon_link *fwi_link_open(fw_client *fw) {
+    daemon_link *link = calloc(1, sizeof *link);
+    if (!link) {
+        fwi_log(fw, FW_LOG_ERROR, "there is no memory for a connection, so nothing is sent");
+        return NULL;
+    }
+    link->fw = fw;
+    link->patience_ns = SHORTEST_PATIENCE_NS;
+    if (!start(link)) {
+        fwi_link_close(link);
+        return NULL;
+    }
+    return link;
+}
+
+static void discard_reply(daemon_link *link) {
+    nng_aio_cancel(link->receiver);
+    nng_aio_wait(link->receiver);
+    if (nng_aio_result(link->receiver) == 0) {
+        nng_msg_free(nng_aio_get_msg(link->receiver));
+    }
+    link->request_pipe = 0;
+}
+
+/* Never nng_fini: the game may use nng too. */
+void fwi_link_close(daemon_link *link) {
+    if (link->request_pipe) {
+        discard_reply(link);
+    }
+    nng_close(link->socket);
+    if (link->receiver) {
+        nng_aio_free(link->receiver);
+    }
+    if (link->tls) {
+        nng_tls_config_free(link->tls);
+    }
+    free(link);
+}
+
+bool fwi_link_maintain(daemon_link *link, uint64_t now_ns) {
+    if (atomic_load(&link->pipe)) {
+        link->hopeful_ns = now_ns;
+        return true;
+    }
+    if (now_ns > link->hopeful_ns + dial_patience_ns(link)) {
+        dial(link, now_ns);
+    }
+    return false;
+}
+
+/* A dialer that does not block reports its failures only in its statistics. */
+static bool failed_to_verify(daemon_link *link) {
+    nng_stat *all = NULL;
+    if (!link->tls || nng_stats_get(&all) != 0) {
+        return false;
+    }
+    nng_stat *dialer = nng_stat_find_dialer(all, link->dialer);
+    nng_stat *failures = dialer ? nng_stat_find(dialer, "auth") : NULL;
+    bool failed = failures && nng_stat_value(failures) > 0;
+    nng_stats_free(all);
+    return failed;
+}
+
+void fwi_link_explain(daemon_link *link) {
+    const char *url = link->fw->settings.url;
+    if (failed_to_verify(link)) {
+        fwi_log(link->fw, FW_LOG_ERROR,
+                "cannot verify the certificate of %s; it must name that host, and be signed by one "
+                "in ca_file or FRAMEWATCH_CA_FILE",
+                url);
+    } else {
+        fwi_log(link->fw, FW_LOG_WARNING,
+                "no daemon answers at %s, so frames wait in the buffer; start framewatchd, or set "
+                "FRAMEWATCH_URL",
+                url);
+    }
+}
+
+bool fwi_link_send(daemon_link *link, void *bytes, size_t length, uint64_t now_ns) {
+    int pipe = atomic_load(&link->pipe);
+    if (!pipe || nng_send(link->socket, bytes, length, NNG_FLAG_NONBLOCK) != 0) {
+        return false;
+    }
+    link->request_pipe = pipe;
+    link->request_ns = now_ns;
+    atomic_store(&link->receiver_done, false);
+    nng_recv_aio(link->socket, link->receiver);
+    return true;
+}
+
+static bool decode_reply(daemon_link *link, wire_reply *reply) {
+    nng_aio_wait(link->receiver);
+    link->request_pipe = 0;
+    if (nng_aio_result(link->receiver) != 0) {
+        return false;
+    }
+    nng_msg *message = nng_aio_get_msg(link->receiver);
+    wire_fault error;
+    bool valid = wire_decode_reply(nng_msg_body(message), nng_msg_len(message), reply, &error);
+    nng_msg_free(message);
+    if (!valid) {
+        fwi_log(link->fw, FW_LOG_ERROR,
+                "cannot read the reply from %s; check that framewatchd listens there: %s",
+                link->fw->settings.url, error.message);
+    }
+    return valid;
+}
+
+link_outcome fwi_link_receive(daemon_link *link, uint64_t now_ns, wire_reply *reply) {
+    uint64_t waited_ns = now_ns - link->request_ns;
+    if (atomic_load(&link->receiver_done)) {
+        if (waited_ns < SHORTEST_PATIENCE_NS) {
+            link->patience_ns = SHORTEST_PATIENCE_NS;
+        }
+        return decode_reply(link, reply) ? LINK_REPLIED : LINK_FAILED;
+    }
+    bool lost = atomic_load(&link->pipe) != link->request_pipe;
+    if (!lost && waited_ns < link->patience_ns) {
+        return LINK_WAITING;
+    }
+    discard_reply(link);
+    if (!lost) {
+        fwi_log(link->fw, FW_LOG_WARNING,
+                "the daemon at %s does not reply, so frames wait in the buffer",
+                link->fw->settings.url);
+        link->patience_ns *= link->patience_ns < LONGEST_PATIENCE_NS ? 2 : 1;
+        dial(link, now_ns);
+    }
+    return LINK_FAILED;
+}

@@ -1,0 +1,30 @@
+/* The connection to the daemon, and the client's only use of nng. No call waits for the network. */
+#ifndef FRAMEWATCH_DAEMON_LINK_H
+#define FRAMEWATCH_DAEMON_LINK_H
+
+#include "client.h"
+
+typedef struct daemon_link daemon_link;
+
+typedef enum {
+    LINK_WAITING,
+    LINK_REPLIED,
+    LINK_FAILED, /* the request is forgotten, and may or may not have arrived */
+} link_outcome;
+
+/* Starts to connect, and wakes the sender at each change. Null, with the reason logged, if these
+ * settings can never work. */
+daemon_link *fwi_link_open(fw_client *fw);
+void fwi_link_close(daemon_link *link);
+
+/* Whether there is a connection. Call it regularly: it also keeps trying for one. */
+bool fwi_link_maintain(daemon_link *link, uint64_t now_ns);
+/* Logs why there is none. */
+void fwi_link_explain(daemon_link *link);
+
+/* False if the connection is not ready for it. */
+bool fwi_link_send(daemon_link *link, void *bytes, size_t length, uint64_t now_ns);
+/* After a send, until the outcome is other than LINK_WAITING. */
+link_outcome fwi_link_receive(daemon_link *link, uint64_t now_ns, wire_reply *reply);
+
+#endif

@@ -1,0 +1,52 @@
+/* What the client needs from the operating system. A port implements this in one file.
+ *
+ * Names that the client's files share start with fwi_, so that none collides with a game's own when
+ * the library is linked statically. */
+#ifndef FRAMEWATCH_PLATFORM_H
+#define FRAMEWATCH_PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+
+uint64_t fwi_monotonic_ns(void);
+int64_t fwi_unix_us(void);
+/* Whether the CPU's counter runs at one rate, in step on every core. */
+bool fwi_counter_is_trusted(void);
+
+/* A lock with one condition. */
+typedef struct fwi_monitor fwi_monitor;
+fwi_monitor *fwi_monitor_new(void);
+void fwi_monitor_free(fwi_monitor *monitor);
+void fwi_lock(fwi_monitor *monitor);
+void fwi_unlock(fwi_monitor *monitor);
+void fwi_notify_all(fwi_monitor *monitor);
+/* With the lock held. It may return early, and is false once the monotonic deadline has passed. */
+bool fwi_wait_until(fwi_monitor *monitor, uint64_t deadline_ns);
+
+/* A thread that takes no signals, and nor do the threads that it starts. Null on failure. */
+typedef struct fwi_thread fwi_thread;
+fwi_thread *fwi_thread_start(void (*run)(void *), void *argument);
+/* Waits for the thread to end, or lets it end by itself. */
+void fwi_thread_release(fwi_thread *thread, bool wait);
+/* Differs between any two running threads, and is never 0. */
+uintptr_t fwi_thread_identity(void);
+
+/* True in the forked child of a process that has started a thread here. */
+bool fwi_forked(void);
+
+void fwi_random(void *bytes, size_t count);
+int64_t fwi_process_id(void);
+const char *fwi_program_name(void);
+/* Empty if unknown. */
+void fwi_host_name(char *name, size_t capacity);
+/* The system's trusted certificates, or null. */
+const char *fwi_system_ca_file(void);
+/* Where the log goes when the game has no callback. */
+void fwi_system_log(const char *message);
+
+#endif

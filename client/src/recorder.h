@@ -1,0 +1,94 @@
+/* The open frame: everything that the calls made in a frame write to. It is laid out so that a
+ * frame touches few cache lines, and so that other threads write to none of the frame thread's. */
+#ifndef FRAMEWATCH_RECORDER_H
+#define FRAMEWATCH_RECORDER_H
+
+#include "ring.h"
+
+#include <stdalign.h>
+
+/* For a value that publishes no other memory. */
+#define PEEK(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+
+/* The low bits of `state` are the FRAME_HAS_ flags of every record from here on. */
+enum {
+    STATE_RECORD_FLAGS = FRAME_HAS_ALLOCS | FRAME_HAS_GC | FRAME_HAS_EXTRAS,
+    STATE_NO_OPEN_FRAME = 1 << 3, /* before the first fw_frame, and from a pause to the next one */
+    STATE_PAUSED = 1 << 4,
+    STATE_NEW_MARKERS = 1 << 5,
+    STATE_NEW_SECTION = 1 << 6,
+    STATE_HAS_TRACKS = 1 << 7,
+    STATE_CALLER_CLOCK = 1 << 8, /* fw_frame_at opened this frame */
+    STATE_LOADING = 1 << 9,
+};
+
+/* An id is its kind, then its slot, which counts from 1. */
+typedef enum {
+    KIND_PHASE,
+    KIND_TRACK,
+    KIND_COUNTER,
+    KIND_COUNT,
+} name_kind;
+
+enum {
+    ID_SLOT_BITS = 8,
+    NO_PHASE = 0,
+    HUD_PHASE = WIRE_MAX_PHASES + 1,
+    MAX_PHASE_DEPTH = 32,
+};
+
+typedef struct {
+    /* The frame thread's. */
+    alignas(CACHE_LINE_BYTES) uint64_t charged_ticks; /* phases have their time up to here */
+    _Atomic uint64_t start_ticks;
+    _Atomic uint64_t number;
+    _Atomic uint32_t state;
+    _Atomic uint8_t name_counts[KIND_COUNT];
+    _Atomic uint8_t phase;
+    record_ring ring;
+
+    bool use_counter;
+    uint8_t depth;
+    uint8_t outer_phases[MAX_PHASE_DEPTH];
+    /* The first thread to open a frame counts its allocations without an atomic addition. */
+    _Atomic uintptr_t first_thread;
+    _Atomic uint64_t first_thread_allocs;
+    uint64_t recorded_allocs;
+
+    uint64_t phase_ticks[HUD_PHASE + 1];
+    alignas(CACHE_LINE_BYTES) uint64_t counters[WIRE_MAX_COUNTERS];
+
+    uint64_t caller_start_ns;
+    uint64_t busy;
+    _Atomic uint64_t origin_ticks; /* when the first frame opened, or 0 */
+    _Atomic uint64_t dropped;
+
+    /* Any thread's. */
+    alignas(CACHE_LINE_BYTES) _Atomic uint64_t other_allocs;
+    _Atomic uint64_t heap_bytes[HEAP_FIGURES];
+    _Atomic uint64_t gc_ns;
+    _Atomic uint64_t gc_count;
+} frame_recorder;
+
+ALWAYS_INLINE uint32_t id_of(name_kind kind, unsigned index) {
+    return ((uint32_t)kind << ID_SLOT_BITS) + index + 1;
+}
+
+/* The id's place among the names of this kind. It is past them all if the id is not one of them. */
+ALWAYS_INLINE uint32_t index_of(name_kind kind, uint32_t id) {
+    return id - id_of(kind, 0);
+}
+
+ALWAYS_INLINE unsigned name_count(frame_recorder *recorder, name_kind kind) {
+    return atomic_load_explicit(&recorder->name_counts[kind], memory_order_acquire);
+}
+
+/* For bits that stay set: only the first call writes. */
+ALWAYS_INLINE void state_include(frame_recorder *recorder, uint32_t bits) {
+    if (RARELY((PEEK(recorder->state) & bits) != bits)) {
+        atomic_fetch_or(&recorder->state, bits);
+    }
+}
+
+#endif

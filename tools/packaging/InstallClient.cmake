@@ -1,0 +1,31 @@
+# Installs the client library with its header, its pkg-config file and its CMake package. Both find
+# the rest from their own place, so `cmake --install --prefix` works and the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+# The names that the two libraries have here: msgpack-c's differs between its versions.
+set(FRAMEWATCH_LINK_FLAGS "")
+foreach(library "${FRAMEWATCH_NNG_LIBRARY}" "${FRAMEWATCH_MSGPACK_LIBRARY}")
+  get_filename_component(name "${library}" NAME_WE)
+  string(REGEX REPLACE "^lib" "" name "${name}")
+  string(APPEND FRAMEWATCH_LINK_FLAGS "-l${name} ")
+  target_link_libraries(framewatch_static PRIVATE "$<INSTALL_INTERFACE:${name}>")
+endforeach()
+
+set_target_properties(framewatch_shared PROPERTIES EXPORT_NAME client)
+set_target_properties(framewatch_static PROPERTIES EXPORT_NAME client_static)
+install(TARGETS framewatch_shared framewatch_static EXPORT framewatch)
+install(FILES "${PROJECT_SOURCE_DIR}/client/include/framewatch.h" TYPE INCLUDE)
+
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/framewatch")
+write_basic_package_version_file(framewatch-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT framewatch NAMESPACE framewatch:: FILE framewatch-targets.cmake
+  DESTINATION "${package_folder}")
+install(FILES "${CMAKE_CURRENT_LIST_DIR}/framewatch-config.cmake"
+  "${CMAKE_CURRENT_BINARY_DIR}/framewatch-config-version.cmake" DESTINATION "${package_folder}")
+
+file(RELATIVE_PATH FRAMEWATCH_PC_TO_INCLUDE
+  "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file("${CMAKE_CURRENT_LIST_DIR}/framewatch.pc.in" framewatch.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/framewatch.pc"
+  DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
