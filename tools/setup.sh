@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the other scripts, from the repository's root: installs packages and builds.
+
+# What the build and the core tests need, by their names in Debian and Ubuntu.
+CORE_PACKAGES=(gcc libc6-dev make cmake pkg-config libnng-dev libmsgpack-dev libuv1-dev
+    libsqlite3-dev libzstd-dev libjansson-dev libedit-dev libgc-dev libcmocka-dev)
+BUILD=${FRAMEWATCH_BUILD:-build}
+JOBS=$(getconf _NPROCESSORS_ONLN)
+
+say() {
+    printf '\n== %s\n' "$*" >&2
+}
+
+die() {
+    printf 'error: %s\n' "$*" >&2
+    exit 2
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    printf '%s\n' "$output" >&2
+    die "this failed: $*"
+}
+
+# install_missing PACKAGE...
+install_missing() {
+    local missing=() as_root=() package
+    if ! command -v apt-get >/dev/null; then
+        say "This system has no apt. It needs its own versions of: $*"
+        return
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i\ * ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing with apt-get: ${missing[*]}"
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        sudo true || die "that needs root. As root, run: apt-get install ${missing[*]}"
+    fi
+    # One broken package source fails the update, though the others may have all that is needed.
+    "${as_root[@]}" apt-get -qq update || true
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -y -o DPkg::Lock::Timeout=120 --no-install-recommends install "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE_FLAG...]
+configure() {
+    quietly cmake -S . -B "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+    say "Building in $1"
+    quietly cmake --build "$1" --parallel "$JOBS" ${2:+--target} "${@:2}"
+}

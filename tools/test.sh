@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds and runs the core tests.
+# With --all it adds the heavy tests and the sanitizers. Other flags go to CMake.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck source=tools/setup.sh
+source tools/setup.sh
+
+all=false
+cmake_flags=()
+for flag in "$@"; do
+    case $flag in
+    --all) all=true ;;
+    -D*) cmake_flags+=("$flag") ;;
+    *) die "usage: tools/test.sh [--all] [-DOPTION=VALUE]..." ;;
+    esac
+done
+
+# run_tests FOLDER [CTEST_FLAG...]
+run_tests() {
+    say "Testing in $1"
+    (cd "$1" && ctest --output-on-failure --no-tests=error --parallel "$JOBS" "${@:2}")
+}
+
+# build_sanitized SANITIZERS FOLDER [TARGET...]
+build_sanitized() {
+    configure "$2" "${cmake_flags[@]}" -DFRAMEWATCH_SANITIZE="$1" -DCMAKE_C_COMPILER=clang \
+        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+    build "${@:2}"
+}
+
+packages=("${CORE_PACKAGES[@]}" netcat-openbsd)
+ctest_flags=()
+if $all; then
+    packages+=(clang libclang-rt-dev g++ nftables iproute2 openssl)
+    ctest_flags=(-C heavy)
+fi
+install_missing "${packages[@]}"
+configure "$BUILD" "${cmake_flags[@]}"
+build "$BUILD"
+run_tests "$BUILD" "${ctest_flags[@]}"
+
+if $all; then
+    build_sanitized address,undefined "$BUILD/address"
+    run_tests "$BUILD/address"
+    build_sanitized thread "$BUILD/thread" client_threads
+    run_tests "$BUILD/thread" -C heavy -R '^client\.threads$'
+fi
