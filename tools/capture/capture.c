@@ -1,6 +1,7 @@
 #include "capture.h"
 
 #include "alloc.h"
+#include "capframex_json.h"
 #include "csv_reader.h"
 #include "session_stream.h"
 #include "text.h"
@@ -76,7 +77,8 @@ static source *read_text_file(peeked_file *from, const file_options *options, fa
     frames set = {0};
     source *opened = NULL;
     if (text_input_open(&input, from->file, from->head, error) &&
-        csv_read(&input, options, &info, &set, error)) {
+        (capframex_json_detect(&input) ? capframex_json_read : csv_read)(&input, options, &info,
+                                                                         &set, error)) {
         frames_prune(&set);
         opened = source_from_frames(&info, &set);
     }

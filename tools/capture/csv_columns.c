@@ -35,10 +35,11 @@ static bool bind(csv_reader *reader, const column_rule *rule, size_t index, faul
         return fail(error, FAULT_LIMIT, "it has more than %d columns. Remove some.",
                     MAX_USED_COLUMNS);
     }
-    bound_column column = {.rule = *rule, .index = index, .since_index = NO_COLUMN};
-    if (rule->since) {
-        column.since_index = csv_row_find(&reader->header, rule->since, 0);
-        if (column.since_index == NO_COLUMN) {
+    bound_column column = {.rule = *rule, .index = index, .other_index = NO_COLUMN};
+    if (rule->since || rule->plus) {
+        column.other_index =
+            csv_row_find(&reader->header, rule->since ? rule->since : rule->plus, 0);
+        if (column.other_index == NO_COLUMN) {
             return true;
         }
     }
@@ -55,8 +56,9 @@ static bool bind_rule(csv_reader *reader, const column_rule *rule, fault *error)
         return true;
     }
     size_t twin = csv_row_find(&reader->header, rule->header, index + 1);
-    return twin == NO_COLUMN ? bind(reader, rule, index, error)
-                             : refuse_twins(reader, index, twin, error);
+    bool matters = reader->format->is_own || rule->use == USE_FRAME_TIME;
+    return twin != NO_COLUMN && matters ? refuse_twins(reader, index, twin, error)
+                                        : bind(reader, rule, index, error);
 }
 
 static const column_rule *rule_for(const csv_format *format, span header) {
@@ -111,7 +113,7 @@ static bool bind_frame_time(csv_reader *reader, fault *error) {
         if (known && (known->use == USE_FRAME_TIME ||
                       (known->use == USE_SERIES && series_type_is_duration(known->type)))) {
             rule.unit = known->unit;
-            rule.since = known->since;
+            rule.since = known->use == USE_FRAME_TIME ? known->since : NULL;
         }
         return bind_rule(reader, &rule, error) &&
                (reader->column_count || refuse_absent(reader, chosen, error));

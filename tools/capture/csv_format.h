@@ -14,6 +14,7 @@ typedef enum {
     USE_SECTION,
     USE_MARKER,
     USE_TAG, /* from the stream's first row */
+    USE_APP,
     USE_PROCESS,
     USE_SWAP_CHAIN,
 } column_use;
@@ -35,13 +36,8 @@ typedef struct {
     const char *name; /* of the series or the tag */
     /* For a clock: the column whose time to subtract. Its own header means the row before. */
     const char *since;
+    const char *plus; /* a column to add */
 } column_rule;
-
-typedef enum {
-    ROW_FRAME,
-    ROW_OTHER,  /* not a frame */
-    ROW_BROKEN, /* with a fault */
-} row_kind;
 
 typedef struct csv_reader csv_reader;
 
@@ -50,26 +46,32 @@ typedef struct {
     const char *signature[3]; /* headers that identify it, if all are present */
     const column_rule *rules;
 
-    /* A format that has no header line gives one, and says whether its first row is `first`.
-     * `second` may have no cells. */
+    /* A format that has no header line gives one, and says whether a file's first two rows of
+     * numbers are its own. `second` may have no cells. */
     const char *implied_header;
     bool (*starts_with)(const csv_row *first, const csv_row *second);
 
-    bool is_own;    /* every cell is meant for framewatch, so none may be wrong */
-    bool rows_grow; /* rows may be wider than the header */
+    bool is_own;              /* every cell is meant for framewatch, so none may be wrong */
+    bool rows_grow;           /* columns are added as it is written, so rows differ in width */
+    const char *empty_advice; /* for a file with no frames, or null */
+    size_t state_size;        /* of the reader's `state`, which starts zeroed */
 
-    /* The rest may be null. */
+    /* Steps that a format may add, in the order in which they run. */
 
+    /* After the header is found. */
+    void (*begin)(csv_reader *reader, text_input *input);
     /* A rule for a column that has none, or false to ignore it. `name` is room for its name. */
     bool (*classify)(const csv_row *header, span cell, column_rule *rule, buffer *name);
-    /* Sees each row before it is checked. It may keep `state_size` bytes in the reader's `state`.
-     */
-    row_kind (*screen)(csv_reader *reader, fault *error);
-    size_t state_size;
+    /* Whether a line belongs to the table, before its cells are counted. */
+    bool (*is_row)(csv_reader *reader);
+    /* Whether a whole row of the chosen stream is a frame. */
+    bool (*is_frame)(csv_reader *reader);
     /* Adds what the format says beside its frames, and its caveats. */
     void (*finish)(csv_reader *reader);
 } csv_format;
 
-extern const csv_format OWN_CSV_FORMAT;
+extern const csv_format OWN_CSV_FORMAT, FRAMEVIEW_FORMAT, OCAT_FORMAT, PRESENTMON_FORMAT,
+    PRESENTMON_2_FORMAT, MANGOHUD_FORMAT, UNREAL_FORMAT, UNREAL_EVENTS_FORMAT, GFXINFO_FORMAT,
+    SURFACEFLINGER_FORMAT, FRAPS_FORMAT, PLAIN_FORMAT, BARE_FORMAT;
 
 #endif

@@ -8,8 +8,7 @@
 
 /* The most that a double holds exactly. */
 static const int64_t MAX_WHOLE = (INT64_C(1) << 53) - 1;
-/* Thirty days. A longer duration is a clock's reading, or in another unit. */
-static const int64_t MAX_DURATION_US = INT64_C(30) * 24 * 3600 * 1000000;
+static const int64_t TOO_LARGE = INT64_C(1) << 60;
 static const int64_t NO_AMOUNT = INT64_MIN;
 
 enum {
@@ -64,7 +63,7 @@ static bool read_whole(csv_reader *reader, size_t index, int power, int64_t *amo
                            error);
     }
     if (!decimal_round(&number, power, amount) || *amount > MAX_WHOLE || *amount < -MAX_WHOLE) {
-        return refuse_cell(reader, index, "is too large. Check the column's unit.", error);
+        *amount = number.negative ? -TOO_LARGE : TOO_LARGE;
     }
     return true;
 }
@@ -75,36 +74,43 @@ static bool read_amount(csv_reader *reader, const bound_column *column, int64_t 
     if (!read_whole(reader, column->index, column->rule.unit, amount, error)) {
         return false;
     }
-    if (column->since_index == NO_COLUMN || *amount == NO_AMOUNT) {
+    if (column->other_index == NO_COLUMN || *amount == NO_AMOUNT) {
         return true;
     }
-    int64_t since_us = reader->has_clock ? reader->last_clock_us : NO_AMOUNT;
-    if (column->since_index == column->index) {
+    int64_t other_us = reader->has_clock ? reader->last_clock_us : NO_AMOUNT;
+    if (column->other_index == column->index) {
         reader->last_clock_us = *amount;
         reader->has_clock = true;
-    } else if (!read_whole(reader, column->since_index, column->rule.unit, &since_us, error)) {
+    } else if (!read_whole(reader, column->other_index, column->rule.unit, &other_us, error)) {
         return false;
     }
-    *amount = since_us == NO_AMOUNT ? NO_AMOUNT : *amount - since_us;
+    if (other_us == NO_AMOUNT) {
+        *amount = NO_AMOUNT;
+    } else if (*amount != TOO_LARGE) {
+        *amount += column->rule.plus ? other_us : -other_us;
+    }
     return true;
 }
 
-static bool check_range(const csv_reader *reader, const bound_column *column, int64_t amount,
-                        fault *error) {
+/* What is wrong with an amount, or null. */
+static const char *range_problem(const bound_column *column, int64_t amount) {
     const column_rule *rule = &column->rule;
     bool is_duration = rule->use == USE_FRAME_TIME ||
                        (rule->use == USE_SERIES && series_type_is_duration(rule->type));
-    if (amount < 0 && amount != NO_AMOUNT) {
-        return refuse_cell(reader, column->index,
-                           rule->since ? "is earlier than the time before it. Is this one capture?"
-                                       : "is negative. Correct it, or leave the cell empty.",
-                           error);
+    if (amount == NO_AMOUNT) {
+        return NULL;
     }
-    if (is_duration && amount > MAX_DURATION_US) {
-        return refuse_cell(reader, column->index, "gives over 30 days. Check the column's unit.",
-                           error);
+    if (amount <= 0 && column->other_index == column->index) {
+        return "is not after the row before, though this format's column is a running clock. If "
+               "it holds each frame's time, call it frame_ms.";
     }
-    return true;
+    if (amount < 0) {
+        return "gives less than zero. Correct it, or leave the cell empty.";
+    }
+    if (amount > (is_duration ? MAX_DURATION_US : MAX_WHOLE)) {
+        return "is too large. Check the column's unit.";
+    }
+    return NULL;
 }
 
 static double read_counter(csv_reader *reader, bound_column *column) {
@@ -129,13 +135,11 @@ static bool read_series(csv_reader *reader, bound_column *column, double *stored
             return false;
         }
         /* Other tools write an impossible time where they have none. */
-        if (!check_range(reader, column, amount, error)) {
-            if (reader->format->is_own) {
-                return false;
-            }
-            amount = NO_AMOUNT;
+        const char *problem = range_problem(column, amount);
+        if (problem && reader->format->is_own) {
+            return refuse_cell(reader, column->index, problem, error);
         }
-        *stored = amount == NO_AMOUNT ? UNKNOWN : (double)amount;
+        *stored = problem || amount == NO_AMOUNT ? UNKNOWN : (double)amount;
     }
     if (!column->has_number && is_known(*stored)) {
         column->has_number = true;
@@ -158,7 +162,7 @@ static bool read_number(csv_reader *reader, const bound_column *column, fault *e
     if (number == NO_AMOUNT || reader->numbers_fell_line) {
         return true;
     }
-    if (number < reader->next_number) {
+    if (number < reader->next_number || number > MAX_WHOLE / 2) {
         reader->numbers_fell_line = reader->row.line;
         return true;
     }
@@ -215,10 +219,10 @@ static void read_text(csv_reader *reader, const bound_column *column, int64_t nu
         own_csv_add_section(reader->frames, number, cell);
     } else if (column->rule.use == USE_MARKER) {
         own_csv_add_markers(reader->frames, number, cell);
-    } else if (column->rule.use == USE_TAG && reader->frames->count == 1) {
-        char *text = span_import(cell);
-        source_info_set_tag(reader->info, column->rule.name, text);
-        free(text);
+    } else if (reader->frames->count == 1 &&
+               (column->rule.use == USE_TAG || column->rule.use == USE_APP)) {
+        capture_set_tag(reader->info, column->rule.use == USE_APP ? "app" : column->rule.name,
+                        cell);
     }
 }
 
@@ -242,11 +246,14 @@ static bool add_timed_frame(csv_reader *reader, int64_t frame_us, fault *error) 
 
 bool csv_add_frame(csv_reader *reader, fault *error) {
     const bound_column *time = &reader->columns[0];
-    bool starts_clock = time->since_index == time->index && !reader->has_clock;
+    bool starts_clock = time->other_index == time->index && !reader->has_clock;
     int64_t frame_us;
-    if (!read_amount(reader, time, &frame_us, error) ||
-        !check_range(reader, time, frame_us, error)) {
+    if (!read_amount(reader, time, &frame_us, error)) {
         return false;
+    }
+    const char *problem = range_problem(time, frame_us);
+    if (problem) {
+        return refuse_cell(reader, time->index, problem, error);
     }
     if (frame_us != NO_AMOUNT) {
         return place_frame(reader, error) && add_timed_frame(reader, frame_us, error);

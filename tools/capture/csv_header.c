@@ -7,13 +7,24 @@
 
 /* The first that fits is taken, so a format comes before those that it extends. */
 static const csv_format *const FORMATS[] = {
-    &OWN_CSV_FORMAT,
+    &OWN_CSV_FORMAT,      &FRAMEVIEW_FORMAT, &OCAT_FORMAT,           &PRESENTMON_FORMAT,
+    &PRESENTMON_2_FORMAT, &MANGOHUD_FORMAT,  &UNREAL_FORMAT,         &UNREAL_EVENTS_FORMAT,
+    &GFXINFO_FORMAT,      &FRAPS_FORMAT,     &SURFACEFLINGER_FORMAT, &BARE_FORMAT,
 };
 
-/* Any table in which --column names the frame time. */
-static const csv_format PLAIN_FORMAT = {
-    .name = "plain CSV",
-    .rules = (const column_rule[]){{0}},
+/* Files that these tools write beside, or instead of, their frames. */
+static const struct {
+    const char *text;
+    const char *advice;
+} NEAR_MISSES[] = {
+    {"Graphics info for pid", "this is gfxinfo's summary, which has no frames. Get them with: adb "
+                              "shell dumpsys gfxinfo PACKAGE framestats"},
+    {"Applications Graphics Acceleration Info",
+     "this gfxinfo dump has no frames. With the app "
+     "running, get them with: adb shell dumpsys gfxinfo PACKAGE framestats"},
+    {"0.1% Min FPS", "this is MangoHud's summary. Give the log whose name lacks _summary."},
+    {"Frames, Time (ms), Min",
+     "this is FRAPS's summary. Give the file that ends in frametimes.csv."},
 };
 
 enum {
@@ -22,11 +33,9 @@ enum {
     MAX_PREAMBLE_BYTES = 4 * 1024 * 1024,
 };
 
-/* Between cells that hold none, so that a lone column may have decimal commas. */
-static const char NO_SEPARATOR = ';';
-
-static void split_header(csv_row *row, span line) {
-    char best = NO_SEPARATOR;
+/* Splits at the separator that gives the most cells, or else at `fallback`. */
+static void split_guessing(csv_row *row, span line, char fallback) {
+    char best = fallback;
     size_t most_cells = 1;
     for (const char *separator = ",;\t|"; *separator; separator++) {
         row->separator = *separator;
@@ -40,6 +49,30 @@ static void split_header(csv_row *row, span line) {
     csv_row_split(row, line);
 }
 
+/* Under a header of one cell, a comma can only be a decimal one. */
+static void split_header(csv_row *row, span line) {
+    split_guessing(row, line, ';');
+}
+
+void csv_set_header(csv_reader *reader, span line) {
+    buffer_resize(&reader->header_line, 0);
+    buffer_add(&reader->header_line, line.bytes, line.length);
+    split_header(&reader->header, span_of_buffer(&reader->header_line));
+}
+
+bool csv_preamble_row(const csv_reader *reader, size_t *position, csv_row *row) {
+    span rest = span_from(span_of_buffer(&reader->preamble), *position);
+    row->separator = reader->row.separator;
+    while (rest.length) {
+        csv_row_split(row, span_take(&rest, '\n'));
+        *position = reader->preamble.length - rest.length;
+        if (csv_row_filled(row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_signature(const csv_format *format, const csv_row *row) {
     for (size_t i = 0; i < COUNT_OF(format->signature) && format->signature[i]; i++) {
         if (csv_row_find(row, format->signature[i], 0) == NO_COLUMN) {
@@ -49,14 +82,7 @@ static bool has_signature(const csv_format *format, const csv_row *row) {
     return format->signature[0] != NULL;
 }
 
-static void keep_header(csv_reader *reader, const csv_format *format, span line) {
-    reader->format = format;
-    buffer_add(&reader->header_line, line.bytes, line.length);
-    split_header(&reader->header, (span){reader->header_line.bytes, line.length});
-    reader->header.line = reader->row.line;
-}
-
-static const csv_format *format_with_signature(const csv_reader *reader) {
+static const csv_format *known_format(const csv_reader *reader) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
         if (has_signature(FORMATS[i], &reader->row)) {
             return FORMATS[i];
@@ -65,12 +91,18 @@ static const csv_format *format_with_signature(const csv_reader *reader) {
     return NULL;
 }
 
-static const csv_format *format_with_chosen_column(const csv_reader *reader) {
-    const char *column = reader->options->column;
-    return column && csv_row_find(&reader->row, column, 0) != NO_COLUMN ? &PLAIN_FORMAT : NULL;
+static const csv_format *plain_format(const csv_reader *reader) {
+    const char *chosen = reader->options->column;
+    for (const column_rule *rule = PLAIN_FORMAT.rules; rule->header; rule++) {
+        if (csv_row_find(&reader->row, chosen ? chosen : rule->header, 0) != NO_COLUMN) {
+            return &PLAIN_FORMAT;
+        }
+    }
+    return NULL;
 }
 
-/* Leaves the input after the header, if `recognise` finds one. */
+/* Leaves the input after the header if `recognise` finds one. The lines before it, or else all
+ * that were searched, become the preamble. */
 static bool search(csv_reader *reader, text_input *input,
                    const csv_format *(*recognise)(const csv_reader *), fault *error) {
     text_input_rewind(input);
@@ -83,11 +115,11 @@ static bool search(csv_reader *reader, text_input *input,
         if (!line.bytes) {
             break;
         }
-        reader->row.line = input->line;
         split_header(&reader->row, line);
-        const csv_format *format = recognise(reader);
-        if (format) {
-            keep_header(reader, format, line);
+        reader->format = recognise(reader);
+        if (reader->format) {
+            csv_set_header(reader, line);
+            reader->header.line = input->line;
             break;
         }
         buffer_add(&reader->preamble, line.bytes, line.length);
@@ -96,31 +128,94 @@ static bool search(csv_reader *reader, text_input *input,
     return true;
 }
 
-static bool explain_unknown(const csv_reader *reader, fault *error) {
-    const char *text = buffer_text(&reader->preamble);
-    if (strlen(text) < reader->preamble.length) {
+static bool starts_with_number(const csv_row *row) {
+    decimal number;
+    return decimal_parse(csv_cell(row, 0), &number) == CELL_NUMBER;
+}
+
+/* Finds the first row that starts with a number, and counts the lines above it. False if there is
+ * none, or if the line before may be a header, whose column is then not known to be frame times. */
+static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
+    bool under_header = false;
+    for (*lines_above = 0; rest->length; ++*lines_above) {
+        span line = span_trim(span_take(rest, '\n'));
+        split_guessing(first, line, ',');
+        if (starts_with_number(first)) {
+            return !under_header;
+        }
+        under_header = csv_row_filled(first) && !span_starts_with(line, "#") &&
+                       !span_starts_with(line, "//") && !span_starts_with(line, "```");
+    }
+    return false;
+}
+
+/* After a search that found no header. Leaves the input at the first row of numbers. */
+static bool search_headerless(csv_reader *reader, text_input *input, fault *error) {
+    span rest = span_of_buffer(&reader->preamble);
+    csv_row *first = &reader->header, *second = &reader->row;
+    int64_t lines_above;
+    if (!find_numbers(&rest, first, &lines_above)) {
+        return true;
+    }
+    do {
+        span line = span_trim(span_take(&rest, '\n'));
+        split_guessing(second, line, memchr(line.bytes, ' ', line.length) ? ' ' : ',');
+    } while (!csv_row_filled(second) && rest.length);
+    for (size_t i = 0; i < COUNT_OF(FORMATS) && !reader->format; i++) {
+        if (FORMATS[i]->starts_with && FORMATS[i]->starts_with(first, second)) {
+            reader->format = FORMATS[i];
+            csv_set_header(reader, span_of(FORMATS[i]->implied_header));
+        }
+    }
+    reader->header.line = lines_above + 1;
+    text_input_rewind(input);
+    span skipped;
+    while (input->line < lines_above) {
+        if (!text_input_line(input, &skipped, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool refuse_near_miss(const csv_reader *reader, fault *error) {
+    for (size_t i = 0; i < COUNT_OF(NEAR_MISSES); i++) {
+        if (strstr(buffer_text(&reader->preamble), NEAR_MISSES[i].text)) {
+            return fail(error, FAULT_INPUT, "%s", NEAR_MISSES[i].advice);
+        }
+    }
+    return true;
+}
+
+static bool refuse_unknown(const csv_reader *reader, fault *error) {
+    span text = span_of_buffer(&reader->preamble);
+    if (memchr(text.bytes, '\0', text.length)) {
         return fail(error, FAULT_INPUT, "it is not text, nor a session file.");
     }
-    text += strspn(text, " \t\n");
-    if (!*text) {
-        return fail(error, FAULT_INPUT, "it is empty.");
+    int64_t line = 1;
+    span first = span_take(&text, '\n');
+    for (; !span_trim(first).length; first = span_take(&text, '\n'), line++) {
+        if (!text.length) {
+            return fail(error, FAULT_INPUT, "it is empty.");
+        }
     }
     if (reader->options->column) {
-        return fail(error, FAULT_INPUT, "no header in it has the column %s. It starts with %s.",
-                    quote(reader->options->column).text,
-                    span_quote((span){text, strcspn(text, "\n")}).text);
+        return fail(error, FAULT_INPUT,
+                    "no header in it has the column %s. Line %" PRId64 " is %s.",
+                    quote(reader->options->column).text, line, span_quote(first).text);
     }
     return fail(error, FAULT_INPUT,
-                "no header in it is of a known format. It starts with %s. Call the column of "
-                "frame times frame_ms, or name it with --column.",
-                span_quote((span){text, strcspn(text, "\n")}).text);
+                "it is in no known format: line %" PRId64 " is %s. Put the header frame_ms above "
+                "the frame times, or name their column with --column.",
+                line, span_quote(first).text);
 }
 
 bool csv_find_header(csv_reader *reader, text_input *input, fault *error) {
-    if (!search(reader, input, format_with_signature, error) ||
-        (!reader->format && !search(reader, input, format_with_chosen_column, error))) {
-        return false;
-    }
+    bool ok = search(reader, input, known_format, error) &&
+              (reader->format || search(reader, input, plain_format, error)) &&
+              (reader->format ||
+               (refuse_near_miss(reader, error) && search_headerless(reader, input, error))) &&
+              (reader->format || refuse_unknown(reader, error));
     input->holding = false;
-    return reader->format || explain_unknown(reader, error);
+    return ok;
 }

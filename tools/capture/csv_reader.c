@@ -12,7 +12,7 @@ enum {
 /* What the rows so far looked like, by which a last row that was cut off is known. */
 typedef struct {
     int64_t rows;
-    size_t narrowest;
+    size_t cells;       /* the fewest, or where rows grow, the most */
     size_t last_places; /* in each row's last cell, or 0 if they differ */
 } row_shape;
 
@@ -27,19 +27,21 @@ static size_t last_places(const csv_row *row) {
     return 0;
 }
 
-static void shape_add(row_shape *shape, const csv_row *row) {
+static void shape_add(row_shape *shape, const csv_row *row, bool rows_grow) {
     if (!shape->rows++) {
         *shape = (row_shape){1, row->count, last_places(row)};
     }
     if (shape->last_places && shape->last_places != last_places(row)) {
         shape->last_places = 0;
     }
-    shape->narrowest = row->count < shape->narrowest ? row->count : shape->narrowest;
+    if ((row->count > shape->cells) == rows_grow) {
+        shape->cells = row->count;
+    }
 }
 
 /* For a row with no line break after it. */
 static bool looks_cut(const row_shape *shape, const csv_row *row) {
-    return row->unclosed || row->count < shape->narrowest ||
+    return row->unclosed || row->count < shape->cells ||
            (shape->rows >= REGULAR_ROWS && last_places(row) < shape->last_places);
 }
 
@@ -74,10 +76,9 @@ static bool refuse_wide_row(const csv_reader *reader, fault *error) {
                     : "Quote any cell that holds the separator.");
 }
 
-static size_t index_of(const csv_reader *reader, column_use use, const char *name) {
+static size_t index_of(const csv_reader *reader, column_use use) {
     for (size_t i = 0; i < reader->column_count; i++) {
-        const column_rule *rule = &reader->columns[i].rule;
-        if (rule->use == use && strcmp(rule->name, name) == 0) {
+        if (reader->columns[i].rule.use == use) {
             return reader->columns[i].index;
         }
     }
@@ -93,20 +94,23 @@ typedef struct {
 
 static bool take_row(csv_reader *reader, const stream_columns *at, fault *error) {
     const csv_row *row = &reader->row;
+    if (at->process != NO_COLUMN) {
+        reader->stream = (stream_key){csv_cell(row, at->process), csv_cell(row, at->swap_chain),
+                                      csv_cell(row, at->app)};
+    }
     bool keep = true;
-    if (at->process != NO_COLUMN &&
-        !stream_choice_offer(&reader->streams, csv_cell(row, at->process),
-                             csv_cell(row, at->swap_chain), csv_cell(row, at->app), &keep, error)) {
+    if (reader->stream.process.bytes &&
+        !stream_choice_offer(&reader->streams, &reader->stream, &keep, error)) {
         return false;
     }
+    keep = keep && (!reader->format->is_frame || reader->format->is_frame(reader));
     return !keep || csv_add_frame(reader, error);
 }
 
 static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
     const csv_format *format = reader->format;
-    const stream_columns streams = {index_of(reader, USE_PROCESS, ""),
-                                    index_of(reader, USE_SWAP_CHAIN, ""),
-                                    index_of(reader, USE_TAG, "app")};
+    const stream_columns streams = {index_of(reader, USE_PROCESS), index_of(reader, USE_SWAP_CHAIN),
+                                    index_of(reader, USE_APP)};
     size_t most_cells = format->rows_grow ? SIZE_MAX : csv_row_filled(&reader->header);
     row_shape shape = {0};
     csv_row *row = &reader->row;
@@ -115,24 +119,20 @@ static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
         if (!row->count) {
             return true;
         }
-        row_kind kind = format->screen ? format->screen(reader, error) : ROW_FRAME;
-        if (kind != ROW_FRAME) {
-            if (kind == ROW_BROKEN) {
-                return false;
-            }
+        if (format->is_row && !format->is_row(reader)) {
             continue;
         }
         if ((!input->line_ended || (row->unclosed && row->multiline)) && looks_cut(&shape, row)) {
             note_cut_row(reader, row->line);
             return true;
         }
-        if (row->count < reader->least_cells) {
+        if (row->count < reader->least_cells && !format->rows_grow) {
             return end_at_short_row(reader, input, error);
         }
         if (row->count > most_cells && csv_row_filled(row) > most_cells) {
             return refuse_wide_row(reader, error);
         }
-        shape_add(&shape, row);
+        shape_add(&shape, row, format->rows_grow);
         if (!take_row(reader, &streams, error)) {
             return false;
         }
@@ -150,6 +150,7 @@ static bool settle_stream(csv_reader *reader, fault *error) {
     if (chosen) {
         long long pid = strtoll(buffer_text(&chosen->process), NULL, 10);
         reader->info->pid = pid > 0 && pid <= UINT32_MAX ? pid : 0;
+        source_info_set_tag(reader->info, "app", chosen->app);
     }
     return chosen != NULL;
 }
@@ -201,12 +202,20 @@ static void note_oddities(csv_reader *reader) {
 static bool finish(csv_reader *reader, fault *error) {
     const column_rule *time = &reader->columns[0].rule;
     if (!reader->frames->count) {
-        return fail(error, FAULT_INPUT,
-                    "it has a %s header on line %" PRId64 ", and no frame times in column %s.",
-                    reader->format->name, reader->header.line, quote(time->header).text);
+        const char *advice = reader->format->empty_advice;
+        return fail(error, FAULT_INPUT, "this %s file has no frames in its column %s. %s",
+                    reader->format->name, quote(time->header).text,
+                    advice ? advice : "Record for longer.");
     }
     reader->info->format = alloc_text(reader->format->name);
-    reader->info->column = alloc_text(time->header);
+    buffer column = {0};
+    buffer_add_text(&column, time->header);
+    if (reader->columns[0].other_index != NO_COLUMN &&
+        reader->columns[0].other_index != reader->columns[0].index) {
+        buffer_printf(&column, time->plus ? " + %s" : " - %s",
+                      time->plus ? time->plus : time->since);
+    }
+    reader->info->column = column.bytes;
     drop_text_columns(reader);
     note_oddities(reader);
     if (reader->format->finish) {
@@ -233,11 +242,14 @@ bool csv_read(text_input *input, const file_options *options, source_info *info,
               fault *error) {
     csv_reader reader = {
         .options = options, .info = info, .frames = set, .streams = {.wanted = options->stream}};
-    bool ok = csv_find_header(&reader, input, error) && csv_bind_columns(&reader, error);
+    bool ok = csv_find_header(&reader, input, error);
     if (ok) {
         reader.state = alloc_zeroed(1, reader.format->state_size);
-        ok = read_rows(&reader, input, error) && settle_stream(&reader, error) &&
-             finish(&reader, error);
+        if (reader.format->begin) {
+            reader.format->begin(&reader, input);
+        }
+        ok = csv_bind_columns(&reader, error) && read_rows(&reader, input, error) &&
+             settle_stream(&reader, error) && finish(&reader, error);
     }
     reader_free(&reader);
     return ok;

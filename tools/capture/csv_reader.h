@@ -3,6 +3,7 @@
 #ifndef FRAMEWATCH_CSV_READER_H
 #define FRAMEWATCH_CSV_READER_H
 
+#include "capture_facts.h"
 #include "catalog.h"
 #include "csv_format.h"
 #include "decimal.h"
@@ -11,7 +12,7 @@
 typedef struct {
     column_rule rule; /* owns its header, as the file spells it, and its name */
     size_t index;
-    size_t since_index; /* or NO_COLUMN */
+    size_t other_index; /* of `since` or `plus`, or NO_COLUMN */
     series *series;
     bool has_number;
     int64_t text_line; /* the first where a counter's column held text, or 0 */
@@ -39,6 +40,7 @@ struct csv_reader {
     size_t column_count;
     size_t least_cells; /* that a row must have */
     stream_choice streams;
+    stream_key stream; /* of the current row: from its columns, or else set by the format */
 
     char decimal_mark; /* 0 until a number has shown it */
     int64_t decimal_mark_line;
@@ -70,6 +72,11 @@ bool csv_add_frame(csv_reader *reader, fault *error);
 
 /* A cell of the current row as a number, or NaN. */
 double csv_number(const csv_reader *reader, size_t index);
+
+/* Replaces the header, before the columns are bound. */
+void csv_set_header(csv_reader *reader, span line);
+/* Splits the preamble's next line that is not blank into `row`. False after the last. */
+bool csv_preamble_row(const csv_reader *reader, size_t *position, csv_row *row);
 
 static inline void occurrences_add(occurrences *seen, int64_t line) {
     seen->line = seen->count++ ? seen->line : line;

@@ -27,6 +27,14 @@ static void split_plain(csv_row *self, span line) {
     self->bytes = line.bytes;
 }
 
+/* Ends the cell that is being copied, with this text. */
+static void add_cell(csv_row *self, span text) {
+    buffer_add(&self->unquoted, text.bytes, text.length);
+    buffer_add(&self->unquoted, "\n", 1);
+    self->starts[++self->count] = (uint32_t)self->unquoted.length;
+    self->bytes = self->unquoted.bytes;
+}
+
 /* Copies a quoted cell's text, and returns what follows its closing quote. */
 static span copy_quoted(csv_row *self, span rest) {
     for (;;) {
@@ -57,15 +65,24 @@ static bool split_quoted(csv_row *self, span rest) {
         size_t length = end ? (size_t)(end - rest.bytes) : rest.length;
         span bare = span_trim((span){rest.bytes, length});
         tidy = tidy && !(resumed && bare.length);
-        buffer_add(&self->unquoted, bare.bytes, bare.length);
-        buffer_add(&self->unquoted, "\n", 1);
-        self->starts[++self->count] = (uint32_t)self->unquoted.length;
+        add_cell(self, bare);
         if (!end) {
-            self->bytes = self->unquoted.bytes;
             return tidy;
         }
         rest = span_from(rest, length + 1);
     }
+}
+
+static void split_at_blanks(csv_row *self, span line) {
+    line = span_trim(line);
+    do {
+        size_t length = 0;
+        while (length < line.length && line.bytes[length] != ' ' && line.bytes[length] != '\t') {
+            length++;
+        }
+        add_cell(self, (span){line.bytes, length});
+        line = span_trim(span_from(line, length));
+    } while (line.length);
 }
 
 void csv_row_split(csv_row *self, span line) {
@@ -73,12 +90,14 @@ void csv_row_split(csv_row *self, span line) {
     self->unclosed = false;
     reserve_cells(self, line.length);
     self->starts[0] = 0;
-    self->had_quotes = memchr(line.bytes, '"', line.length) != NULL;
-    if (self->had_quotes) {
-        buffer_resize(&self->unquoted, 0);
-        split_quoted(self, line);
-    } else {
+    self->is_copy = self->separator == ' ' || memchr(line.bytes, '"', line.length);
+    buffer_resize(&self->unquoted, 0);
+    if (!self->is_copy) {
         split_plain(self, line);
+    } else if (self->separator == ' ') {
+        split_at_blanks(self, line);
+    } else {
+        split_quoted(self, line);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "text_input.h"
 
 typedef struct {
-    char separator;
+    char separator; /* a space stands for any run of spaces and tabs */
     bool multiline; /* a quoted cell may run on to later lines */
 
     int64_t line;  /* where the row starts */
@@ -15,7 +15,7 @@ typedef struct {
     const char *bytes;
     uint32_t *starts; /* of each cell in `bytes`, and of the one that would follow */
     size_t capacity;
-    bool had_quotes; /* so `bytes` is `unquoted`, whose cells are already trimmed */
+    bool is_copy; /* `bytes` is `unquoted`, whose cells are already trimmed */
     buffer unquoted;
 } csv_row;
 
@@ -32,7 +32,7 @@ static inline span csv_cell(const csv_row *self, size_t index) {
     }
     span cell = {self->bytes + self->starts[index],
                  self->starts[index + 1] - self->starts[index] - 1};
-    return self->had_quotes ? cell : span_trim(cell);
+    return self->is_copy ? cell : span_trim(cell);
 }
 
 /* The number of cells, without empty ones at the end. */

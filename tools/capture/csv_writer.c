@@ -55,7 +55,7 @@ static bool survey(void *context, const frames *block, fault *error) {
 
 /* Appends `cell` and empties it. Quotes keep every separator that a spreadsheet might use. */
 static void add_text_cell(csv_output *out) {
-    span text = {buffer_text(&out->cell), out->cell.length};
+    span text = span_of_buffer(&out->cell);
     bool quoted =
         text.length && (strpbrk(text.bytes, ",;|\"\n") || span_trim(text).length < text.length);
     buffer_add_text(&out->pending, quoted ? ",\"" : ",");

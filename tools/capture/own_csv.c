@@ -99,7 +99,7 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     cell = unguarded(cell);
     if (!span_equals(csv_cell(header, csv_row_find(header, required, 0)), span_of(required))) {
         add_snake_case(&restyled, cell);
-        cell = (span){buffer_text(&restyled), restyled.length};
+        cell = span_of_buffer(&restyled);
     }
     span found;
     series_type type = parse_header(cell, &found);
@@ -193,13 +193,11 @@ void own_csv_spell_marker(const char *text, buffer *out) {
 
 void own_csv_add_markers(frames *set, int64_t number, span cell) {
     while (cell.length) {
-        const char *end = memchr(cell.bytes, '\n', cell.length);
-        span line = {cell.bytes, end ? (size_t)(end - cell.bytes) : cell.length};
+        span line = span_take(&cell, '\n');
         if (line.length) {
             char *text = span_import(unguarded(line));
             frames_add_marker(set, number, text);
             free(text);
         }
-        cell = span_from(cell, line.length + (end != NULL));
     }
 }

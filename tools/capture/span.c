@@ -7,6 +7,11 @@ static int folded(char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+span span_after(span text, const char *word) {
+    const char *found = memmem(text.bytes, text.length, word, strlen(word));
+    return found ? span_from(text, (size_t)(found - text.bytes) + strlen(word)) : (span){0};
+}
+
 bool span_starts_with(span text, const char *prefix) {
     for (size_t i = 0; prefix[i]; i++) {
         if (i == text.length || folded(text.bytes[i]) != folded(prefix[i])) {

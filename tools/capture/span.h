@@ -16,6 +16,10 @@ static inline span span_of(const char *text) {
     return (span){text, strlen(text)};
 }
 
+static inline span span_of_buffer(const buffer *text) {
+    return (span){buffer_text(text), text->length};
+}
+
 static inline span span_from(span text, size_t offset) {
     return (span){text.bytes + offset, text.length - offset};
 }
@@ -35,6 +39,17 @@ static inline span span_trim(span text) {
     }
     return text;
 }
+
+/* Takes from `rest` what comes before the next separator, or all of it. */
+static inline span span_take(span *rest, char separator) {
+    const char *end = memchr(rest->bytes, separator, rest->length);
+    span part = {rest->bytes, end ? (size_t)(end - rest->bytes) : rest->length};
+    *rest = span_from(*rest, part.length + (end != NULL));
+    return part;
+}
+
+/* What follows the first `word` in the text. Its bytes are null if there is none. */
+span span_after(span text, const char *word);
 
 /* These three ignore letter case. */
 bool span_is(span text, const char *word);

@@ -9,10 +9,6 @@ enum {
     LISTED_STREAMS = 20, /* what a message has room for */
 };
 
-static span spelling(const buffer *text) {
-    return (span){buffer_text(text), text->length};
-}
-
 /* Versions of PresentMon pad an address differently. */
 static span significant_digits(span address) {
     address = span_from(address, span_starts_with(address, "0x") ? 2 : 0);
@@ -22,27 +18,26 @@ static span significant_digits(span address) {
     return address;
 }
 
-static bool fits(const char *wanted, span process, span swap_chain, span app) {
-    if (!wanted || (app.length && span_is(app, wanted))) {
+static bool fits(const char *wanted, const stream_key *key) {
+    if (!wanted || (key->app.length && span_is(key->app, wanted))) {
         return true;
     }
     size_t length = strcspn(wanted, ":");
-    if (!span_equals(process, (span){wanted, length})) {
+    if (!span_equals(key->process, (span){wanted, length})) {
         return false;
     }
-    return !wanted[length] || span_is(significant_digits(swap_chain),
+    return !wanted[length] || span_is(significant_digits(key->swap_chain),
                                       significant_digits(span_of(wanted + length + 1)).bytes);
 }
 
-static bool is_stream(const stream *known, span process, span swap_chain) {
-    return span_equals(spelling(&known->process), process) &&
-           span_equals(spelling(&known->swap_chain), swap_chain);
+static bool is_stream(const stream *known, const stream_key *key) {
+    return span_equals(span_of_buffer(&known->process), key->process) &&
+           span_equals(span_of_buffer(&known->swap_chain), key->swap_chain);
 }
 
-static bool find_or_add(stream_choice *self, span process, span swap_chain, span app,
-                        fault *error) {
+static bool find_or_add(stream_choice *self, const stream_key *key, fault *error) {
     for (self->latest = 0; self->latest < self->count; self->latest++) {
-        if (is_stream(&self->streams[self->latest], process, swap_chain)) {
+        if (is_stream(&self->streams[self->latest], key)) {
             return true;
         }
     }
@@ -50,18 +45,17 @@ static bool find_or_add(stream_choice *self, span process, span swap_chain, span
         return fail(error, FAULT_LIMIT, "it has more than %d streams. Record one process.",
                     MAX_STREAMS);
     }
-    stream added = {.app = span_import(app), .fits = fits(self->wanted, process, swap_chain, app)};
-    buffer_add(&added.process, process.bytes, process.length);
-    buffer_add(&added.swap_chain, swap_chain.bytes, swap_chain.length);
+    stream added = {.app = span_import(key->app), .fits = fits(self->wanted, key)};
+    buffer_add(&added.process, key->process.bytes, key->process.length);
+    buffer_add(&added.swap_chain, key->swap_chain.bytes, key->swap_chain.length);
     APPEND(self->streams, self->count, added);
     self->fitting += added.fits;
     return true;
 }
 
-bool stream_choice_offer(stream_choice *self, span process, span swap_chain, span app, bool *keep,
-                         fault *error) {
-    bool same = self->count && is_stream(&self->streams[self->latest], process, swap_chain);
-    if (!same && !find_or_add(self, process, swap_chain, app, error)) {
+bool stream_choice_offer(stream_choice *self, const stream_key *key, bool *keep, fault *error) {
+    bool same = self->count && is_stream(&self->streams[self->latest], key);
+    if (!same && !find_or_add(self, key, error)) {
         return false;
     }
     stream *current = &self->streams[self->latest];

@@ -7,6 +7,12 @@
 #include <stdint.h>
 
 typedef struct {
+    span process; /* null bytes in a format that has no streams */
+    span swap_chain;
+    span app;
+} stream_key;
+
+typedef struct {
     buffer process; /* as the file spells them */
     buffer swap_chain;
     char *app;
@@ -24,8 +30,7 @@ typedef struct {
 } stream_choice;
 
 /* Counts a row, and says whether to keep it. */
-bool stream_choice_offer(stream_choice *self, span process, span swap_chain, span app, bool *keep,
-                         fault *error);
+bool stream_choice_offer(stream_choice *self, const stream_key *key, bool *keep, fault *error);
 /* After the last row: the one stream that fits. Otherwise null, with a list to choose from. */
 const stream *stream_choice_settle(stream_choice *self, fault *error);
 void stream_choice_free(stream_choice *self);

@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     READ_BYTES = 64 * 1024, /* stays in the CPU's cache between reading and parsing */
     LONGEST_BREAK = 3,      /* CR CR LF, from adb or a text-mode pipe on Windows */
+    TAIL_BYTES = 2 * MAX_LINE_BYTES,
 };
 
 static const char UTF8_MARK[] = "\xef\xbb\xbf";
@@ -142,6 +145,18 @@ bool text_input_chunk(text_input *self, span *chunk, fault *error) {
     *chunk = unread(self);
     self->position += chunk->length;
     return true;
+}
+
+void text_input_tail(const text_input *self, buffer *tail) {
+    struct stat file;
+    int file_fd = fileno(self->file);
+    if (self->is_utf16 || file_fd < 0 || fstat(file_fd, &file) != 0 || !S_ISREG(file.st_mode)) {
+        return;
+    }
+    off_t length = file.st_size < TAIL_BYTES ? file.st_size : TAIL_BYTES;
+    ssize_t count =
+        pread(file_fd, buffer_reserve(tail, (size_t)length), (size_t)length, file.st_size - length);
+    buffer_resize(tail, count > 0 ? (size_t)count : 0);
 }
 
 void text_input_rewind(text_input *self) {

@@ -37,6 +37,10 @@ bool text_input_line(text_input *self, span *line, fault *error);
 /* The next stretch of text, whatever lines it holds. It is empty at the end. */
 bool text_input_chunk(text_input *self, span *chunk, fault *error);
 
+/* The end of a UTF-8 file that can be read out of order, long enough to hold its last two lines.
+ * Otherwise nothing. */
+void text_input_tail(const text_input *self, buffer *tail);
+
 /* Goes back to the first line. Possible until `holding` is cleared. */
 void text_input_rewind(text_input *self);
 

@@ -1,0 +1,209 @@
+#include "capframex_json.h"
+
+#include "alloc.h"
+#include "capture_facts.h"
+#include "csv_format.h"
+#include "decimal.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+static const char FRAME_COLUMN[] = "MsBetweenPresents";
+static const char DISPLAY_COLUMN[] = "MsBetweenDisplayChange";
+
+static const struct {
+    const char *key;
+    series_type type;
+    const char *name;
+} SERIES[] = {
+    {"GpuActive", SERIES_TRACK, "gpu"},
+    {"CpuActive", SERIES_BUSY, ""},
+    {"CPUBusy", SERIES_BUSY, ""},
+};
+
+static const struct {
+    const char *key;
+    const char *tag;
+} TAGS[] = {{"ProcessName", "app"}, {"GPU", "gpu"}, {"Processor", "cpu"}};
+
+typedef struct {
+    text_input *input;
+    span chunk;
+    fault *error;
+    bool failed;
+} json_feed;
+
+typedef struct {
+    const char *column;
+    frames *frames;
+    pacing_gauge pacing;
+    int64_t left_out;
+} run_reader;
+
+bool capframex_json_detect(const text_input *input) {
+    const char *text = buffer_text(&input->text);
+    return text[strspn(text, " \t\r\n")] == '{';
+}
+
+static size_t feed_json(void *bytes, size_t room, void *context) {
+    json_feed *feed = context;
+    if (!feed->chunk.length && !text_input_chunk(feed->input, &feed->chunk, feed->error)) {
+        feed->failed = true;
+        return (size_t)-1;
+    }
+    size_t length = feed->chunk.length < room ? feed->chunk.length : room;
+    memcpy(bytes, feed->chunk.bytes, length);
+    feed->chunk = span_from(feed->chunk, length);
+    return length;
+}
+
+static json_t *load(text_input *input, fault *error) {
+    json_feed feed = {.input = input, .error = error};
+    json_error_t problem;
+    input->holding = false;
+    json_t *root = json_load_callback(feed_json, &feed, JSON_DECODE_INT_AS_REAL, &problem);
+    if (feed.failed) {
+        json_decref(root);
+        return NULL;
+    }
+    if (!root) {
+        fail(error, FAULT_INPUT, "line %d, column %d: its JSON is broken: %s. Save it again.",
+             problem.line, problem.column, problem.text);
+    }
+    return root;
+}
+
+static json_t *member(json_t *object, const char *name) {
+    const char *key;
+    json_t *found;
+    json_object_foreach(object, key, found) {
+        if (span_names(span_of(key), name)) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+/* CapFrameX writes an unknown value as "NaN". */
+static bool is_unknown(const json_t *item) {
+    decimal ignored;
+    return !item || json_is_null(item) ||
+           (json_is_string(item) &&
+            decimal_parse(span_of(json_string_value(item)), &ignored) == CELL_UNKNOWN);
+}
+
+/* Milliseconds as whole microseconds, or NaN if they are no duration. Rounded from the decimal
+ * digits, so that the same capture gives the same figures as JSON and as CSV. */
+static double duration_us(const json_t *item) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", json_number_value(item));
+    decimal number;
+    int64_t whole;
+    bool known = json_is_number(item) && decimal_parse(span_of(text), &number) == CELL_NUMBER &&
+                 decimal_round(&number, IN_MS, &whole) && whole >= 0 && whole <= MAX_DURATION_US;
+    return known ? (double)whole : UNKNOWN;
+}
+
+static void add_frame(frames *set, double frame_us, json_t *const *arrays, size_t index) {
+    int64_t start_us = set->count ? frames_end_us(set) : 0;
+    size_t row = frames_add_rows(set, 1);
+    set->number[row] = (int64_t)row;
+    set->start_us[row] = start_us;
+    set->frame_us[row] = frame_us;
+    for (size_t i = 0; i < COUNT_OF(SERIES); i++) {
+        if (arrays[i]) {
+            frames_ensure_series(set, SERIES[i].type, SERIES[i].name)->values[row] =
+                duration_us(json_array_get(arrays[i], index));
+        }
+    }
+}
+
+/* A column that was not recorded is written as zeros. */
+static json_t *recorded(json_t *array) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (json_number_value(json_array_get(array, i)) != 0) {
+            return array;
+        }
+    }
+    return NULL;
+}
+
+static bool read_run(run_reader *self, json_t *data, fault *error) {
+    json_t *times = member(data, self->column), *display = member(data, DISPLAY_COLUMN);
+    if (!json_is_array(times)) {
+        return fail(error, FAULT_INPUT, "its CaptureData has no array %s. Name one with --column.",
+                    quote(self->column).text);
+    }
+    json_t *arrays[COUNT_OF(SERIES)];
+    for (size_t i = 0; i < COUNT_OF(SERIES); i++) {
+        arrays[i] = recorded(member(data, SERIES[i].key));
+    }
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        const json_t *item = json_array_get(times, i);
+        double frame_us = duration_us(item);
+        if (is_unknown(item) || (times == display && frame_us == 0)) {
+            self->left_out++;
+        } else if (!is_known(frame_us)) {
+            return fail(error, FAULT_INPUT, "value %zu of %s is not a frame time. Correct it.",
+                        i + 1, quote(self->column).text);
+        } else {
+            add_frame(self->frames, frame_us, arrays, i);
+            pacing_gauge_add(&self->pacing, frame_us / 1000,
+                             json_number_value(json_array_get(display, i)));
+        }
+    }
+    return true;
+}
+
+/* Several runs of one benchmark follow each other, as CapFrameX shows them, each a section. */
+static bool read_runs(run_reader *self, json_t *runs, fault *error) {
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        char name[32];
+        snprintf(name, sizeof name, "run%zu", i + 1);
+        int64_t first = (int64_t)self->frames->count;
+        if (!read_run(self, member(json_array_get(runs, i), "CaptureData"), error)) {
+            return fail_within(error, "run %zu", i + 1);
+        }
+        if (json_array_size(runs) > 1) {
+            frames_add_section(self->frames, (frame_range){first, (int64_t)self->frames->count},
+                               name, false);
+        }
+    }
+    return self->frames->count ||
+           fail(error, FAULT_INPUT,
+                "it is JSON, but has no frames in Runs[].CaptureData, where CapFrameX puts them.");
+}
+
+static void describe(const run_reader *self, json_t *root, source_info *info) {
+    info->format = alloc_text("CapFrameX JSON");
+    info->column = span_import(span_of(self->column));
+    for (size_t i = 0; i < COUNT_OF(TAGS); i++) {
+        const char *text = json_string_value(member(member(root, "Info"), TAGS[i].key));
+        capture_set_tag(info, TAGS[i].tag, span_of(text ? text : ""));
+    }
+    pacing_gauge_advise(&self->pacing, DISPLAY_COLUMN, info);
+    if (self->left_out) {
+        source_info_add_note(info, "Frames with no time in %s are left out: %" PRId64 ".",
+                             info->column, self->left_out);
+    }
+    if (self->frames->section_count) {
+        source_info_add_note(info, "Its %zu runs are read as one. --section run1 shows the first.",
+                             self->frames->section_count);
+    }
+}
+
+bool capframex_json_read(text_input *input, const file_options *options, source_info *info,
+                         frames *set, fault *error) {
+    if (options->stream) {
+        return fail(error, FAULT_USAGE,
+                    "a CapFrameX file has only one stream. Leave out --stream.");
+    }
+    run_reader self = {.column = options->column ? options->column : FRAME_COLUMN, .frames = set};
+    json_t *root = load(input, error);
+    bool ok = root && read_runs(&self, member(root, "Runs"), error);
+    if (ok) {
+        describe(&self, root, info);
+    }
+    json_decref(root);
+    return ok;
+}

@@ -1,0 +1,126 @@
+/* Android's `dumpsys gfxinfo PACKAGE framestats`: amid other text, a table for each window with its
+ * last 120 frames. Dumps that follow each other in one file overlap. */
+#include "csv_reader.h"
+
+#include <inttypes.h>
+
+static const column_rule RULES[] = {
+    {"FrameCompleted", USE_FRAME_TIME, IN_NS, .since = "IntendedVsync"},
+    {"IntendedVsync", USE_START, .unit = IN_NS},
+    {"SyncQueued", USE_SERIES, IN_NS, SERIES_TRACK, "ui_thread", .since = "HandleInputStart"},
+    {"SwapBuffers", USE_SERIES, IN_NS, SERIES_TRACK, "render_thread", .since = "SyncStart"},
+    {"GpuCompleted", USE_SERIES, IN_NS, SERIES_TRACK, "gpu", .since = "SwapBuffers"},
+    {0},
+};
+
+enum {
+    NAME_BYTES = 128,
+};
+
+/* What Android writes for a time that is not yet known. */
+static const double PENDING_NS = (double)INT64_MAX;
+
+typedef struct {
+    size_t flags_index;
+    size_t vsync_index;
+    size_t completed_index;
+    bool in_table;
+    char process[NAME_BYTES];
+    char window[NAME_BYTES];
+    char app[NAME_BYTES];
+    double last_vsync_ns;
+    int64_t left_out;
+} gfxinfo_state;
+
+static void keep(char name[NAME_BYTES], span text) {
+    snprintf(name, NAME_BYTES, "%.*s", (int)text.length, text.bytes);
+}
+
+/* "** Graphics info for pid 2599 [com.example] **", and for each window
+ * "com.example/com.example.Main/android.view.ViewRootImpl@4f1c2a (visibility=0)". */
+static void read_heading(csv_reader *reader, span line) {
+    gfxinfo_state *state = reader->state;
+    span process = span_after(line, "Graphics info for pid ");
+    span window = span_after(line, "ViewRootImpl@");
+    if (process.bytes) {
+        keep(state->process, span_take(&process, ' '));
+        span_take(&process, '[');
+        keep(state->app, span_take(&process, ']'));
+    } else if (window.bytes && span_after(window, "(visibility=").bytes) {
+        keep(state->window, span_take(&window, ' '));
+    }
+    reader->stream = (stream_key){span_of(state->process[0] ? state->process : "0"),
+                                  span_of(state->window), span_of(state->app)};
+}
+
+static void begin(csv_reader *reader, text_input *input) {
+    (void)input;
+    gfxinfo_state *state = reader->state;
+    state->flags_index = csv_row_find(&reader->header, "Flags", 0);
+    state->vsync_index = csv_row_find(&reader->header, "IntendedVsync", 0);
+    state->completed_index = csv_row_find(&reader->header, "FrameCompleted", 0);
+    state->in_table = true;
+    state->last_vsync_ns = -1;
+    for (span rest = span_of_buffer(&reader->preamble); rest.length;) {
+        read_heading(reader, span_take(&rest, '\n'));
+    }
+}
+
+static bool is_row(csv_reader *reader) {
+    gfxinfo_state *state = reader->state;
+    span first = csv_cell(&reader->row, 0);
+    if (span_equals(first, csv_cell(&reader->header, 0))) {
+        state->in_table = true;
+        return false;
+    }
+    state->in_table = state->in_table && !span_starts_with(first, "---PROFILEDATA");
+    if (!state->in_table) {
+        read_heading(reader, first);
+    }
+    return state->in_table;
+}
+
+/* Flags mark frames that are slow on purpose, such as a window's first, or that drew nothing. */
+static bool is_frame(csv_reader *reader) {
+    gfxinfo_state *state = reader->state;
+    double vsync_ns = csv_number(reader, state->vsync_index);
+    double completed_ns = csv_number(reader, state->completed_index);
+    if (vsync_ns <= state->last_vsync_ns) {
+        return false;
+    }
+    if (csv_number(reader, state->flags_index) > 0 || completed_ns <= 0 ||
+        completed_ns >= PENDING_NS) {
+        state->left_out++;
+        return false;
+    }
+    state->last_vsync_ns = vsync_ns;
+    return true;
+}
+
+static void finish(csv_reader *reader) {
+    const gfxinfo_state *state = reader->state;
+    source_info_set_role(reader->info, SERIES_TRACK, "ui_thread", ROLE_LOGIC);
+    source_info_set_role(reader->info, SERIES_TRACK, "render_thread", ROLE_RENDER);
+    source_info_add_note(reader->info,
+                         "These are render times, from vsync to completion, and not "
+                         "the times between frames, so FPS is not the display's rate.");
+    if (state->left_out) {
+        source_info_add_note(reader->info,
+                             "Rows that Android flagged or had not finished are left out: %" PRId64
+                             ".",
+                             state->left_out);
+    }
+}
+
+const csv_format GFXINFO_FORMAT = {
+    .name = "Android gfxinfo",
+    .signature = {"Flags", "IntendedVsync", "FrameCompleted"},
+    .rules = RULES,
+    .empty_advice = "Use the app just before the dump. gfxinfo cannot see a game that draws to its "
+                    "own surface: for that, use dumpsys SurfaceFlinger --latency LAYER.",
+    .state_size = sizeof(gfxinfo_state),
+    .begin = begin,
+    .is_row = is_row,
+    .is_frame = is_frame,
+    .finish = finish,
+};

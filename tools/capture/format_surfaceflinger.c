@@ -1,0 +1,85 @@
+/* Android's `dumpsys SurfaceFlinger --latency LAYER`: the refresh period, then three clock readings
+ * for each of the layer's last 127 frames, all in nanoseconds. */
+#include "csv_reader.h"
+
+#include <inttypes.h>
+
+static const column_rule RULES[] = {
+    {"actualPresentTime", USE_FRAME_TIME, IN_NS, .since = "actualPresentTime"},
+    {"desiredPresentTime", USE_FRAME_TIME, IN_NS, .since = "desiredPresentTime"},
+    {"frameReadyTime", USE_FRAME_TIME, IN_NS, .since = "frameReadyTime"},
+    {0},
+};
+
+enum {
+    ROW_CELLS = 3,
+    SHORTEST_PERIOD_NS = 1000000, /* 1,000 Hz */
+};
+
+/* The reading of a frame that is not on the display yet. An unused slot has 0. */
+static const double PENDING_NS = (double)INT64_MAX;
+
+typedef struct {
+    double last_ns;
+    bool dump_is_new; /* none of its frames has been met yet */
+    int64_t breaks;
+} surfaceflinger_state;
+
+static bool is_period(const csv_row *row) {
+    decimal number;
+    return csv_row_filled(row) == 1 && decimal_parse(csv_cell(row, 0), &number) == CELL_NUMBER &&
+           decimal_value(&number) >= SHORTEST_PERIOD_NS;
+}
+
+static bool starts_with(const csv_row *first, const csv_row *second) {
+    return is_period(first) && (!csv_row_filled(second) || csv_row_filled(second) >= ROW_CELLS);
+}
+
+static bool is_row(csv_reader *reader) {
+    surfaceflinger_state *state = reader->state;
+    if (!is_period(&reader->row) || csv_number(reader, 0) > 1e9) {
+        return true;
+    }
+    capture_set_target(reader->info, 1e9 / csv_number(reader, 0));
+    state->dump_is_new = true;
+    return false;
+}
+
+/* Dumps that follow each other in one file overlap, or else frames between them are missing. */
+static bool is_frame(csv_reader *reader) {
+    surfaceflinger_state *state = reader->state;
+    double reading_ns = csv_number(reader, reader->columns[0].index);
+    if (reading_ns <= 0 || reading_ns >= PENDING_NS) {
+        return false;
+    }
+    bool repeated = reading_ns <= state->last_ns;
+    if (state->dump_is_new && !repeated && reader->has_clock) {
+        reader->has_clock = false;
+        state->breaks++;
+    }
+    state->dump_is_new = false;
+    state->last_ns = reading_ns > state->last_ns ? reading_ns : state->last_ns;
+    return !repeated;
+}
+
+static void finish(csv_reader *reader) {
+    const surfaceflinger_state *state = reader->state;
+    if (state->breaks) {
+        source_info_add_note(reader->info,
+                             "Frames may be missing where a dump does not overlap the one before "
+                             "(%" PRId64 " in all). Dump more often.",
+                             state->breaks);
+    }
+}
+
+const csv_format SURFACEFLINGER_FORMAT = {
+    .name = "SurfaceFlinger latency",
+    .rules = RULES,
+    .implied_header = "desiredPresentTime,actualPresentTime,frameReadyTime",
+    .starts_with = starts_with,
+    .empty_advice = "Give the layer's exact name, from dumpsys SurfaceFlinger --list.",
+    .state_size = sizeof(surfaceflinger_state),
+    .is_row = is_row,
+    .is_frame = is_frame,
+    .finish = finish,
+};
