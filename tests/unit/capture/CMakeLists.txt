@@ -1,0 +1,1 @@
+framewatch_tests(capture LINK fw_capture)
