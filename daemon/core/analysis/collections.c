@@ -7,8 +7,22 @@
 static const double SAME_SWEEP_CLIMB_SHARE = 0.1;
 /* A fall this much smaller than the next frame's is a minor collection setting off a major one. */
 static const double MINOR_FALL_SHARE = 0.1;
-/* A pause in which the heap gained under this share of what was allocated freed the rest. */
-static const double HIDDEN_FALL_SHARE = 0.5;
+/* A pause in which the heap gained clearly less for each object than it does in nearly every
+ * undisturbed frame freed the rest. */
+static const double HIDDEN_FALL_SHARE = 0.92;
+enum {
+    LEAN_RISE_PERCENTILE = 5
+};
+/* A lazy sweep frees just what is allocated, so the heap keeps within this share of that... */
+static const double STALLED_SHARE = 0.1;
+/* ...through at least this share of the allocations. */
+static const double LAZY_SHARE = 0.1;
+/* A sweep that is long enough ends among the oldest objects, which are alive: it runs on for a
+ * frame or more after the last fall. */
+enum {
+    SHORT_SWEEP_FALLS = 2,
+    SWEEP_TAIL_FRAMES = 2
+};
 
 static void add(collections *found, size_t row, double freed_bytes) {
     APPEND(found->items, found->count, (collection){row, row, freed_bytes});
@@ -20,19 +34,6 @@ static double freed_by(const heap_curve *heap, const heap_move *move) {
         return move->bytes < 0 ? -move->bytes : UNKNOWN;
     }
     return move->allocs * heap->bytes_per_alloc - move->bytes;
-}
-
-/* The heap's climb between two falls, weighted by size so that the scraps of a sweep count little.
- */
-static double usual_climb_bytes(const heap_curve *heap) {
-    double climb = 0;
-    double squares = 0;
-    for (size_t i = 0; i < heap->move_count; i++) {
-        double rise = heap->moves[i].bytes;
-        squares += rise > 0 ? rise * (2 * climb + rise) : 0;
-        climb = rise > 0 ? climb + rise : 0;
-    }
-    return squares / heap->risen_bytes;
 }
 
 static bool falls_at_once(const heap_curve *heap) {
@@ -54,31 +55,84 @@ static size_t row_of_fall(const workload *load, const heap_curve *heap, const he
     return longest != move->row && workload_is_spike(load, longest) ? longest : move->row;
 }
 
+static bool is_pause(const workload *load, size_t row) {
+    return load->work_us[row] > load->usual_work_us &&
+           workload_jump(load, load->work_us, row) > load->work_us[row] / 2;
+}
+
+/* The least that the heap gains for an object when nothing is freed. Unknown without counts. */
+static double lean_bytes_per_alloc(const workload *load, const heap_curve *heap) {
+    double *gains = alloc_zeroed(load->set->count, sizeof *gains);
+    size_t count = 0;
+    for (size_t row = 1; load->allocs && row < load->set->count; row++) {
+        double gain = (heap->bytes[row] - heap->bytes[row - 1]) / load->allocs[row];
+        if (gain >= 0 && !workload_is_quiet(load, row) && !is_pause(load, row)) {
+            gains[count++] = gain;
+        }
+    }
+    double lean = percentile_of(gains, count, LEAN_RISE_PERCENTILE);
+    free(gains);
+    return lean;
+}
+
+static bool is_stalled(const workload *load, const heap_curve *heap, const heap_move *move) {
+    return !workload_is_quiet(load, move->row) &&
+           fabs(move->bytes) < STALLED_SHARE * move->allocs * heap->bytes_per_alloc;
+}
+
+static bool sweeps_lazily(const workload *load, const heap_curve *heap) {
+    double stalled = 0;
+    double all = 0;
+    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+        stalled += is_stalled(load, heap, move) ? move->allocs : 0;
+        all += move->allocs;
+    }
+    return load->allocs && stalled > LAZY_SHARE * all;
+}
+
+typedef enum {
+    SWEEP_AT_ONCE, /* in the pause */
+    SWEEP_STEPPED, /* over several frames, which are the end of the collection */
+    SWEEP_LAZY,    /* as the game allocates, after the collection */
+} sweep_style;
+
 /* A nursery whose objects nearly all survive frees less than its frame allocates. */
-static bool hides_a_fall(const workload *load, const heap_curve *heap, const heap_move *move) {
-    return load->allocs && move->rows == 1 && move > heap->moves && move[-1].bytes > 0 &&
-           move->bytes < HIDDEN_FALL_SHARE * move[-1].bytes &&
-           move->bytes < HIDDEN_FALL_SHARE * move->allocs * heap->bytes_per_alloc &&
-           move->bytes / move->allocs < HIDDEN_FALL_SHARE * move[-1].bytes / move[-1].allocs &&
-           workload_is_slow(load, move->row) && workload_is_spike(load, move->row);
+static bool hides_a_fall(const workload *load, double lean_bytes, const heap_move *move) {
+    return move->bytes < HIDDEN_FALL_SHARE * amount_at(load->allocs, move->row) * lean_bytes &&
+           !workload_is_quiet(load, move->row) && !workload_is_lone_burst(load, move->row) &&
+           is_pause(load, move->row);
+}
+
+static void add_sweep_tails(collections *found, size_t rows) {
+    for (collection *each = found->items; each < found->items + found->count; each++) {
+        size_t end = each + 1 < found->items + found->count ? each[1].first_row : rows;
+        if (each->row - each->first_row >= SHORT_SWEEP_FALLS &&
+            each->row + SWEEP_TAIL_FRAMES < end) {
+            each->row += SWEEP_TAIL_FRAMES;
+        }
+    }
 }
 
 static void read_sawtooth(const workload *load, const heap_curve *heap, collections *found) {
-    double same_sweep_bytes = SAME_SWEEP_CLIMB_SHARE * usual_climb_bytes(heap);
-    bool at_once = falls_at_once(heap);
+    sweep_style style = falls_at_once(heap)         ? SWEEP_AT_ONCE
+                        : sweeps_lazily(load, heap) ? SWEEP_LAZY
+                                                    : SWEEP_STEPPED;
+    double lean_bytes = style == SWEEP_AT_ONCE ? lean_bytes_per_alloc(load, heap) : UNKNOWN;
     double climb = 0;
     double fallen = 0;
-    for (size_t i = 0; i < heap->move_count; i++) {
-        const heap_move *move = &heap->moves[i];
-        if (move->bytes > 0 && !(at_once && hides_a_fall(load, heap, move))) {
+    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+        if (move->bytes > 0 && !hides_a_fall(load, lean_bytes, move) &&
+            !(style == SWEEP_LAZY && is_stalled(load, heap, move))) {
             climb += move->bytes;
             continue;
         }
         size_t row = row_of_fall(load, heap, move);
-        bool after_minor = at_once && fallen < MINOR_FALL_SHARE * -move->bytes;
-        if (found->count > 0 && climb < same_sweep_bytes && !after_minor) {
-            found->items[found->count - 1].row = row;
-            found->items[found->count - 1].freed_bytes += freed_by(heap, move);
+        bool after_minor = style == SWEEP_AT_ONCE && fallen <= MINOR_FALL_SHARE * fabs(move->bytes);
+        if (found->count > 0 && climb < SAME_SWEEP_CLIMB_SHARE * heap->climb_bytes &&
+            !after_minor) {
+            collection *last = &found->items[found->count - 1];
+            last->row = style == SWEEP_LAZY ? last->row : row;
+            last->freed_bytes += freed_by(heap, move);
         } else {
             add(found, row, freed_by(heap, move));
             fallen = 0;
@@ -86,15 +140,27 @@ static void read_sawtooth(const workload *load, const heap_curve *heap, collecti
         fallen -= move->bytes;
         climb = 0;
     }
+    if (style == SWEEP_STEPPED && heap->sample_rows == 1) {
+        add_sweep_tails(found, load->set->count);
+    }
+}
+
+/* Falls that follow one another are one major collection giving its memory back. */
+static void read_staircase(const heap_curve *heap, collections *found) {
+    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+        if (move > heap->moves && move->bytes < 0 && move[-1].bytes < 0) {
+            found->items[found->count - 1].freed_bytes += freed_by(heap, move);
+        } else {
+            add(found, move->row, freed_by(heap, move));
+        }
+    }
 }
 
 static void read_heap(const workload *load, const heap_curve *heap, collections *found) {
     if (heap->shape == HEAP_SAWTOOTH) {
         read_sawtooth(load, heap, found);
     } else if (heap->shape == HEAP_STAIRCASE) {
-        for (size_t i = 0; i < heap->move_count; i++) {
-            add(found, heap->moves[i].row, freed_by(heap, &heap->moves[i]));
-        }
+        read_staircase(heap, found);
     }
 }
 

@@ -4,16 +4,30 @@
 
 /* Chrome on a phone refreshes its figure every 20 minutes; any live one moves far more often. */
 static const double FROZEN_FRAMES_A_MOVE = 10000;
-/* A collector lets garbage build up, so few of a heap's moves are falls. */
-static const double MANUAL_FALL_SHARE = 0.2;
-/* Where nothing is freed between collections, every rise is about the same for each object. */
-static const double STEADY_RISE_SPREAD = 1.6;
-/* A figure that stays level through this share of the allocations may not be counting them. */
-static const double UNCOUNTED_SHARE = 0.6;
+/* Manual freeing makes at least this share of the moves falls, and of the frames. */
+static const double OFTEN_SHARE_OF_MOVES = 0.05;
+static const double OFTEN_SHARE_OF_FRAMES = 0.02;
+/* A collector lets garbage build up, so only a small nursery or a lazy sweep falls more often. */
+static const double CONSTANT_SHARE_OF_MOVES = 0.2;
+/* Allocation sets a collector to work, so it frees in frames that allocate about as much as any. */
+static const double QUIET_FALL_SHARE = 0.4;
+/* No collector is run to win back this share of its heap, nor what two frames allocate. */
+static const double TRIFLING_SHARE_OF_HEAP = 0.001;
+static const double TRIFLING_RISES = 2;
+/* Chance strings this many falls together, but then the rises are uneven too: where nothing is
+ * freed between collections, every object adds about the same. */
+static const double CHANCE_RISES = 5;
+static const double STEADY_RISE_SPREAD = 0.3;
+/* A figure that stays level through some of the allocations may not be counting them. Without
+ * pauses to show that, it must stay level through nearly all. */
+static const double SOME_UNCOUNTED_SHARE = 0.25;
+static const double MOSTLY_UNCOUNTED_SHARE = 0.8;
 /* By chance, few steps of a coarse figure land on spikes. */
 static const double PAUSED_STEP_SHARE = 0.6;
 /* No runtime has objects this small, so a figure that rises by less has left most of them out. */
-static const double LEAST_OBJECT_BYTES = 4;
+static const double LEAST_OBJECT_BYTES = 12;
+/* Nor a nursery that this few objects fill. */
+static const double LEAST_NURSERY_OBJECTS = 2000;
 /* A timer gives gaps that are this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
 
@@ -40,27 +54,19 @@ static void find_moves(const workload *load, heap_curve *curve) {
             move.bytes = curve->bytes[row] - before;
             APPEND(curve->moves, curve->move_count, move);
             curve->fall_count += move.bytes < 0;
-            curve->risen_bytes += fmax(0, move.bytes);
         }
         before = curve->bytes[row];
         move = (heap_move){0};
     }
 }
 
-typedef struct {
-    double low, middle, high;
-} quartiles;
-
-static quartiles quartiles_of(const heap_curve *curve, double (*measure)(const heap_move *)) {
+static double percentile_of_moves(const heap_curve *curve, double (*measure)(const heap_move *),
+                                  int percent) {
     double *values = alloc_zeroed(curve->move_count, sizeof *values);
     for (size_t i = 0; i < curve->move_count; i++) {
         values[i] = measure(&curve->moves[i]);
     }
-    distribution all = {0};
-    distribution_add(&all, values, curve->move_count);
-    quartiles found = {distribution_percentile(&all, 25), distribution_percentile(&all, 50),
-                       distribution_percentile(&all, 75)};
-    distribution_free(&all);
+    double found = percentile_of(values, curve->move_count, percent);
     free(values);
     return found;
 }
@@ -69,37 +75,74 @@ static double rise_per_alloc(const heap_move *move) {
     return move->bytes > 0 && move->allocs > 0 ? move->bytes / move->allocs : UNKNOWN;
 }
 
+static double allocs_between(const heap_move *move) {
+    return move->allocs;
+}
+
 static double rows_between(const heap_move *move) {
     return (double)move->rows;
 }
 
-/* Allocation is what sets a collector to work, so its falls come in frames that allocate. */
-static bool falls_while_allocating(const heap_curve *curve) {
-    double falling = 0;
-    double all = 0;
-    for (size_t i = 0; i < curve->move_count; i++) {
-        all += curve->moves[i].allocs;
-        falling += curve->moves[i].bytes < 0 ? curve->moves[i].allocs : 0;
+/* Means over the moves in one direction, weighted by their bytes so that jitter counts for little.
+ */
+typedef struct {
+    double bytes;
+    double step_bytes;
+    double run_bytes; /* of an unbroken run of such moves */
+    double allocs;
+    double bytes_per_alloc;
+    double spread; /* of the bytes per allocation, as a share of their mean */
+} direction;
+
+static direction measure_direction(const heap_curve *curve, double sign) {
+    direction sum = {0};
+    double run = 0;
+    double squares = 0;
+    for (const heap_move *move = curve->moves; move < curve->moves + curve->move_count; move++) {
+        double bytes = fmax(0, sign * move->bytes);
+        double each = bytes / fmax(1, move->allocs);
+        sum.bytes += bytes;
+        sum.step_bytes += bytes * bytes;
+        sum.run_bytes += bytes * (2 * run + bytes);
+        sum.allocs += bytes * move->allocs / (double)move->rows;
+        sum.bytes_per_alloc += bytes * log(fmax(1e-9, each));
+        squares += bytes * pow(log(fmax(1e-9, each)), 2);
+        run = bytes > 0 ? run + bytes : 0;
     }
-    return falling / (double)curve->fall_count > all / (double)curve->move_count / 2;
+    double weight = fmax(1, sum.bytes);
+    double mean_log = sum.bytes_per_alloc / weight;
+    return (direction){sum.bytes,
+                       sum.step_bytes / weight,
+                       sum.run_bytes / weight,
+                       sum.allocs / weight,
+                       exp(mean_log),
+                       sqrt(fmax(0, squares / weight - mean_log * mean_log))};
 }
 
-/* A small nursery falls as often as a manual heap does, but it rises evenly in between. */
-static bool is_freed_by_hand(const heap_curve *curve, quartiles rise) {
-    if ((double)curve->fall_count <= MANUAL_FALL_SHARE * (double)curve->move_count) {
-        return false;
-    }
-    return !(rise.high <= STEADY_RISE_SPREAD * rise.low && falls_while_allocating(curve));
+static bool is_freed_by_hand(const workload *load, const heap_curve *curve, const direction *up) {
+    double falls = (double)curve->fall_count;
+    bool constantly = falls > CONSTANT_SHARE_OF_MOVES * (double)curve->move_count;
+    bool often = falls > OFTEN_SHARE_OF_MOVES * (double)curve->move_count &&
+                 falls > OFTEN_SHARE_OF_FRAMES * (double)load->set->count;
+    direction down = measure_direction(curve, -1);
+    double heap_bytes = curve->bytes[curve->moves[curve->move_count / 2].row];
+    double least_rises = up->spread > STEADY_RISE_SPREAD
+                             ? CHANCE_RISES
+                             : TRIFLING_RISES / (double)curve->sample_rows;
+    return (often && down.allocs < QUIET_FALL_SHARE * up->allocs) ||
+           ((often || constantly) && down.run_bytes < TRIFLING_SHARE_OF_HEAP * heap_bytes) ||
+           (often && constantly && down.run_bytes < least_rises * up->step_bytes);
 }
 
-static bool is_level_while_allocating(const workload *load, const heap_curve *curve) {
+/* The share of the allocations that were made in frames where the figure did not move. */
+static double uncounted_share(const workload *load, const heap_curve *curve) {
     double all = 0;
     double level = 0;
     for (size_t i = 0; i < curve->move_count; i++) {
         all += curve->moves[i].allocs;
         level += curve->moves[i].allocs - allocs_at(load, curve->moves[i].row);
     }
-    return level > UNCOUNTED_SHARE * all;
+    return level / all;
 }
 
 static bool rises_at_pauses(const workload *load, const heap_curve *curve) {
@@ -110,21 +153,25 @@ static bool rises_at_pauses(const workload *load, const heap_curve *curve) {
     return (double)paused > PAUSED_STEP_SHARE * (double)(curve->move_count - curve->fall_count);
 }
 
-static heap_shape judge_shape(const workload *load, const heap_curve *curve, quartiles rise) {
+static heap_shape judge_shape(const workload *load, const heap_curve *curve, const direction *up) {
     if ((double)curve->move_count <= 1 + (double)load->set->count / FROZEN_FRAMES_A_MOVE) {
         return HEAP_FROZEN;
     }
-    bool level = is_level_while_allocating(load, curve);
-    if (level && rises_at_pauses(load, curve)) {
-        return HEAP_STAIRCASE;
-    }
-    if (is_freed_by_hand(curve, rise)) {
+    if (is_freed_by_hand(load, curve, up)) {
         return HEAP_MANUAL;
     }
-    if (level && load->allocs && rise.middle < LEAST_OBJECT_BYTES) {
+    double uncounted = uncounted_share(load, curve);
+    bool undercounts =
+        load->allocs && percentile_of_moves(curve, rise_per_alloc, 50) < LEAST_OBJECT_BYTES;
+    if ((uncounted > SOME_UNCOUNTED_SHARE && rises_at_pauses(load, curve)) ||
+        (uncounted > MOSTLY_UNCOUNTED_SHARE && undercounts &&
+         percentile_of_moves(curve, allocs_between, 50) > LEAST_NURSERY_OBJECTS)) {
         return HEAP_STAIRCASE;
     }
-    return curve->fall_count > 0 ? HEAP_SAWTOOTH : HEAP_GROWING;
+    if (curve->fall_count == 0) {
+        return undercounts ? HEAP_MANUAL : HEAP_GROWING;
+    }
+    return HEAP_SAWTOOTH;
 }
 
 heap_curve heap_curve_read(const workload *load) {
@@ -133,13 +180,15 @@ heap_curve heap_curve_read(const workload *load) {
         return curve;
     }
     find_moves(load, &curve);
-    quartiles rise = quartiles_of(&curve, rise_per_alloc);
-    quartiles gap = quartiles_of(&curve, rows_between);
-    curve.shape = judge_shape(load, &curve, rise);
-    curve.bytes_per_alloc = fmax(0, rise.middle);
-    if (curve.shape == HEAP_SAWTOOTH && gap.high <= SAMPLING_SPREAD * gap.low) {
-        curve.sample_rows = (size_t)gap.middle;
+    double gap_rows = percentile_of_moves(&curve, rows_between, 25);
+    if (percentile_of_moves(&curve, rows_between, 75) <= SAMPLING_SPREAD * gap_rows) {
+        curve.sample_rows = (size_t)gap_rows;
     }
+    direction up = measure_direction(&curve, 1);
+    curve.risen_bytes = up.bytes;
+    curve.climb_bytes = up.run_bytes;
+    curve.bytes_per_alloc = up.bytes_per_alloc;
+    curve.shape = judge_shape(load, &curve, &up);
     return curve;
 }
 

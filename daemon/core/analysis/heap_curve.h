@@ -27,6 +27,7 @@ typedef struct {
     size_t move_count;
     size_t fall_count;
     double risen_bytes;
+    double climb_bytes;     /* between one fall and the next, typically */
     double bytes_per_alloc; /* in a typical rise */
     size_t sample_rows;     /* above 1 where the figure is refreshed only every few frames */
 } heap_curve;

@@ -6,28 +6,34 @@ enum {
     QUARTERS = 4
 };
 /* Promoted garbage and fragmentation lift a floor by a few percent. */
-static const double LEAK_GROWTH_SHARE = 0.08;
-/* A leak adds about as much in each quarter; chance and warm-up do not. */
-static const double LEAST_SHARE_OF_MEAN_RISE = 0.2;
+static const double LEAK_GROWTH_SHARE = 0.05;
+/* Whatever is in use at a collection scatters the readings, and a trend must stand out of that. */
+static const double LEAK_GROWTH_SCATTERS = 1.5;
+static const double DIP_SCATTERS = 0.5;
+/* A leak adds about as much in the last quarter as in the others; warm-up does not. */
+static const double LEAST_SHARE_OF_MEAN_RISE = 0.4;
 /* Growth that no collection has tested may be garbage, but few collectors let a heap double. */
-static const double UNCOLLECTED_GROWTH_SHARE = 1;
-
-/* The lowest and highest of the floor's readings in a stretch. */
-typedef struct {
-    double low_bytes;
-    double low_us; /* when */
-    double high_bytes;
-} stretch;
+static const double UNCOLLECTED_GROWTH_FACTOR = 2;
 
 typedef struct {
-    const causes *study;
-    size_t *rows; /* where the heap shows its floor */
+    double us;
+    double bytes;
+} reading;
+
+typedef struct {
+    reading *items;
     size_t count;
 } readings;
 
+typedef struct {
+    reading lows[QUARTERS];
+    double means[QUARTERS];
+    double scatter_bytes; /* the median change from one reading to the next */
+} survey;
+
 /* A collected heap shows its floor only after collections. Any other shows it in every frame. */
 static readings take_readings(const causes *study) {
-    readings taken = {.study = study};
+    readings taken = {0};
     const double *bytes = study->heap.bytes;
     const collections *found = &study->collections;
     size_t rows = study->load.set->count;
@@ -40,64 +46,72 @@ static readings take_readings(const causes *study) {
             lowest = !is_known(bytes[lowest]) || bytes[row] < bytes[lowest] ? row : lowest;
         }
         if (is_known(bytes[lowest])) {
-            APPEND(taken.rows, taken.count, lowest);
+            APPEND(taken.items, taken.count,
+                   (reading){(double)study->load.set->start_us[lowest], bytes[lowest]});
         }
     }
     return taken;
 }
 
-static stretch survey(const readings *taken, size_t first, size_t end) {
-    stretch found = {.low_bytes = INFINITY};
-    for (size_t i = first; i < end; i++) {
-        double bytes = taken->study->heap.bytes[taken->rows[i]];
-        if (bytes < found.low_bytes) {
-            found.low_bytes = bytes;
-            found.low_us = (double)taken->study->load.set->start_us[taken->rows[i]];
-        }
-        found.high_bytes = fmax(found.high_bytes, bytes);
+static double scatter_of(readings taken) {
+    double *changes = alloc_zeroed(taken.count, sizeof *changes);
+    for (size_t i = 1; i < taken.count; i++) {
+        changes[i - 1] = fabs(taken.items[i].bytes - taken.items[i - 1].bytes);
+    }
+    double median = percentile_of(changes, taken.count - 1, 50);
+    free(changes);
+    return median;
+}
+
+/* The quarters are equal in time, except that each has at least one reading. */
+static survey survey_quarters(readings taken) {
+    survey found = {.scatter_bytes = scatter_of(taken)};
+    double first_us = taken.items[0].us;
+    double quarter_us = (taken.items[taken.count - 1].us - first_us) / QUARTERS;
+    size_t next = 0;
+    for (size_t quarter = 0; quarter < QUARTERS; quarter++) {
+        size_t first = next;
+        size_t later = QUARTERS - 1 - quarter;
+        double end_us = later > 0 ? first_us + (double)(quarter + 1) * quarter_us : INFINITY;
+        found.lows[quarter] = taken.items[first];
+        do {
+            reading each = taken.items[next++];
+            found.lows[quarter] =
+                each.bytes < found.lows[quarter].bytes ? each : found.lows[quarter];
+            found.means[quarter] += each.bytes;
+        } while (next + later < taken.count && taken.items[next].us < end_us);
+        found.means[quarter] /= (double)(next - first);
     }
     return found;
 }
 
-static void survey_quarters(const readings *taken, size_t first, stretch quarters[QUARTERS]) {
-    size_t count = taken->count - first;
-    for (size_t i = 0; i < QUARTERS; i++) {
-        quarters[i] =
-            survey(taken, first + count * i / QUARTERS, first + count * (i + 1) / QUARTERS);
-    }
-}
-
-static bool keeps_rising(const stretch quarters[QUARTERS], size_t readings_a_quarter) {
-    const stretch *last = &quarters[QUARTERS - 1];
-    double least_rise =
-        LEAST_SHARE_OF_MEAN_RISE * (last->low_bytes - quarters[0].low_bytes) / (QUARTERS - 1);
+static bool keeps_rising(const survey *seen) {
+    const reading *lows = seen->lows;
     for (size_t i = 1; i < QUARTERS; i++) {
-        if (quarters[i].low_bytes - quarters[i - 1].low_bytes <= fmax(0, least_rise)) {
+        if (lows[i].bytes < lows[i - 1].bytes - DIP_SCATTERS * seen->scatter_bytes) {
             return false;
         }
     }
-    return readings_a_quarter < 2 || last->high_bytes - last->low_bytes > least_rise;
+    double last_rise = fmax(lows[3].bytes - lows[2].bytes, seen->means[3] - seen->means[2]);
+    return lows[3].bytes > lows[1].bytes &&
+           last_rise > LEAST_SHARE_OF_MEAN_RISE * (lows[3].bytes - lows[0].bytes) / (QUARTERS - 1);
 }
 
-static floor_trend judge_trend(const readings *taken, stretch quarters[QUARTERS]) {
-    bool rising = keeps_rising(quarters, taken->count / QUARTERS);
-    /* A leak may begin late. Then the floor ends above all that the first half saw. */
-    if (!rising && taken->count / 2 >= FLOOR_LEAST_COLLECTIONS &&
-        quarters[QUARTERS - 1].low_bytes > survey(taken, 0, taken->count / 2).high_bytes) {
-        stretch late[QUARTERS];
-        survey_quarters(taken, taken->count / 2, late);
-        rising = keeps_rising(late, taken->count / 2 / QUARTERS);
+/* The first quarter is mostly warm-up, so growth counts from the second. */
+static floor_trend judge_trend(const causes *study, const survey *seen) {
+    const reading *lows = seen->lows;
+    if (study->heap.shape == HEAP_GROWING && study->collections.count == 0) {
+        bool doubled = lows[3].bytes > UNCOLLECTED_GROWTH_FACTOR * lows[0].bytes;
+        return doubled && keeps_rising(seen) ? FLOOR_LEAKING : FLOOR_UNKNOWN;
     }
-    double growth = quarters[QUARTERS - 1].low_bytes / quarters[0].low_bytes - 1;
-    if (!rising) {
-        bool rose =
-            growth > LEAK_GROWTH_SHARE && quarters[QUARTERS - 1].low_bytes > quarters[0].low_bytes;
-        return rose ? FLOOR_WARMED_UP : FLOOR_LEVEL;
+    if (!keeps_rising(seen)) {
+        double least =
+            fmax(LEAK_GROWTH_SHARE * lows[0].bytes, LEAK_GROWTH_SCATTERS * seen->scatter_bytes);
+        return lows[3].bytes - lows[0].bytes > least ? FLOOR_WARMED_UP : FLOOR_LEVEL;
     }
-    if (taken->study->heap.shape == HEAP_GROWING && taken->study->collections.count == 0) {
-        return growth > UNCOLLECTED_GROWTH_SHARE ? FLOOR_LEAKING : FLOOR_UNKNOWN;
-    }
-    return growth > LEAK_GROWTH_SHARE ? FLOOR_LEAKING : FLOOR_CREEPING;
+    double least =
+        fmax(LEAK_GROWTH_SHARE * lows[1].bytes, LEAK_GROWTH_SCATTERS * seen->scatter_bytes);
+    return lows[3].bytes - lows[1].bytes > least ? FLOOR_LEAKING : FLOOR_UNCLEAR;
 }
 
 static double latest_limit(const frames *set) {
@@ -118,23 +132,22 @@ heap_floor heap_floor_judge(const causes *study) {
     }
     readings taken = take_readings(study);
     if (taken.count >= FLOOR_LEAST_COLLECTIONS) {
-        stretch quarters[QUARTERS];
-        survey_quarters(&taken, 0, quarters);
-        const stretch *last = &quarters[QUARTERS - 1];
-        found.trend = judge_trend(&taken, quarters);
-        found.first_bytes = quarters[0].low_bytes;
-        found.last_bytes = last->low_bytes;
-        found.bytes_per_s =
-            1e6 * (last->low_bytes - quarters[1].low_bytes) / (last->low_us - quarters[1].low_us);
+        survey seen = survey_quarters(taken);
+        reading since = seen.lows[1];
+        reading low = seen.lows[QUARTERS - 1];
+        found.trend = judge_trend(study, &seen);
+        found.first_bytes = seen.lows[0].bytes;
+        found.last_bytes = low.bytes;
+        found.bytes_per_s = 1e6 * (low.bytes - since.bytes) / (low.us - since.us);
         if (found.trend == FLOOR_LEAKING) {
-            double since_s = ((double)set->start_us[set->count - 1] - last->low_us) / 1e6;
-            double latest = study->heap.bytes[taken.rows[taken.count - 1]];
-            found.last_bytes = fmin(latest, last->low_bytes + found.bytes_per_s * since_s);
+            double later_s = ((double)frames_end_us(set) - low.us) / 1e6;
+            found.last_bytes =
+                fmin(taken.items[taken.count - 1].bytes, low.bytes + found.bytes_per_s * later_s);
             double room = found.limit_bytes - found.last_bytes;
             found.us_to_limit = room < 0 ? 0 : 1e6 * room / found.bytes_per_s;
         }
     }
-    free(taken.rows);
+    free(taken.items);
     return found;
 }
 
@@ -142,7 +155,7 @@ const char *floor_trend_name(floor_trend trend) {
     static const char *const NAMES[] = {
         [FLOOR_LEVEL] = "level",
         [FLOOR_WARMED_UP] = "warmed_up",
-        [FLOOR_CREEPING] = "creeping",
+        [FLOOR_UNCLEAR] = "unclear",
         [FLOOR_LEAKING] = "leaking",
     };
     return NAMES[trend];

@@ -8,7 +8,7 @@ typedef enum {
     FLOOR_UNKNOWN, /* too few frames or collections */
     FLOOR_LEVEL,
     FLOOR_WARMED_UP, /* it rose, and then stopped */
-    FLOOR_CREEPING,  /* it keeps rising, by too little so far to be called a leak */
+    FLOOR_UNCLEAR,   /* it rose, by too little to tell from its own scatter or from promotion */
     FLOOR_LEAKING,
 } floor_trend;
 

@@ -1,7 +1,6 @@
 #include "memory_use.h"
 
 #include "alloc.h"
-#include "pauses.h"
 
 /* A burst is an order of magnitude above the quietest frames. */
 static const double BURST_FACTOR = 10;

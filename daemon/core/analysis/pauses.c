@@ -16,10 +16,12 @@ enum {
 static const double HABIT_OUTNUMBERED = 8;
 /* Collections that free within this factor of each other are of one kind, minor or major. */
 static const double PEER_FREED_FACTOR = 2;
-/* A frame that allocates this many times what both its neighbours do ran something unusual. */
-static const double LONE_BURST_FACTOR = 1.5;
-/* An incremental collector rests in frames that allocate under this share of what drives it. */
-static const double RESTING_ALLOCS_SHARE = 0.1;
+/* An incremental collector marks during about this last share of a cycle's allocations. */
+static const double MARKING_SHARE = 0.25;
+/* Spikes crowd there by more than chance when they are this many standard deviations too many. */
+static const double CROWDED_DEVIATIONS = 3.5;
+/* Its steps slow every phase that allocates, so this share of the jump is outside the worst one. */
+static const double SPREAD_SHARE = 0.15;
 
 /* The slow spikes that one part of the frame has on its own, away from any collection. */
 typedef struct {
@@ -34,10 +36,10 @@ typedef struct {
 typedef struct {
     const workload *load;
     const collections *found;
-    size_t *lead_row;    /* for each collection, where its work seems to begin */
-    double *sweeping_us; /* for each collection, its jump a frame while the heap fell */
-    double *marking_us;  /* and in the working frame before that */
-    habit *habits;       /* for each part */
+    bool stepped;     /* the collector marks in steps, over many frames */
+    size_t *lead_row; /* for each collection, where its work seems to begin */
+    double *cost_us;  /* for each collection, its jump a frame while the heap fell */
+    habit *habits;    /* for each part */
 } estimate;
 
 static bool is_work(const frame_part *part) {
@@ -65,53 +67,92 @@ static bool is_slow_spike(const workload *load, size_t row) {
     return workload_is_slow(load, row) && workload_is_spike(load, row);
 }
 
-static bool is_lone_burst(const workload *load, size_t row) {
-    if (!load->allocs || row == 0 || row + 1 == load->set->count) {
+static size_t cycle_start(const estimate *self, size_t index) {
+    return index > 0 ? self->found->items[index - 1].row + 1 : 0;
+}
+
+static size_t marking_start(const estimate *self, size_t index) {
+    const double *allocs = self->load->allocs;
+    size_t start = cycle_start(self, index);
+    size_t row = self->found->items[index].first_row;
+    double left = 0;
+    for (size_t each = start; each < row; each++) {
+        left += MARKING_SHARE * (allocs ? amount_at(allocs, each) : 1);
+    }
+    while (row > start && left > 0) {
+        row--;
+        left -= allocs ? amount_at(allocs, row) : 1;
+    }
+    return row;
+}
+
+static bool may_be_marking(const workload *load, size_t row) {
+    return !workload_is_quiet(load, row) && !workload_is_lone_burst(load, row) &&
+           is_slow_spike(load, row);
+}
+
+/* The other parts must at least double, which is more than a busy machine slows them. */
+static bool is_spread_spike(const workload *load, size_t row) {
+    if (!may_be_marking(load, row)) {
         return false;
     }
-    double beside = fmax(load->allocs[row - 1], load->allocs[row + 1]);
-    return load->allocs[row] >= HEAVY_ALLOCS && load->allocs[row] > LONE_BURST_FACTOR * beside;
+    const frame_part *worst = part_that_jumped(load, row);
+    double jump_us = work_jump(load, row);
+    double others_jump_us = jump_us - workload_jump(load, worst->us, row);
+    return others_jump_us > SPREAD_SHARE * jump_us &&
+           others_jump_us > (load->work_us[row] - worst->us[row]) / 2;
 }
 
-static bool is_resting(const workload *load, const collection *during, size_t row) {
-    return amount_at(load->allocs, row) <
-           RESTING_ALLOCS_SHARE * amount_at(load->allocs, during->first_row);
+/* Marking frees nothing, so it shows only as long frames that lead up to the falls. */
+static bool marks_in_steps(const estimate *self) {
+    double spikes = 0;
+    double late = 0;
+    double late_and_spread = 0;
+    for (size_t i = 0; i < self->found->count; i++) {
+        size_t marking = marking_start(self, i);
+        for (size_t row = cycle_start(self, i); row < self->found->items[i].first_row; row++) {
+            if (may_be_marking(self->load, row)) {
+                spikes++;
+                late += row >= marking;
+                late_and_spread += row >= marking && is_spread_spike(self->load, row);
+            }
+        }
+    }
+    double deviation = sqrt(spikes * MARKING_SHARE * (1 - MARKING_SHARE));
+    return late_and_spread >= LEAST_HABIT_SPIKES ||
+           late > spikes * MARKING_SHARE + CROWDED_DEVIATIONS * deviation;
 }
 
-/* Marking frees nothing, so it shows only as long frames that lead up to the fall. */
-static void measure_collection(estimate *self, size_t index) {
-    const workload *load = self->load;
-    const collection *each = &self->found->items[index];
-    double sum_us = 0;
-    double working = 0;
-    for (size_t row = each->first_row; row <= each->row; row++) {
-        if (!is_resting(load, each, row)) {
-            sum_us += work_jump(load, row);
-            working++;
-        }
-    }
-    self->sweeping_us[index] = sum_us / working;
-
-    size_t earliest = index > 0 ? each[-1].row + 1 : 0;
-    self->lead_row[index] = each->first_row;
-    self->marking_us[index] = UNKNOWN;
-    for (size_t row = each->first_row; row-- > earliest;) {
-        if (is_resting(load, each, row)) {
-            continue;
-        }
-        if (!is_known(self->marking_us[index])) {
-            self->marking_us[index] = work_jump(load, row);
-        }
-        if (!workload_is_spike(load, row)) {
-            break;
-        }
-        self->lead_row[index] = row;
-    }
+static bool is_marking_step(const estimate *self, size_t row) {
+    return self->stepped && is_spread_spike(self->load, row);
 }
 
 static bool collector_may_run(const estimate *self, size_t index, size_t row) {
-    return index < self->found->count && row >= self->lead_row[index] &&
-           !is_resting(self->load, &self->found->items[index], row);
+    if (index == self->found->count || row < self->lead_row[index]) {
+        return false;
+    }
+    const collection *each = &self->found->items[index];
+    return row == each->first_row || row == each->row || !workload_is_quiet(self->load, row);
+}
+
+static void measure_collection(estimate *self, size_t index) {
+    const workload *load = self->load;
+    const collection *each = &self->found->items[index];
+    size_t lead = self->stepped ? marking_start(self, index) : each->first_row;
+    while (lead > cycle_start(self, index) && !workload_is_quiet(load, lead - 1) &&
+           workload_is_spike(load, lead - 1)) {
+        lead--;
+    }
+    self->lead_row[index] = lead;
+    double sum_us = 0;
+    double count = 0;
+    for (size_t row = each->first_row; row <= each->row; row++) {
+        if (collector_may_run(self, index, row)) {
+            sum_us += work_jump(load, row);
+            count++;
+        }
+    }
+    self->cost_us[index] = sum_us / count;
 }
 
 static void learn_habits(estimate *self) {
@@ -123,7 +164,7 @@ static void learn_habits(estimate *self) {
         if (!is_slow_spike(load, row)) {
             continue;
         }
-        if (collector_may_run(self, next, row)) {
+        if (collector_may_run(self, next, row) || is_marking_step(self, row)) {
             at_collections++;
             continue;
         }
@@ -161,7 +202,7 @@ static bool are_alike(const collection *one, const collection *other) {
 }
 
 /* The median cost of the collections around this one, of its own kind if there are enough. */
-static double usual_cost(const estimate *self, const double *cost_us, size_t index) {
+static double usual_cost(const estimate *self, size_t index) {
     const collection *items = self->found->items;
     double alike[2 * PEER_REACH + 1];
     double any[2 * PEER_REACH + 1];
@@ -169,10 +210,10 @@ static double usual_cost(const estimate *self, const double *cost_us, size_t ind
     size_t any_count = 0;
     for (size_t i = index > PEER_REACH ? index - PEER_REACH : 0;
          i <= index + PEER_REACH && i < self->found->count; i++) {
-        if (i != index && !is_lone_burst(self->load, items[i].row)) {
-            any[any_count++] = cost_us[i];
+        if (i != index && !workload_is_lone_burst(self->load, items[i].row)) {
+            any[any_count++] = self->cost_us[i];
             if (are_alike(&items[i], &items[index])) {
-                alike[alike_count++] = cost_us[i];
+                alike[alike_count++] = self->cost_us[i];
             }
         }
     }
@@ -191,7 +232,7 @@ static double own_spike_limit(estimate *self, size_t row) {
         if (own->beat.exact && !is_on_beat(own, load->set->number[row])) {
             most_us = 0;
         }
-        if (part->role == ROLE_IO || (most_us == 0 && is_lone_burst(load, row))) {
+        if (part->role == ROLE_IO || (most_us == 0 && workload_is_lone_burst(load, row))) {
             most_us = INFINITY;
         }
         if (is_work(part) && most_us > 0) {
@@ -201,14 +242,23 @@ static double own_spike_limit(estimate *self, size_t row) {
     return limit_us;
 }
 
+/* The game's own spikes mostly stand alone, and a collector's steps follow one another. */
+static bool is_in_a_run(const workload *load, size_t row) {
+    return may_be_marking(load, row) &&
+           ((row > 0 && may_be_marking(load, row - 1)) ||
+            (row + 1 < load->set->count && may_be_marking(load, row + 1)));
+}
+
 static void charge_collection(estimate *self, size_t index, double *pause_us) {
     const collection *each = &self->found->items[index];
-    double marking_us = usual_cost(self, self->marking_us, index);
-    double sweeping_us = usual_cost(self, self->sweeping_us, index);
+    double usual_us = usual_cost(self, index);
     for (size_t row = self->lead_row[index]; row <= each->row; row++) {
         if (collector_may_run(self, index, row)) {
             double jump_us = work_jump(self->load, row);
-            double beyond_us = jump_us - (row < each->first_row ? marking_us : sweeping_us);
+            bool in_steps = row < each->first_row ? self->stepped : each->first_row < each->row;
+            double beyond_us = in_steps && is_in_a_run(self->load, row)
+                                   ? 0
+                                   : jump_us - (row < each->first_row ? 0 : usual_us);
             pause_us[row] = jump_us - fmin(fmax(0, beyond_us), own_spike_limit(self, row));
         }
     }
@@ -237,16 +287,19 @@ double *pauses_estimate(const workload *load, const collections *found) {
         .load = load,
         .found = found,
         .lead_row = alloc_zeroed(found->count, sizeof(size_t)),
-        .sweeping_us = alloc_zeroed(found->count, sizeof(double)),
-        .marking_us = alloc_zeroed(found->count, sizeof(double)),
+        .cost_us = alloc_zeroed(found->count, sizeof(double)),
         .habits = alloc_zeroed(load->part_count, sizeof(habit)),
     };
+    self.stepped = marks_in_steps(&self);
     for (size_t i = 0; i < found->count; i++) {
         measure_collection(&self, i);
     }
     learn_habits(&self);
     for (size_t i = 0; i < found->count; i++) {
         charge_collection(&self, i, pause_us);
+    }
+    for (size_t row = 0; row < load->set->count; row++) {
+        pause_us[row] = is_marking_step(&self, row) ? work_jump(load, row) : pause_us[row];
     }
     if (!found->known) {
         charge_suspects(&self, pause_us);
@@ -256,8 +309,7 @@ double *pauses_estimate(const workload *load, const collections *found) {
         free(self.habits[i].jump_us);
     }
     free(self.lead_row);
-    free(self.sweeping_us);
-    free(self.marking_us);
+    free(self.cost_us);
     free(self.habits);
     return pause_us;
 }

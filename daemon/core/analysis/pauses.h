@@ -12,9 +12,4 @@ double *pauses_estimate(const workload *load, const collections *found);
 /* The working part of the frame that jumped most in this row. */
 const frame_part *part_that_jumped(const workload *load, size_t row);
 
-/* Allocations a frame from which a collector has real work to do. */
-enum {
-    HEAVY_ALLOCS = 100
-};
-
 #endif

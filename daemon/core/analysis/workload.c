@@ -10,6 +10,10 @@ enum {
 static const double LEAST_ON_TIME_SHARE = 0.1;
 /* Frames doing the same work differ from their neighbours by less than this. */
 static const double SPIKE_SHARE = 0.3;
+/* Allocation wanders by less than this factor from one frame to the next. */
+static const double LONE_BURST_FACTOR = 1.5;
+/* An order of magnitude under the frames that do the allocating. */
+static const double QUIET_ALLOCS_SHARE = 0.1;
 
 bool workload_is_slow(const workload *load, size_t row) {
     return load->set->frame_us[row] > load->pacing.slow_us ||
@@ -40,6 +44,30 @@ double workload_jump(const workload *load, const double *values, size_t row) {
 bool workload_is_spike(const workload *load, size_t row) {
     double jump_us = workload_jump(load, load->work_us, row);
     return jump_us > SPIKE_SHARE * (load->work_us[row] - jump_us);
+}
+
+bool workload_is_lone_burst(const workload *load, size_t row) {
+    if (!load->allocs || row == 0 || row + 1 == load->set->count) {
+        return false;
+    }
+    double beside = fmax(load->allocs[row - 1], load->allocs[row + 1]);
+    return load->allocs[row] >= HEAVY_ALLOCS && load->allocs[row] > LONE_BURST_FACTOR * beside;
+}
+
+bool workload_is_quiet(const workload *load, size_t row) {
+    return amount_at(load->allocs, row) < QUIET_ALLOCS_SHARE * load->driving_allocs;
+}
+
+/* Lone bursts are left out, or one level's loading would make every other frame quiet. */
+static double driving_allocs(const workload *load) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t row = 0; row < load->set->count; row++) {
+        double allocs = workload_is_lone_burst(load, row) ? 0 : amount_at(load->allocs, row);
+        sum += allocs;
+        squares += allocs * allocs;
+    }
+    return sum > 0 ? squares / sum : 0;
 }
 
 static void split_work_from_waiting(workload *load) {
@@ -98,6 +126,8 @@ workload workload_measure(const frames *set, double budget_us) {
     };
     judge_pacing(&load, budget_us);
     split_work_from_waiting(&load);
+    load.driving_allocs = driving_allocs(&load);
+    load.usual_work_us = usual_of(&load, load.work_us);
     load.usual_frame_us = usual_of(&load, set->frame_us);
     add_part(&load, NULL, ROLE_OTHER, load.unphased_work_us,
              usual_of(&load, load.unphased_work_us));

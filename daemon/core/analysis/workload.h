@@ -5,6 +5,11 @@
 #include "frames.h"
 #include "pacing.h"
 
+/* Allocations a frame from which a collector has real work to do. */
+enum {
+    HEAVY_ALLOCS = 100
+};
+
 /* A phase, a track, or the working or waiting time that is in no phase. */
 typedef struct {
     const series *series; /* null for time in no phase */
@@ -24,10 +29,12 @@ typedef struct {
     double *unphased_wait_us;
     frame_part *parts;
     size_t part_count;
+    double driving_allocs; /* in the frame that a typical object is allocated in */
     bool has_phases;
     bool always_slow; /* too few frames were on time to show what a good one is like */
     /* Medians over the frames that were on time, or over all if those are too few. */
     double usual_frame_us;
+    double usual_work_us;
     double *usual; /* for each series */
 } workload;
 
@@ -39,6 +46,11 @@ bool workload_is_slow(const workload *load, size_t row);
 double workload_jump(const workload *load, const double *values, size_t row);
 /* Whether the frame's work stands well above that of the frames around it. */
 bool workload_is_spike(const workload *load, size_t row);
+
+/* Whether the frame allocates far more than both its neighbours, and so ran something unusual. */
+bool workload_is_lone_burst(const workload *load, size_t row);
+/* Whether the frame allocates so little that a collector driven by allocation would rest in it. */
+bool workload_is_quiet(const workload *load, size_t row);
 
 static inline bool part_is_track(const frame_part *part) {
     return part->series && part->series->type == SERIES_TRACK;

@@ -12,7 +12,7 @@ static const char *const SHAPE_MEANINGS[] = {
     [HEAP_ABSENT] = "n/a: call fw_heap() once a frame to see collections and leaks.",
     [HEAP_FROZEN] = "n/a: the figure is frozen, so it shows no collections or leaks.",
     [HEAP_GROWING] = "growing: it has not fallen once",
-    [HEAP_MANUAL] = "freed by hand: its many small falls are no collections",
+    [HEAP_MANUAL] = "freed by hand, as the game goes: its falls are no collections",
     [HEAP_SAWTOOTH] = "a sawtooth: it rises with allocation and falls at each collection",
     [HEAP_STAIRCASE] = "a staircase: it leaves out new objects, so each step is a collection",
 };

@@ -59,12 +59,10 @@ void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out)
     case FLOOR_LEAKING:
         say_leak(floor, out);
         break;
-    case FLOOR_CREEPING:
+    case FLOOR_UNCLEAR:
         buffer_printf(out,
-                      "The heap's floor is creeping up from %s by %s a minute, too little so far "
-                      "to call a leak. Record for longer.",
-                      say_bytes(floor->first_bytes).text, say_bytes(60 * floor->bytes_per_s).text);
-        break;
+                      "The heap's floor rose from %s to %s, too little so far to tell from garbage that is not yet collected. Record for longer.", say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
+break;
     case FLOOR_WARMED_UP:
         buffer_printf(out, "The heap's floor rose from %s to %s, but has not kept rising.",
                       say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
@@ -80,7 +78,7 @@ void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out)
 }
 
 value memory_leak_value(const heap_floor *floor) {
-    if (floor->trend == FLOOR_UNKNOWN || floor->trend == FLOOR_CREEPING) {
+    if (floor->trend == FLOOR_UNKNOWN || floor->trend == FLOOR_UNCLEAR) {
         return value_unknown();
     }
     return value_flag(floor->trend == FLOOR_LEAKING);
