@@ -41,10 +41,12 @@ set_target_properties(framewatch_shared PROPERTIES
 
 if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
   # nng's threads outlive every client, so neither this code nor a plug-in that holds it may be
-  # unloaded. Binding at load time keeps the dynamic linker out of the first frame.
+  # unloaded. Binding at load time keeps the dynamic linker out of the first frame. The stubs for
+  # lazy binding and the padding between segments would be a fifth of the file.
+  target_compile_options(fw_client_objects PRIVATE -fno-plt)
   target_link_options(framewatch_static INTERFACE "LINKER:-z,nodelete")
   target_link_options(framewatch_shared PRIVATE
-    "LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--exclude-libs,ALL")
+    "LINKER:-z,nodelete,-z,now,-z,noseparate-code,-Bsymbolic-functions,--exclude-libs,ALL")
 endif()
 
 if(BUILD_SHARED_LIBS)
