@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* A track sets the pace when it is about as long as the frame's own work, or longer, and fills at
- * least half of the frame, which vsync may have rounded up. */
+/* A track sets the pace when it is about as long as both the budget and the frame's own work, or
+ * longer, and fills at least half of the frame, which vsync may have rounded up. */
 static const double LIMITING_SHARE_OF_WORK = 0.85;
 static const double LIMITING_SHARE_OF_FRAME = 0.5;
 /* A game that is never on time is held against one whose parts fill this share of the budget. */
@@ -65,16 +65,17 @@ static double excess_over_usual(const workload *load, const frame_part *part, do
 
 /* A thread or GPU that runs a frame behind holds up the frame after its own. */
 static blame blame_limiting_track(const workload *load, size_t row) {
-    double work_us = load->work_us[row] - (load->busy_us ? 0 : load->unphased_work_us[row]);
-    double least_us =
-        fmax(LIMITING_SHARE_OF_WORK * work_us, LIMITING_SHARE_OF_FRAME * load->set->frame_us[row]);
+    double least_us = fmax(LIMITING_SHARE_OF_WORK *
+                               fmax(workload_proven_work_us(load, row), load->pacing.budget_us),
+                           LIMITING_SHARE_OF_FRAME * load->set->frame_us[row]);
     blame found = {0};
     for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
         if (!part_is_track(part) || part->role == ROLE_IDLE || part->role == ROLE_GC) {
             continue;
         }
-        double us = fmax(amount_at(part->us, row), row > 0 ? amount_at(part->us, row - 1) : 0);
-        if (us >= least_us && us > LIMITING_SHARE_OF_WORK * load->pacing.budget_us) {
+        double us = amount_at(part->us, row);
+        us = us < least_us && row > 0 ? amount_at(part->us, row - 1) : us;
+        if (us >= least_us) {
             least_us = us;
             found = (blame){cause_of_role(part->role), false, excess_over_usual(load, part, us),
                             part, us};

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* The share of the slow frames from which a second cause makes the verdict `mixed`. */
-static const double MIXED_SHARE = 0.25;
 /* At this correlation a counter explains half of the variance in a part's time. */
 static const double DRIVER_CORRELATION = 0.7;
 
@@ -104,25 +102,33 @@ static void find_rhythm(const frames *set, const slow_frames *slow, finding *fou
     free(starts);
 }
 
-/* A frame without the cause is no shorter than a usual one, which vsync may hold it to. */
+/* A frame without its cause is no shorter than a usual one, which vsync may hold it to. In a game
+ * that is never on time there is no usual to go back to, so the whole part goes. */
+static double frame_without(const workload *load, const slow_frame *slow) {
+    const blame *found = &slow->blame;
+    bool whole_part = load->always_slow && found->cause != CAUSE_GC;
+    double gone_us = whole_part ? found->part_us : found->excess_us;
+    double work_us = part_is_track(found->part) ? workload_proven_work_us(load, slow->row)
+                                                : load->work_us[slow->row] - gone_us;
+    return fmax(work_us, load->always_slow ? 0 : load->usual_frame_us);
+}
+
+/* Unknown where nothing else is known to take time. */
 static double p99_without(const causes *study, const slow_frames *slow, cause which) {
     const workload *load = &study->load;
     size_t count = load->set->count;
     double *frame_us = memcpy(alloc_zeroed(count, sizeof *frame_us), load->set->frame_us,
                               count * sizeof *frame_us);
-    double least_us = load->always_slow ? 0 : load->usual_frame_us;
     for (size_t row = 0; which == CAUSE_GC && row < count; row++) {
-        frame_us[row] = fmax(fmin(frame_us[row], least_us), frame_us[row] - study->pause_us[row]);
+        frame_us[row] =
+            fmax(fmin(frame_us[row], load->usual_frame_us), frame_us[row] - study->pause_us[row]);
     }
-    for (const slow_frame *each = slow->items; each < slow->items + slow->count; each++) {
-        double left_us = load->set->frame_us[each->row] - each->blame.excess_us;
-        bool meets_vsync = load->pacing.vsync && load->work_us[each->row] - each->blame.excess_us <
-                                                     load->pacing.budget_us;
-        frame_us[each->row] = meets_vsync ? load->pacing.budget_us : fmax(least_us, left_us);
+    for (size_t i = 0; i < slow->count; i++) {
+        frame_us[slow->items[i].row] = frame_without(load, &slow->items[i]);
     }
     double p99_us = percentile_of(frame_us, count, 99);
     free(frame_us);
-    return p99_us;
+    return p99_us > 0 ? p99_us : UNKNOWN;
 }
 
 static finding describe(const causes *study, const slow_frames *slow, cause which) {

@@ -5,6 +5,9 @@
 #include "beat.h"
 #include "causes.h"
 
+/* The share of the slow frames from which a second cause makes the verdict `mixed`. */
+#define MIXED_SHARE 0.25
+
 /* The counter that a part's time follows. */
 typedef struct {
     const series *counter; /* null if it follows none */

@@ -12,6 +12,7 @@ static const double LEAK_GROWTH_SCATTERS = 1.5;
 static const double DIP_SCATTERS = 0.5;
 /* A leak adds about as much in the last quarter as in the others; warm-up does not. */
 static const double LEAST_SHARE_OF_MEAN_RISE = 0.4;
+static const double FLAT_SHARE = 0.2;
 /* Growth that no collection has tested may be garbage, but few collectors let a heap double. */
 static const double UNCOLLECTED_GROWTH_FACTOR = 2;
 
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     reading lows[QUARTERS];
     double means[QUARTERS];
+    size_t last_count;    /* of readings in the last quarter */
     double scatter_bytes; /* the median change from one reading to the next */
 } survey;
 
@@ -81,6 +83,7 @@ static survey survey_quarters(readings taken) {
             found.means[quarter] += each.bytes;
         } while (next + later < taken.count && taken.items[next].us < end_us);
         found.means[quarter] /= (double)(next - first);
+        found.last_count = next - first;
     }
     return found;
 }
@@ -92,9 +95,12 @@ static bool keeps_rising(const survey *seen) {
             return false;
         }
     }
+    double least_rise = LEAST_SHARE_OF_MEAN_RISE * (lows[3].bytes - lows[0].bytes) / (QUARTERS - 1);
     double last_rise = fmax(lows[3].bytes - lows[2].bytes, seen->means[3] - seen->means[2]);
-    return lows[3].bytes > lows[1].bytes &&
-           last_rise > LEAST_SHARE_OF_MEAN_RISE * (lows[3].bytes - lows[0].bytes) / (QUARTERS - 1);
+    /* One step up, as when a level loads, leaves the last quarter flat. */
+    bool ends_flat =
+        seen->last_count > 1 && seen->means[3] - lows[3].bytes < FLAT_SHARE * least_rise;
+    return lows[3].bytes > lows[1].bytes && last_rise > least_rise && !ends_flat;
 }
 
 /* The first quarter is mostly warm-up, so growth counts from the second. */

@@ -132,6 +132,9 @@ static bool collector_may_run(const estimate *self, size_t index, size_t row) {
         return false;
     }
     const collection *each = &self->found->items[index];
+    if (row < each->first_row) {
+        return may_be_marking(self->load, row);
+    }
     return row == each->first_row || row == each->row || !workload_is_quiet(self->load, row);
 }
 
@@ -139,8 +142,7 @@ static void measure_collection(estimate *self, size_t index) {
     const workload *load = self->load;
     const collection *each = &self->found->items[index];
     size_t lead = self->stepped ? marking_start(self, index) : each->first_row;
-    while (lead > cycle_start(self, index) && !workload_is_quiet(load, lead - 1) &&
-           workload_is_spike(load, lead - 1)) {
+    while (lead > cycle_start(self, index) && may_be_marking(load, lead - 1)) {
         lead--;
     }
     self->lead_row[index] = lead;
@@ -264,25 +266,7 @@ static void charge_collection(estimate *self, size_t index, double *pause_us) {
     }
 }
 
-/* Work that is counted in frames is the game's: a collector keeps no such beat. */
-static void charge_suspects(estimate *self, double *pause_us) {
-    const workload *load = self->load;
-    for (size_t row = 0; row < load->set->count; row++) {
-        if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && is_slow_spike(load, row)) {
-            const frame_part *part = part_that_jumped(load, row);
-            if (part->role != ROLE_IO &&
-                !is_on_beat(&self->habits[part - load->parts], load->set->number[row])) {
-                pause_us[row] = work_jump(load, row);
-            }
-        }
-    }
-}
-
-double *pauses_estimate(const workload *load, const collections *found) {
-    double *pause_us = alloc_zeroed(load->set->count, sizeof *pause_us);
-    if (found->reported_pause_us) {
-        return memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
-    }
+static void charge_collections(const workload *load, const collections *found, double *pause_us) {
     estimate self = {
         .load = load,
         .found = found,
@@ -301,9 +285,7 @@ double *pauses_estimate(const workload *load, const collections *found) {
     for (size_t row = 0; row < load->set->count; row++) {
         pause_us[row] = is_marking_step(&self, row) ? work_jump(load, row) : pause_us[row];
     }
-    if (!found->known) {
-        charge_suspects(&self, pause_us);
-    }
+
     for (size_t i = 0; i < load->part_count; i++) {
         free(self.habits[i].numbers);
         free(self.habits[i].jump_us);
@@ -311,5 +293,25 @@ double *pauses_estimate(const workload *load, const collections *found) {
     free(self.lead_row);
     free(self.cost_us);
     free(self.habits);
+}
+
+static void charge_suspects(const workload *load, double *pause_us) {
+    for (size_t row = 0; row < load->set->count; row++) {
+        if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && is_slow_spike(load, row) &&
+            part_that_jumped(load, row)->role != ROLE_IO) {
+            pause_us[row] = work_jump(load, row);
+        }
+    }
+}
+
+double *pauses_estimate(const workload *load, const collections *found) {
+    double *pause_us = alloc_zeroed(load->set->count, sizeof *pause_us);
+    if (found->reported_pause_us) {
+        memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
+    } else if (found->count > 0) {
+        charge_collections(load, found, pause_us);
+    } else if (!found->known) {
+        charge_suspects(load, pause_us);
+    }
     return pause_us;
 }

@@ -10,6 +10,8 @@ enum {
 static const double LEAST_ON_TIME_SHARE = 0.1;
 /* Frames doing the same work differ from their neighbours by less than this. */
 static const double SPIKE_SHARE = 0.3;
+/* A display's real rate is within this of its nominal one. */
+static const double OVERRUN_BUDGETS = 1.02;
 /* Allocation wanders by less than this factor from one frame to the next. */
 static const double LONE_BURST_FACTOR = 1.5;
 /* An order of magnitude under the frames that do the allocating. */
@@ -44,6 +46,10 @@ double workload_jump(const workload *load, const double *values, size_t row) {
 bool workload_is_spike(const workload *load, size_t row) {
     double jump_us = workload_jump(load, load->work_us, row);
     return jump_us > SPIKE_SHARE * (load->work_us[row] - jump_us);
+}
+
+double workload_proven_work_us(const workload *load, size_t row) {
+    return load->work_us[row] - (load->busy_us ? 0 : load->unphased_work_us[row]);
 }
 
 bool workload_is_lone_burst(const workload *load, size_t row) {
@@ -90,6 +96,18 @@ static void split_work_from_waiting(workload *load) {
 
 /* A loop that sleeps to its rate looks locked to vsync even while it overruns by a little, so busy
  * time over the budget is slow whatever the frame times say. */
+static pattern pattern_of_busy_time(const workload *load) {
+    distribution busy_us = {0};
+    distribution_add(&busy_us, load->busy_us, load->set->count);
+    double budget_us = load->pacing.budget_us;
+    pattern found = distribution_percentile(&busy_us, 50) > OVERRUN_BUDGETS * budget_us
+                        ? PATTERN_SUSTAINED
+                        : pacing_judge(&busy_us, budget_us).pattern;
+    distribution_free(&busy_us);
+    /* Spikes are hitches, which the frame times show. */
+    return found == PATTERN_SPIKES ? PATTERN_HEALTHY : found;
+}
+
 static void judge_pacing(workload *load, double budget_us) {
     const frames *set = load->set;
     distribution frame_us = {0};
@@ -101,9 +119,8 @@ static void judge_pacing(workload *load, double budget_us) {
     for (size_t row = 0; row < set->count; row++) {
         load->pacing.slow_frames += workload_is_slow(load, row);
     }
-    if (load->busy_us && percentile_of(load->busy_us, set->count, 50) > budget_us) {
-        load->pacing.pattern = PATTERN_SUSTAINED;
-    }
+    pattern busy = load->busy_us ? pattern_of_busy_time(load) : PATTERN_HEALTHY;
+    load->pacing.pattern = busy > load->pacing.pattern ? busy : load->pacing.pattern;
     load->always_slow =
         (double)load->pacing.slow_frames > (1 - LEAST_ON_TIME_SHARE) * (double)set->count;
 }

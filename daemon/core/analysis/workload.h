@@ -47,6 +47,8 @@ double workload_jump(const workload *load, const double *values, size_t row);
 /* Whether the frame's work stands well above that of the frames around it. */
 bool workload_is_spike(const workload *load, size_t row);
 
+/* The work that busy time or phases vouch for. The rest may be waiting. */
+double workload_proven_work_us(const workload *load, size_t row);
 /* Whether the frame allocates far more than both its neighbours, and so ran something unusual. */
 bool workload_is_lone_burst(const workload *load, size_t row);
 /* Whether the frame allocates so little that a collector driven by allocation would rest in it. */

@@ -8,7 +8,7 @@ enum {
     LEAST_FRAMES = 20,      /* with fewer, P95 is the maximum */
     SHORT_RUN_FRAMES = 100, /* and with fewer than this, so is P99 */
 };
-/* A finding with less of both the slow frames and the lost time gets one line of text. */
+/* A finding with less of the lost time gets one line, unless it has a say in the verdict. */
 static const double MINOR_SHARE = 0.1;
 /* A loop that is this busy is one small change away from missing its rate. */
 static const double TIGHT_BUSY_SHARE = 0.9;
@@ -30,16 +30,18 @@ static phrase pattern_sign(const pacing *judged, const spread *times) {
     phrase p50 = say_ms(times->p50_us);
     switch (judged->pattern) {
     case PATTERN_SUSTAINED:
-        return phrase_of("slow all the time. P50 is %s (%.0f FPS)", p50.text, 1e6 / times->p50_us);
+        return phrase_of("most frames are slow. P50 is %s (%.0f FPS)", p50.text,
+                         1e6 / times->p50_us);
     case PATTERN_INTERMITTENT:
         return phrase_of("P50 is fine at %s, but P95 is %s and P99 %s", p50.text,
                          say_ms(times->p95_us).text, say_ms(times->p99_us).text);
     case PATTERN_SPIKES:
-        return times->p99_us > judged->slow_us
-                   ? phrase_of("P50 is fine at %s, but P99 is %s", p50.text,
-                               say_ms(times->p99_us).text)
-                   : phrase_of("P50 is fine at %s and P99 at %s, but the longest frame took %s",
-                               p50.text, say_ms(times->p99_us).text, say_ms(times->max_us).text);
+        if (times->p99_us > judged->slow_us) {
+            return phrase_of("P50 is fine at %s, but P99 is %s", p50.text,
+                             say_ms(times->p99_us).text);
+        }
+        return phrase_of("P50 is fine at %s and P99 at %s, but a few frames are far over", p50.text,
+                         say_ms(times->p99_us).text);
     default:
         return phrase_of("P50 is %s and P99 %s", p50.text, say_ms(times->p99_us).text);
     }
@@ -48,13 +50,14 @@ static phrase pattern_sign(const pacing *judged, const spread *times) {
 static void show_pattern(const workload *load, const spread *times, report *out) {
     const pacing *judged = &load->pacing;
     report_field(out, "pattern", NULL, value_text(pattern_name(judged->pattern)));
-    report_say(out, NULL, "Pattern", "%s: %s, %s a budget of %s. %s; the longest frame took %s.",
-               pattern_name(judged->pattern), pattern_sign(judged, times).text,
-               judged->vsync && judged->pattern != PATTERN_SUSTAINED ? "locked to" : "against",
-               say_ms(judged->budget_us).text,
-               judged->hitches > 0 ? counted(judged->hitches, "hitch", "hitches").text
-                                   : "No hitches",
-               say_ms(times->max_us).text);
+    report_say(
+        out, NULL, "Pattern", "%s: %s. %s %s, with %s; the longest frame took %s.",
+        pattern_name(judged->pattern), pattern_sign(judged, times).text,
+        judged->vsync && judged->pattern != PATTERN_SUSTAINED ? "Frames are locked to the budget of"
+                                                              : "The budget is",
+        say_ms(judged->budget_us).text,
+        judged->hitches > 0 ? counted(judged->hitches, "hitch", "hitches").text : "no hitches",
+        say_ms(times->max_us).text);
     report_field(out, "p50_ms", NULL, value_ms(times->p50_us));
     report_field(out, "p95_ms", NULL, value_ms(times->p95_us));
     report_field(out, "p99_ms", NULL, value_ms(times->p99_us));
@@ -128,11 +131,13 @@ static void show_finding(const causes *study, const finding *found, const char *
     buffer_free(&evidence);
 }
 
-/* With the whole frame as the culprit, taking it away says nothing. */
+/* Taking away time of no known kind says nothing, and rare spikes do not reach P99. */
 static void show_estimate(const workload *load, const finding *top, const spread *times,
                           report *out) {
-    if (top->cause != CAUSE_OTHER && times->p99_us > load->pacing.slow_us) {
-        report_say(out, NULL, "Estimate", "With that mended, P99 would be about %s instead of %s.",
+    if (top->cause != CAUSE_OTHER && times->p99_us > load->pacing.budget_us &&
+        top->p99_without_us < (1 - MINOR_SHARE) * times->p99_us) {
+        report_say(out, NULL, "Estimate",
+                   "With that cause removed, P99 would be about %s instead of %s.",
                    say_ms(top->p99_without_us).text, say_ms(times->p99_us).text);
     }
 }
@@ -157,7 +162,7 @@ static void show_findings(const causes *study, const findings *all, const spread
     for (size_t i = 0; i < all->count; i++) {
         const finding *found = &all->items[i];
         bool minor = found->lost_us < MINOR_SHARE * lost_us &&
-                     (double)found->frames < MINOR_SHARE * (double)load->pacing.slow_frames;
+                     (double)found->frames < MIXED_SHARE * (double)load->pacing.slow_frames;
         if (i > 0) {
             report_break(out);
         }
@@ -229,7 +234,5 @@ void diagnosis_describe(const causes *study, report *out) {
     if (count < SHORT_RUN_FRAMES) {
         report_note(out, "These are too few frames to show rare spikes. Record for longer.");
     }
-    if (all.count > 0 || study->heap.shape == HEAP_ABSENT) {
-        diagnosis_note_blind_spots(study, out);
-    }
+    diagnosis_note_blind_spots(study, out);
 }

@@ -22,7 +22,7 @@ static const struct {
     [CAUSE_IO] = {"loading",
                   "Load, stream and compile shaders on another thread or ahead of time. Mark real "
                   "loading screens as loading sections."},
-    [CAUSE_OTHER] = {"work of no known kind",
+    [CAUSE_OTHER] = {"time in no phase",
                      "Split that time into phases with fw_begin() and fw_end(), named for what "
                      "they do, such as update, physics and render."},
 };
@@ -32,8 +32,13 @@ phrase finding_subject(const workload *load, const finding *found) {
         return found->cause == CAUSE_RENDER ? phrase_of("the render thread")
                                             : say_part(load, found->part);
     }
-    return phrase_of("%s",
-                     found->part->role == ROLE_IDLE ? "waiting" : ADVICE[found->cause].subject);
+    if (found->part->role == ROLE_IDLE) {
+        return phrase_of("waiting");
+    }
+    if (found->cause == CAUSE_OTHER && found->part->series) {
+        return phrase_of("the %s phase", found->part->series->name);
+    }
+    return phrase_of("%s", ADVICE[found->cause].subject);
 }
 
 const char *finding_remedy(const workload *load, const finding *found) {
@@ -54,6 +59,10 @@ static void say_collector(const causes *study, const finding *found, buffer *out
     if (found->suspected) {
         buffer_printf(out, "Frames of about %s come while the game allocates heavily.",
                       say_ms(found->frame_us).text);
+        if (found->beat.exact) {
+            buffer_printf(out, " They recur every %s, which scheduled work would explain too.",
+                          counted(found->beat.frames, "frame", "frames").text);
+        }
     } else if (study->collections.count > 0) {
         if (study->heap.shape >= HEAP_SAWTOOTH) {
             buffer_printf(out, "The heap is a %s, and the spikes land on its %s: ",
@@ -100,16 +109,21 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         say_collector(study, found, out);
         return;
     }
-    buffer_printf(out, "In those frames %s takes %s", say_part(load, found->part).text,
-                  say_ms(found->part_us).text);
+    if (found->part->series || load->has_phases || load->busy_us) {
+        buffer_printf(out, "%s %s takes ", found->frames > 1 ? "In those frames" : "In that frame",
+                      say_part(load, found->part).text);
+    } else {
+        buffer_add_text(out, found->frames > 1 ? "Those frames take " : "That frame took ");
+    }
+    buffer_add_text(out, say_ms(found->part_us).text);
+    if (load->has_phases && !part_is_track(found->part)) {
+        buffer_printf(out, " (%s of the frame)", say_share(found->part_us / found->frame_us).text);
+    }
     if (!load->always_slow) {
-        buffer_printf(out, " against its usual %s", say_ms(found->part->usual_us).text);
+        buffer_printf(out, ", against the usual %s", say_ms(found->part->usual_us).text);
     }
     if (part_is_track(found->part)) {
-        buffer_add_text(out, ", so it limits the frame and the game thread waits for it");
-    } else if (load->has_phases) {
-        buffer_printf(out, ", which is %s of the frame",
-                      say_share(found->part_us / found->frame_us).text);
+        buffer_add_text(out, ". It limits the frame: the game thread waits for it");
     }
     buffer_add_text(out, ".");
     say_rhythm(load, found, out);

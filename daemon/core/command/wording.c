@@ -2,7 +2,10 @@
 
 phrase say_ms(double duration_us) {
     double ms = duration_us / 1e3;
-    return phrase_of("%.*f ms", ms < 0.995 ? 2 : ms < 99.95 ? 1 : 0, ms);
+    if (ms >= 1e4) {
+        return value_phrase(value_seconds(duration_us));
+    }
+    return phrase_of("%.*f ms", ms == 0 || ms >= 99.95 ? 0 : ms < 0.995 ? 2 : 1, ms);
 }
 
 phrase say_seconds(double duration_us) {
