@@ -84,22 +84,22 @@ static json_t *member(json_t *object, const char *name) {
     return NULL;
 }
 
-/* CapFrameX writes an unknown value as "NaN". */
-static bool is_unknown(const json_t *item) {
-    decimal ignored;
-    return !item || json_is_null(item) ||
-           (json_is_string(item) &&
-            decimal_parse(span_of(json_string_value(item)), &ignored) == CELL_UNKNOWN);
+/* CapFrameX writes an unknown value as "NaN". A number goes back to its decimal digits, so that the
+ * same capture rounds alike as JSON and as CSV. */
+static cell_kind parse_item(const json_t *item, decimal *number) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.15g", json_number_value(item));
+    const char *text = json_is_number(item) ? digits : json_string_value(item);
+    return text                 ? decimal_parse(span_of(text), number)
+           : json_is_null(item) ? CELL_UNKNOWN
+                                : CELL_TEXT;
 }
 
-/* Milliseconds as whole microseconds, or NaN if they are no duration. Rounded from the decimal
- * digits, so that the same capture gives the same figures as JSON and as CSV. */
+/* Milliseconds as whole microseconds, or NaN if they are no duration. */
 static double duration_us(const json_t *item) {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", json_number_value(item));
     decimal number;
     int64_t whole;
-    bool known = json_is_number(item) && decimal_parse(span_of(text), &number) == CELL_NUMBER &&
+    bool known = parse_item(item, &number) == CELL_NUMBER && number.mark != ',' &&
                  decimal_round(&number, IN_MS, &whole) && whole >= 0 && whole <= MAX_DURATION_US;
     return known ? (double)whole : UNKNOWN;
 }
@@ -121,7 +121,7 @@ static void add_frame(frames *set, double frame_us, json_t *const *arrays, size_
 /* A column that was not recorded is written as zeros. */
 static json_t *recorded(json_t *array) {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        if (json_number_value(json_array_get(array, i)) != 0) {
+        if (duration_us(json_array_get(array, i)) > 0) {
             return array;
         }
     }
@@ -141,7 +141,8 @@ static bool read_run(run_reader *self, json_t *data, fault *error) {
     for (size_t i = 0; i < json_array_size(times); i++) {
         const json_t *item = json_array_get(times, i);
         double frame_us = duration_us(item);
-        if (is_unknown(item) || (times == display && frame_us == 0)) {
+        if (parse_item(item, &(decimal){0}) == CELL_UNKNOWN ||
+            (times == display && frame_us == 0)) {
             self->left_out++;
         } else if (!is_known(frame_us)) {
             return fail(error, FAULT_INPUT, "value %zu of %s is not a frame time. Correct it.",

@@ -143,7 +143,7 @@ static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
         if (starts_with_number(first)) {
             return !under_header;
         }
-        under_header = csv_row_filled(first) && !span_starts_with(line, "#") &&
+        under_header = csv_row_filled(first) && !span_starts_with(line, "# ") &&
                        !span_starts_with(line, "//") && !span_starts_with(line, "```");
     }
     return false;

@@ -100,7 +100,7 @@ static bool take_row(csv_reader *reader, const stream_columns *at, fault *error)
     }
     bool keep = true;
     if (reader->stream.process.bytes &&
-        !stream_choice_offer(&reader->streams, &reader->stream, &keep, error)) {
+        !stream_choice_offer(&reader->streams, &reader->stream, row->line, &keep, error)) {
         return false;
     }
     keep = keep && (!reader->format->is_frame || reader->format->is_frame(reader));
@@ -114,7 +114,7 @@ static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
     size_t most_cells = format->rows_grow ? SIZE_MAX : csv_row_filled(&reader->header);
     row_shape shape = {0};
     csv_row *row = &reader->row;
-    row->multiline = format->is_own;
+    row->multiline = !format->is_row; /* other text may have stray quotes */
     while (csv_row_read(row, input, error)) {
         if (!row->count) {
             return true;
@@ -171,6 +171,16 @@ static void drop_text_columns(csv_reader *reader) {
     }
 }
 
+/* As a spreadsheet's row of totals is, within the rounding of each. */
+static bool last_is_sum_of_rest(const frames *set) {
+    double rest_us = 0;
+    for (size_t row = 0; row + 1 < set->count; row++) {
+        rest_us += set->frame_us[row];
+    }
+    return set->count >= REGULAR_ROWS && rest_us > 0 &&
+           fabs(set->frame_us[set->count - 1] - rest_us) <= (double)set->count;
+}
+
 static void note_oddities(csv_reader *reader) {
     source_info *info = reader->info;
     if (reader->untimed.count) {
@@ -178,6 +188,10 @@ static void note_oddities(csv_reader *reader) {
                              "Rows with no frame time %s: %" PRId64 ", from line %" PRId64 ".",
                              reader->format->is_own ? "count as dropped" : "were left out",
                              reader->untimed.count, reader->untimed.line);
+    }
+    if (last_is_sum_of_rest(reader->frames)) {
+        source_info_add_note(
+            info, "The last frame is the sum of the others. If its row is a total, remove it.");
     }
     if (reader->numbers_fell_line) {
         source_info_add_note(info,

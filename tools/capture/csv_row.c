@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 static void reserve_cells(csv_row *self, size_t more) {
@@ -12,15 +13,34 @@ static void reserve_cells(csv_row *self, size_t more) {
     }
 }
 
-/* Most of a large file's time is spent here. A branch on the separator would be mispredicted at
- * every cell, so each byte stores a start, and only a separator keeps it. */
+/* A bit for each of eight bytes that is the separator, the first byte's lowest. */
+static uint64_t separators_in(const char *bytes, char separator) {
+    const uint64_t ones = 0x0101010101010101U, low_bits = ones * 0x7f;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    word = le64toh(word) ^ (ones * (unsigned char)separator);
+    uint64_t high_bit_if_zero = ~(((word & low_bits) + low_bits) | word | low_bits);
+    return (high_bit_if_zero >> 7) * 0x0102040810204080U >> 56;
+}
+
+/* Most of a large file's time is spent here. Testing byte by byte would mispredict a branch at
+ * every cell, so it finds the separators of 64 bytes at once. */
 static void split_plain(csv_row *self, span line) {
     uint32_t *next = self->starts + 1;
     char separator = self->separator;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < line.length; i++) {
-        *next = (uint32_t)i + 1;
-        next += line.bytes[i] == separator;
+    for (size_t first = 0; first < line.length; first += 64) {
+        size_t length = line.length - first < 64 ? line.length - first : 64;
+        uint64_t found = 0;
+        size_t at = 0;
+        for (; at + 8 <= length; at += 8) {
+            found |= separators_in(line.bytes + first + at, separator) << at;
+        }
+        for (; at < length; at++) {
+            found |= (uint64_t)(line.bytes[first + at] == separator) << at;
+        }
+        for (; found; found &= found - 1) {
+            *next++ = (uint32_t)first + (uint32_t)__builtin_ctzll(found) + 1;
+        }
     }
     *next = (uint32_t)line.length + 1;
     self->count = (size_t)(next - self->starts);
@@ -122,6 +142,11 @@ static bool read_rest_of_cell(csv_row *self, text_input *input, fault *error) {
     return true;
 }
 
+/* A table that was copied from a chat or an issue ends in a code fence. */
+static bool is_blank(const csv_row *self) {
+    return csv_row_filled(self) == 0 || (self->count == 1 && span_is(csv_cell(self, 0), "```"));
+}
+
 bool csv_row_read(csv_row *self, text_input *input, fault *error) {
     do {
         span line;
@@ -137,7 +162,7 @@ bool csv_row_read(csv_row *self, text_input *input, fault *error) {
         if (self->multiline && !read_rest_of_cell(self, input, error)) {
             return false;
         }
-    } while (csv_row_filled(self) == 0);
+    } while (is_blank(self));
     return true;
 }
 

@@ -28,6 +28,10 @@ static const column_rule RULES[] = {
 
 static const char *const DISPLAY_COLUMNS[] = {"MsBetweenDisplayChange", "DisplayedTime"};
 
+enum {
+    GAUGED_FRAMES = 50000, /* some minutes show the pacing, and the rest would slow the reading */
+};
+
 typedef struct {
     const char *display_column;
     size_t display_index;
@@ -63,13 +67,17 @@ static void begin(csv_reader *reader, text_input *input) {
 /* A frame that never reached the display has 0 or NA in the display's column. */
 static bool is_frame(csv_reader *reader) {
     presentmon_state *state = reader->state;
-    double display_ms = csv_number(reader, state->display_index);
-    if (reader->columns[0].index != state->display_index) {
-        pacing_gauge_add(&state->pacing, csv_number(reader, reader->columns[0].index), display_ms);
-        return true;
+    size_t time_index = reader->columns[0].index;
+    if (time_index == state->display_index) {
+        bool displayed = csv_number(reader, time_index) != 0;
+        state->undisplayed += !displayed;
+        return displayed;
     }
-    state->undisplayed += display_ms == 0;
-    return display_ms != 0;
+    if (reader->frames->count < GAUGED_FRAMES) {
+        pacing_gauge_add(&state->pacing, csv_number(reader, time_index),
+                         csv_number(reader, state->display_index));
+    }
+    return true;
 }
 
 static void finish(csv_reader *reader) {

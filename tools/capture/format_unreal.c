@@ -32,7 +32,6 @@ static void begin(csv_reader *reader, text_input *input) {
     span longest = span_of_buffer(&reader->header_line);
     for (span rest = span_of_buffer(&tail); rest.length;) {
         span line = span_take(&rest, '\n');
-        line.length -= span_ends_with(line, "\r");
         if (line.length > longest.length && span_starts_with(line, reader->header_line.bytes)) {
             longest = line;
         }

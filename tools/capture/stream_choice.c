@@ -1,12 +1,13 @@
 #include "stream_choice.h"
 
 #include "alloc.h"
+#include "value.h"
 
 #include <inttypes.h>
 
 enum {
     MAX_STREAMS = 1024,  /* a desktop has dozens, and each row may search them all */
-    LISTED_STREAMS = 20, /* what a message has room for */
+    LISTED_STREAMS = 18, /* what a message has room for */
 };
 
 /* Versions of PresentMon pad an address differently. */
@@ -53,13 +54,14 @@ static bool find_or_add(stream_choice *self, const stream_key *key, fault *error
     return true;
 }
 
-bool stream_choice_offer(stream_choice *self, const stream_key *key, bool *keep, fault *error) {
+bool stream_choice_offer(stream_choice *self, const stream_key *key, int64_t line, bool *keep,
+                         fault *error) {
     bool same = self->count && is_stream(&self->streams[self->latest], key);
     if (!same && !find_or_add(self, key, error)) {
         return false;
     }
     stream *current = &self->streams[self->latest];
-    current->rows++;
+    current->first_line = current->rows++ ? current->first_line : line;
     *keep = current->fits && self->fitting == 1;
     return true;
 }
@@ -80,7 +82,8 @@ static void list_streams(stream_choice *self, buffer *out) {
         text_add_printable(out, buffer_text(&each->process));
         buffer_add_text(out, each->swap_chain.length ? ":" : "");
         text_add_printable(out, buffer_text(&each->swap_chain));
-        buffer_printf(out, "  %" PRId64 " frames  ", each->rows);
+        buffer_printf(out, "  %s from line %" PRId64 "  ", counted(each->rows, "row", "rows").text,
+                      each->first_line);
         text_add_printable(out, each->app[0] ? each->app : "(no name)");
     }
     if (offered > LISTED_STREAMS) {

@@ -18,6 +18,7 @@ typedef struct {
     char *app;
     bool fits;
     int64_t rows;
+    int64_t first_line;
 } stream;
 
 /* Zeroed but for `wanted`. */
@@ -30,7 +31,8 @@ typedef struct {
 } stream_choice;
 
 /* Counts a row, and says whether to keep it. */
-bool stream_choice_offer(stream_choice *self, const stream_key *key, bool *keep, fault *error);
+bool stream_choice_offer(stream_choice *self, const stream_key *key, int64_t line, bool *keep,
+                         fault *error);
 /* After the last row: the one stream that fits. Otherwise null, with a list to choose from. */
 const stream *stream_choice_settle(stream_choice *self, fault *error);
 void stream_choice_free(stream_choice *self);

@@ -157,6 +157,9 @@ void text_input_tail(const text_input *self, buffer *tail) {
     ssize_t count =
         pread(file_fd, buffer_reserve(tail, (size_t)length), (size_t)length, file.st_size - length);
     buffer_resize(tail, count > 0 ? (size_t)count : 0);
+    for (char *at = tail->bytes; (at = strchr(at, '\r'));) {
+        *at = '\n';
+    }
 }
 
 void text_input_rewind(text_input *self) {

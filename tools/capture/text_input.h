@@ -38,7 +38,7 @@ bool text_input_line(text_input *self, span *line, fault *error);
 bool text_input_chunk(text_input *self, span *chunk, fault *error);
 
 /* The end of a UTF-8 file that can be read out of order, long enough to hold its last two lines.
- * Otherwise nothing. */
+ * Otherwise nothing. Every line break in it is a line feed. */
 void text_input_tail(const text_input *self, buffer *tail);
 
 /* Goes back to the first line. Possible until `holding` is cleared. */

@@ -13,7 +13,7 @@ static const reading *stream_of(const char *text, const char *wanted) {
 
 TEST(streams_are_never_mixed) {
     assert_contains(refusal(STREAMS), "3 streams, which are never mixed. Choose one:\n"
-                                      "  --stream 10:0x00B0  2 frames  game.exe\n");
+                                      "  --stream 10:0x00B0  2 rows from line 3  game.exe\n");
     assert_contains(stream_of(STREAMS, "10")->error.message, "2 of its streams fit '10'");
     assert_contains(stream_of(STREAMS, "1")->error.message, "no stream '1'");
     assert_contains(stream_of("frame_ms\n1\n", "1")->error.message, "only one stream");
@@ -108,7 +108,7 @@ TEST(gfxinfo_joins_overlapping_dumps_and_keeps_windows_apart) {
     assert_string_equal(read->info.app, "com.game");
     assert_contains(read->notes.bytes, "render times");
     const char *both = formatted("%s%s", first, other);
-    assert_contains(refusal(both), "--stream 25:b2  1 frames  com.game");
+    assert_contains(refusal(both), "--stream 25:b2  1 row from line 14  com.game");
     assert_string_equal(frame_times(stream_of(both, "25:b2")), "2000");
     assert_contains(refusal(gfxinfo_window("a1", "")), "SurfaceFlinger");
     assert_contains(refusal("** Graphics info for pid 25 [com.game] **\n"), "PACKAGE framestats");

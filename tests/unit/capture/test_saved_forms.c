@@ -2,6 +2,7 @@
 #include "reading.h"
 
 #include "alloc.h"
+#include "csv_row.h"
 
 static const char CLEAN[] = "frame_ms,render_ms,draw_calls\n16.5,4.25,100\n33,8,120\n";
 
@@ -15,6 +16,7 @@ TEST(untidy_files_give_the_clean_frames) {
         "frame_ms\trender_ms\tdraw_calls\n16,5\t4,25\t100\n33\t8\t120\n",
         "\"frame_ms\",\"render_ms\",\"draw_calls\"\n\"16,5\",\"4,25\",\"100\"\n\"33\", \"8\" "
         ",120\n",
+        "```csv\nframe_ms,render_ms,draw_calls\n16.5,4.25,100\n33,8,120\n```\n",
         "FRAME_MS,RENDER_MS,DRAW_CALLS\n16.5,4.25,100\n33,8,120\n",
         "Frame (ms),Render (ms),Draw Calls\n16.5,4.25,100\n33,8,120\n",
         " frame_ms , render_ms,draw_calls,\n\n  16.5,\t4.25 ,100,\n   \n,,\n33,8,120,\n\n",
@@ -101,6 +103,7 @@ TEST(what_is_ambiguous_or_broken_is_refused_with_its_line_and_cause) {
         {"frame_ms\n", "has no frames"},
         {"\n \n", "it is empty"},
         {"fps\n60\n59\n", "no known format: line 1 is 'fps'"},
+        {"#DIV/0!\n17\n", "no known format: line 1 is '#DIV/0!'"},
         {"16,5\n17,5\n", "no known format: line 1 is '16,5'"},
         {"16\n17,5\n", "line 2 has 2 cells"},
         {"\x1f\x8b\x08", "compressed with gzip"},
@@ -116,6 +119,36 @@ TEST(commas_that_may_group_thousands_are_pointed_out) {
     assert_string_equal(read_text("frame_ms\n16,5\n1,250\n")->notes.bytes, "");
 }
 
+TEST(a_row_of_totals_is_pointed_out) {
+    const char *rows = "name,frame_ms\n";
+    for (int i = 0; i < 20; i++) {
+        rows = formatted("%sa,10\n", rows);
+    }
+    assert_contains(read_text(formatted("%sTotal,200\n", rows))->notes.bytes, "sum of the others");
+    assert_string_equal(read_text(formatted("%sa,199\n", rows))->notes.bytes, "");
+}
+
+TEST(rows_split_wherever_their_separators_fall) {
+    static const char BYTES[] = ",,-+a\xac\xff\x01";
+    uint64_t seed = 5;
+    csv_row row = {.separator = ','};
+    for (int trial = 0; trial < 5000; trial++) {
+        char line[200];
+        span rest = {line, random_below(&seed, sizeof line)};
+        size_t cells = 1;
+        for (size_t i = 0; i < rest.length; i++) {
+            line[i] = BYTES[random_below(&seed, sizeof BYTES)];
+            cells += line[i] == ',';
+        }
+        csv_row_split(&row, rest);
+        assert_int_equal(row.count, cells);
+        for (size_t i = 0; i < cells; i++) {
+            assert_true(span_equals(csv_cell(&row, i), span_take(&rest, ',')));
+        }
+    }
+    csv_row_free(&row);
+}
+
 TEST(an_endless_line_is_refused_without_reading_it_all) {
     assert_contains(read_file("/dev/zero", NULL)->error.message, "line 1 is longer than 1 MiB");
 }
@@ -128,6 +161,8 @@ int main(void) {
         cmocka_unit_test(a_last_number_that_is_cut_off_shows_in_its_decimals),
         cmocka_unit_test(what_is_ambiguous_or_broken_is_refused_with_its_line_and_cause),
         cmocka_unit_test(commas_that_may_group_thousands_are_pointed_out),
+        cmocka_unit_test(a_row_of_totals_is_pointed_out),
+        cmocka_unit_test(rows_split_wherever_their_separators_fall),
         cmocka_unit_test(an_endless_line_is_refused_without_reading_it_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
