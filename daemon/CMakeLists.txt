@@ -4,3 +4,11 @@ framewatch_library(fw_analysis FOLDER core/analysis PUBLIC fw_model)
 framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
 framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_analysis)
+
+framewatch_library(fw_session FOLDER session PUBLIC fw_analysis fw_proto PRIVATE Threads::Threads)
+framewatch_library(fw_store FOLDER store PUBLIC fw_model
+                   PRIVATE fw_codec dep::sqlite Threads::Threads)
+framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command dep::uv
+                   PRIVATE fw_codec fw_render dep::nng Threads::Threads)
+
+framewatch_program(framewatchd INSTALL LINK fw_io)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *checked(void *memory) {
+void *alloc_checked(void *memory) {
     if (!memory) {
         fputs("framewatch: out of memory\n", stderr);
         _Exit(2);
@@ -13,17 +13,17 @@ static void *checked(void *memory) {
 }
 
 void *alloc_zeroed(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size));
+    return alloc_checked(calloc(count ? count : 1, size));
 }
 
 void *alloc_resize(void *items, size_t count, size_t size) {
     size_t bytes = 0;
     bool overflows = __builtin_mul_overflow(count ? count : 1, size, &bytes);
-    return checked(overflows ? NULL : realloc(items, bytes));
+    return alloc_checked(overflows ? NULL : realloc(items, bytes));
 }
 
 char *alloc_text(const char *text) {
-    return checked(strdup(text));
+    return alloc_checked(strdup(text));
 }
 
 void *alloc_grow(void *items, size_t count, size_t size) {

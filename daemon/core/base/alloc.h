@@ -13,6 +13,9 @@ void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 char *alloc_text(const char *text) __attribute__((returns_nonnull));
 
+/* For what a library allocated: returns `memory`, unless that is null. */
+void *alloc_checked(void *memory) __attribute__((returns_nonnull));
+
 /* Makes room for one more item in an array of `count` that only this function has grown. */
 void *alloc_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -187,15 +187,18 @@ static void append_lists(frames *to, const frames *from, frame_range range) {
 }
 
 void frames_append(frames *to, const frames *from, frame_range range) {
-    if (range.first >= range.end) {
+    if (range.first < range.end) {
+        append_lists(to, from, range);
+        frames_append_rows(to, from, range);
+    }
+}
+
+void frames_append_rows(frames *to, const frames *from, frame_range range) {
+    size_t first = frames_row_of(from, range.first), end = frames_row_of(from, range.end);
+    if (first >= end) {
         return;
     }
-    append_lists(to, from, range);
-    size_t first = frames_row_of(from, range.first);
-    size_t count = frames_row_of(from, range.end) - first;
-    if (count == 0) {
-        return;
-    }
+    size_t count = end - first;
     size_t at = frames_add_rows(to, count);
     memcpy(to->number + at, from->number + first, count * sizeof *to->number);
     memcpy(to->start_us + at, from->start_us + first, count * sizeof *to->start_us);

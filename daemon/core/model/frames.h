@@ -68,6 +68,8 @@ void frames_add_gap(frames *set, frame_range range);
 
 /* Appends the part of `from` that lies in `range`. It must follow what `to` holds. */
 void frames_append(frames *to, const frames *from, frame_range range);
+/* The same, without the markers, sections and gaps. */
+void frames_append_rows(frames *to, const frames *from, frame_range range);
 /* Forgets the oldest rows, and what lies before the rest. */
 void frames_keep_last(frames *set, size_t count);
 /* Removes each series that has no known value. */

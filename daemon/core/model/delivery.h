@@ -1,0 +1,46 @@
+/* One batch from a game, in the model's terms, and what became of it in the store. */
+#ifndef FRAMEWATCH_DELIVERY_H
+#define FRAMEWATCH_DELIVERY_H
+
+#include "source_info.h"
+
+typedef struct {
+    uint8_t bytes[16];
+} session_key;
+
+typedef enum {
+    RECEIPT_STORED,
+    RECEIPT_UNKNOWN_SESSION, /* it must be sent again with a description */
+    RECEIPT_RETRY,
+    RECEIPT_REFUSED,
+} receipt_status;
+
+typedef struct {
+    receipt_status status;
+    char reason[256]; /* for a retry or a refusal */
+    /* The rest is set once it is stored. */
+    int64_t id;
+    int64_t first_new; /* frames before this were duplicates */
+    int64_t next;
+    size_t window_frames;
+    bool is_new; /* this delivery made the session */
+    bool ended;
+    bool imported;
+} receipt;
+
+typedef struct {
+    session_key key;
+    bool has_description;
+    source_info description; /* its tags are in `tag_changes` */
+    tag *tag_changes;        /* an empty value removes the tag */
+    size_t tag_change_count;
+    int64_t first;
+    int64_t dropped; /* in all, before `first` */
+    frames frames;   /* consecutive from `first`, with no gaps */
+    bool bye;
+    receipt receipt;
+} delivery;
+
+void delivery_free(delivery *self);
+
+#endif

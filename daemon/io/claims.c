@@ -1,0 +1,108 @@
+#include "claims.h"
+
+#include "alloc.h"
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* Returns the locked file, or -1 with errno set. A holder removes its file as it leaves, so a lock
+ * counts only if the path still names the same file. */
+static int lock_file(const char *path) {
+    for (;;) {
+        int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+        struct stat locked, named;
+        if (file < 0) {
+            return -1;
+        }
+        if (flock(file, LOCK_EX | LOCK_NB) != 0 || fstat(file, &locked) != 0) {
+            int cause = errno;
+            close(file);
+            errno = cause;
+            return -1;
+        }
+        if (stat(path, &named) == 0 && named.st_ino == locked.st_ino) {
+            return file;
+        }
+        close(file);
+    }
+}
+
+static bool take(claims *all, const char *subject, const char *suffix, const char *remedy,
+                 fault *error) {
+    buffer path = {0};
+    buffer_printf(&path, "%s%s", subject, suffix);
+    int file = lock_file(path.bytes);
+    if (file >= 0) {
+        APPEND(all->held, all->count, (claim){path.bytes, file});
+        return true;
+    }
+    if (errno == EWOULDBLOCK) {
+        fail(error, FAULT_DENIED, "another framewatchd is using %s; stop it, or choose another %s",
+             quote(subject).text, remedy);
+    } else {
+        fail(error, FAULT_STORAGE, "cannot lock %s: %s", quote(path.bytes).text, strerror(errno));
+    }
+    buffer_free(&path);
+    return false;
+}
+
+bool claim_folder(claims *all, const char *folder, fault *error) {
+    char *path = alloc_text(folder);
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700); /* a failure shows in the last one */
+        *slash = '/';
+    }
+    free(path);
+    if (mkdir(folder, 0700) != 0 && errno != EEXIST) {
+        return fail(error, FAULT_STORAGE, "cannot make the data folder %s: %s", quote(folder).text,
+                    strerror(errno));
+    }
+    return take(all, folder, "/lock", "--data folder", error);
+}
+
+static bool is_abandoned(const struct sockaddr_un *address) {
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    bool refused = connect(probe, (const struct sockaddr *)address, sizeof *address) != 0 &&
+                   errno == ECONNREFUSED;
+    close(probe);
+    return refused;
+}
+
+bool claim_socket(claims *all, const char *path, fault *error) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (strlen(path) >= sizeof address.sun_path) {
+        return fail(error, FAULT_LIMIT, "the socket path %s is longer than %zu bytes",
+                    quote(path).text, sizeof address.sun_path - 1);
+    }
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISSOCK(status.st_mode)) {
+        return fail(error, FAULT_DENIED, "%s exists and is not a socket; choose another path",
+                    quote(path).text);
+    }
+    if (!take(all, path, ".lock", "socket", error)) {
+        return false;
+    }
+    return lstat(path, &status) != 0 || (is_abandoned(&address) && unlink(path) == 0) ||
+           fail(error, FAULT_DENIED, "another program is using the socket %s; choose another path",
+                quote(path).text);
+}
+
+void claims_release(claims *all) {
+    for (size_t i = 0; i < all->count; i++) {
+        unlink(all->held[i].path);
+        close(all->held[i].file);
+        free(all->held[i].path);
+    }
+    free(all->held);
+    *all = (claims){0};
+}

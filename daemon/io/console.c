@@ -1,0 +1,301 @@
+#include "console.h"
+
+#include "addresses.h"
+#include "alloc.h"
+#include "conversation.h"
+#include "places.h"
+#include "words.h"
+
+#include <string.h>
+#include <sys/queue.h>
+#include <sys/stat.h>
+
+enum {
+    MOST_CONNECTIONS = 256,
+    READ_BYTES = 16384,
+    TOKEN_WITHIN_MS = 5000,
+    /* A dump holds a read transaction, and with it the store's log, while its reader stalls. */
+    STALL_MS = 60000,
+    /* Closing with input unread would reset the connection, and lose the last answer. */
+    LINGER_MS = 1000,
+};
+
+typedef union {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_pipe_t pipe;
+    uv_tcp_t tcp;
+} any_stream;
+
+typedef struct connection {
+    console *owner;
+    any_stream socket;
+    uv_timer_t deadline;
+    uv_work_t work;
+    uv_write_t write;
+    uv_shutdown_t shutdown;
+    conversation talk;
+    buffer input;
+    size_t line_length; /* of the line that is being answered, at the start of `input` */
+    buffer output;
+    size_t unsent_bytes; /* when the deadline was last set */
+    bool skips_line;     /* the rest of a line that was too long */
+    bool has_ended;      /* the peer will send no more */
+    bool is_lingering;
+    int holds; /* open handles and running work; it is freed when none is left */
+    LIST_ENTRY(connection) link;
+} connection;
+
+struct console {
+    uv_loop_t *loop;
+    service *service;
+    any_stream **servers;
+    size_t server_count;
+    LIST_HEAD(, connection) connections;
+    size_t connection_count;
+};
+
+static void advance(connection *self);
+
+static void release(connection *self) {
+    if (--self->holds == 0) {
+        conversation_free(&self->talk);
+        buffer_free(&self->input);
+        buffer_free(&self->output);
+        free(self);
+    }
+}
+
+static void on_closed(uv_handle_t *handle) {
+    release(handle->data);
+}
+
+static void hang_up(connection *self) {
+    if (!uv_is_closing(&self->socket.handle)) {
+        LIST_REMOVE(self, link);
+        self->owner->connection_count--;
+        uv_close(&self->socket.handle, on_closed);
+        uv_close((uv_handle_t *)&self->deadline, on_closed);
+    }
+}
+
+static void on_deadline(uv_timer_t *timer) {
+    connection *self = timer->data;
+    size_t unsent_bytes = uv_stream_get_write_queue_size(&self->socket.stream);
+    if (unsent_bytes > 0 && unsent_bytes < self->unsent_bytes) {
+        self->unsent_bytes = unsent_bytes; /* slow, but reading */
+        uv_timer_start(timer, on_deadline, STALL_MS, 0);
+    } else {
+        hang_up(self);
+    }
+}
+
+static void on_written(uv_write_t *write, int status) {
+    connection *self = write->data;
+    if (status != 0 || uv_is_closing(&self->socket.handle)) {
+        hang_up(self);
+        return;
+    }
+    uv_timer_stop(&self->deadline);
+    buffer_free(&self->output);
+    advance(self);
+}
+
+static void send_output(connection *self) {
+    uv_buf_t bytes = {.base = self->output.bytes, .len = self->output.length};
+    self->unsent_bytes = bytes.len;
+    uv_timer_start(&self->deadline, on_deadline, STALL_MS, 0);
+    if (uv_write(&self->write, &self->socket.stream, &bytes, 1, on_written) != 0) {
+        hang_up(self);
+    }
+}
+
+/* On a worker thread. */
+static void work_out_answer(uv_work_t *work) {
+    connection *self = work->data;
+    buffer_reserve(&self->output, 0);
+    if (self->talk.dump) {
+        conversation_continue(&self->talk, &self->output);
+        return;
+    }
+    conversation_answer(&self->talk, self->input.bytes, self->line_length, &self->output);
+    bool has_break = self->line_length < self->input.length;
+    buffer_consume(&self->input, self->line_length + has_break);
+}
+
+static void on_answer(uv_work_t *work, int status) {
+    (void)status;
+    connection *self = work->data;
+    if (!uv_is_closing(&self->socket.handle)) {
+        send_output(self);
+    }
+    release(self);
+}
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
+    (void)suggested;
+    connection *self = handle->data;
+    *room = uv_buf_init(buffer_reserve(&self->input, READ_BYTES), READ_BYTES);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *room) {
+    (void)room;
+    connection *self = stream->data;
+    if (length < 0 && (length != UV_EOF || self->is_lingering)) {
+        hang_up(self);
+    } else if (!self->is_lingering) {
+        self->has_ended = length < 0;
+        buffer_resize(&self->input, self->input.length + (length > 0 ? (size_t)length : 0));
+        advance(self);
+    }
+}
+
+static void finish(connection *self) {
+    self->is_lingering = true;
+    if (self->has_ended || uv_shutdown(&self->shutdown, &self->socket.stream, NULL) != 0) {
+        hang_up(self);
+        return;
+    }
+    uv_timer_start(&self->deadline, on_deadline, LINGER_MS, 0);
+    uv_read_start(&self->socket.stream, on_allocate, on_read);
+}
+
+/* Whether `input` starts with something to answer, whose length it then sets. */
+static bool find_line(connection *self) {
+    buffer *input = &self->input;
+    const char *end = memchr(buffer_text(input), '\n', input->length);
+    if (self->skips_line) {
+        buffer_consume(input, end ? (size_t)(end - input->bytes) + 1 : input->length);
+        self->skips_line = !end;
+        end = memchr(buffer_text(input), '\n', input->length);
+    }
+    self->line_length = end ? (size_t)(end - input->bytes) : input->length;
+    self->skips_line |= !end && input->length > CONSOLE_MAX_LINE_BYTES;
+    return end || (input->length > 0 && (self->skips_line || self->has_ended));
+}
+
+/* With nothing under way, starts whatever comes next. */
+static void advance(connection *self) {
+    uv_read_stop(&self->socket.stream);
+    if (self->talk.dump || (!self->talk.is_over && find_line(self))) {
+        uv_timer_stop(&self->deadline);
+        self->holds++;
+        uv_queue_work(self->owner->loop, &self->work, work_out_answer, on_answer);
+    } else if (self->talk.is_over || self->has_ended) {
+        finish(self);
+    } else {
+        uv_read_start(&self->socket.stream, on_allocate, on_read);
+    }
+}
+
+static void greet(connection *self) {
+    service *commands = self->owner->service;
+    struct sockaddr_storage address = {0};
+    bool is_tcp = self->socket.handle.type == UV_TCP;
+    if (is_tcp) {
+        uv_tcp_getpeername(&self->socket.tcp, (struct sockaddr *)&address, &(int){sizeof address});
+        uv_tcp_nodelay(&self->socket.tcp, 1);
+        uv_tcp_keepalive(&self->socket.tcp, 1, STALL_MS / 1000);
+    }
+    self->talk =
+        (conversation){.service = commands,
+                       .peer = address_host((struct sockaddr *)&address),
+                       .needs_token = is_tcp && token_is_set(&commands->parts.tokens->console)};
+    if (self->owner->connection_count > MOST_CONNECTIONS) {
+        phrase reason = phrase_of("the console has its limit of %d connections", MOST_CONNECTIONS);
+        refusals_add(commands->parts.refused, self->talk.peer.text, reason.text);
+        buffer_printf(&self->output, "error: %s\n", reason.text);
+        self->talk.is_over = true;
+        send_output(self);
+        return;
+    }
+    if (self->talk.needs_token) {
+        uv_timer_start(&self->deadline, on_deadline, TOKEN_WITHIN_MS, 0);
+    }
+    advance(self);
+}
+
+static void init_stream(uv_loop_t *loop, any_stream *stream, bool is_path) {
+    if (is_path) {
+        uv_pipe_init(loop, &stream->pipe, 0);
+    } else {
+        uv_tcp_init(loop, &stream->tcp);
+    }
+}
+
+static void on_connection(uv_stream_t *server, int status) {
+    console *owner = server->data;
+    if (status != 0) {
+        refusals_add(owner->service->parts.refused, "a console", uv_strerror(status));
+        return;
+    }
+    connection *self = alloc_zeroed(1, sizeof *self);
+    self->owner = owner;
+    self->holds = 2;
+    init_stream(owner->loop, &self->socket, server->type == UV_NAMED_PIPE);
+    uv_timer_init(owner->loop, &self->deadline);
+    self->socket.handle.data = self->deadline.data = self->work.data = self->write.data = self;
+    LIST_INSERT_HEAD(&owner->connections, self, link);
+    owner->connection_count++;
+    if (uv_accept(server, &self->socket.stream) == 0) {
+        greet(self);
+    } else {
+        hang_up(self);
+    }
+}
+
+console *console_new(uv_loop_t *loop, service *commands) {
+    console *self = alloc_zeroed(1, sizeof *self);
+    self->loop = loop;
+    self->service = commands;
+    return self;
+}
+
+bool console_listen(console *self, const char *text, fault *error) {
+    console_address address;
+    struct sockaddr_storage resolved = {0};
+    if (!console_address_parse(text, &address, error) ||
+        (!address.is_path && !address_resolve(address.host, address.port, &resolved, error))) {
+        return false;
+    }
+    any_stream *server = alloc_zeroed(1, sizeof *server);
+    APPEND(self->servers, self->server_count, server);
+    init_stream(self->loop, server, address.is_path);
+    server->handle.data = self;
+    int status = address.is_path ? uv_pipe_bind(&server->pipe, address.path)
+                                 : uv_tcp_bind(&server->tcp, (struct sockaddr *)&resolved, 0);
+    /* Nobody can connect until it listens, so the mode is set in time. */
+    if (status == 0 && address.is_path && chmod(address.path, 0600) != 0) {
+        status = uv_translate_sys_error(errno);
+    }
+    status = status ? status : uv_listen(&server->stream, SOMAXCONN, on_connection);
+    if (status != 0) {
+        return fail(error, FAULT_CONNECTION, "cannot serve the console on %s: %s", quote(text).text,
+                    uv_strerror(status));
+    }
+    phrase bound = phrase_of("%s", text);
+    if (!address.is_path) {
+        uv_tcp_getsockname(&server->tcp, (struct sockaddr *)&resolved, &(int){sizeof resolved});
+        bound = host_and_port(address.host, address_port((struct sockaddr *)&resolved));
+    }
+    text_list *consoles = &self->service->consoles;
+    APPEND(consoles->items, consoles->count, alloc_text(bound.text));
+    return true;
+}
+
+void console_stop(console *self) {
+    for (size_t i = 0; i < self->server_count; i++) {
+        uv_close(&self->servers[i]->handle, NULL);
+    }
+    while (!LIST_EMPTY(&self->connections)) {
+        hang_up(LIST_FIRST(&self->connections));
+    }
+}
+
+void console_free(console *self) {
+    for (size_t i = 0; i < self->server_count; i++) {
+        free(self->servers[i]);
+    }
+    free(self->servers);
+    free(self);
+}

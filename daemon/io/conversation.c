@@ -1,0 +1,201 @@
+#include "conversation.h"
+
+#include "range_flags.h"
+#include "render.h"
+#include "session_stream.h"
+#include "words.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+    /* Under a megabyte a part, so that a slow reader holds little. */
+    DUMP_PART_FRAMES = 65536,
+};
+
+static void add_piece(const conversation *self, const char *stream, buffer *piece, buffer *out) {
+    if (self->is_framed && piece->length > 0) {
+        buffer_printf(out, "%s %zu\n", stream, piece->length);
+    }
+    buffer_add(out, piece->bytes, piece->length);
+    buffer_free(piece);
+}
+
+static void add_end(const conversation *self, exit_status status, buffer *out) {
+    if (self->is_framed) {
+        buffer_printf(out, "end %d\n", status);
+    }
+}
+
+static void add_failure(const conversation *self, const fault *error, bool json, const char *stream,
+                        buffer *out) {
+    buffer text = {0};
+    (json ? render_json_fault : render_text_fault)(error, &text);
+    add_piece(self, stream, &text, out);
+    add_end(self, EXIT_ERROR, out);
+}
+
+static void add_report(const conversation *self, const report *shown, bool json, buffer *out) {
+    buffer text = {0};
+    (json ? render_json : render_text)(shown, &text);
+    add_piece(self, "out", &text, out);
+    add_end(self, shown->status, out);
+}
+
+static void run_command(conversation *self, const words *line, buffer *out) {
+    invocation call;
+    fault error;
+    report *result = report_new();
+    if (invocation_parse(line->items, line->count, &call, &error) &&
+        service_run(self->service, &call, result, &error)) {
+        add_report(self, result, call.json, out);
+    } else {
+        add_failure(self, &error, call.json, call.json ? "out" : "err", out);
+    }
+    report_free(result);
+    invocation_free(&call);
+}
+
+static bool begin_dump(conversation *self, const words *line, buffer *out, fault *error) {
+    self->dump_left = ALL_FRAMES;
+    source_name name;
+    if (line->count < 2 || line->count > 3) {
+        return fail(error, FAULT_USAGE, "write :dump SOURCE [A:B]");
+    }
+    if ((line->count == 3 && !frame_range_parse(line->items[2], &self->dump_left, error)) ||
+        !source_name_parse(line->items[1], &name, error)) {
+        return false;
+    }
+    catalog *sources = &self->service->catalog;
+    self->dump = sources->open(sources, &name, &(file_options){0}, error);
+    source_name_free(&name);
+    if (!self->dump) {
+        return false;
+    }
+    buffer header = {0};
+    session_stream_begin(&self->dump->info, &header);
+    add_piece(self, "out", &header, out);
+    return true;
+}
+
+typedef struct {
+    buffer bytes;
+    int64_t rows;
+    int64_t end; /* where the next part starts; -1 if there is none */
+} dump_part;
+
+static bool add_to_dump(void *context, const frames *block, fault *error) {
+    (void)error;
+    dump_part *part = context;
+    frame_range span = frames_span(block);
+    /* A marker on the frame after a block is the session's last, so never stop just before it. */
+    if (part->rows >= DUMP_PART_FRAMES && span.first < span.end) {
+        part->end = span.first;
+        return false;
+    }
+    session_stream_add(block, &part->bytes);
+    part->rows += (int64_t)block->count;
+    return true;
+}
+
+void conversation_continue(conversation *self, buffer *out) {
+    dump_part part = {.end = -1};
+    fault error;
+    bool is_whole = self->dump->scan(self->dump, self->dump_left, add_to_dump, &part, &error);
+    if (is_whole) {
+        session_stream_end(&part.bytes);
+    }
+    add_piece(self, "out", &part.bytes, out);
+    if (part.end >= 0) {
+        self->dump_left.first = part.end;
+        return;
+    }
+    conversation_free(self);
+    if (is_whole) {
+        add_end(self, EXIT_OK, out);
+    } else {
+        add_failure(self, &error, true, "err", out);
+    }
+}
+
+/* The lines for programs, which start with a colon. */
+static void run_directive(conversation *self, const words *line, buffer *out) {
+    const char *name = line->items[0];
+    fault error;
+    if (strcmp(name, ":framed") == 0 || strcmp(name, ":auth") == 0) {
+        self->is_framed |= strcmp(name, ":framed") == 0;
+        add_end(self, EXIT_OK, out);
+    } else if (self->is_framed && strcmp(name, ":dump") == 0) {
+        if (!begin_dump(self, line, out, &error)) {
+            add_failure(self, &error, true, "err", out);
+        }
+    } else if (self->is_framed && strcmp(name, ":import") == 0) {
+        report *result = report_new();
+        service_describe_import(self->service, result);
+        add_report(self, result, true, out);
+        report_free(result);
+    } else {
+        fail(&error, FAULT_USAGE, "there is no line %s, or it must follow :framed",
+             quote(name).text);
+        add_failure(self, &error, false, "err", out);
+    }
+}
+
+static void turn_away(conversation *self, const char *reason, buffer *out) {
+    fault error;
+    fail(&error, FAULT_DENIED, "%s", reason);
+    refusals_add(self->service->parts.refused, self->peer.text, reason);
+    add_failure(self, &error, false, "err", out);
+    self->is_over = true;
+}
+
+static void check_token(conversation *self, const words *line, buffer *out) {
+    if (line->count != 2 || strcmp(line->items[0], ":auth") != 0) {
+        turn_away(self, "this console needs a token; set FRAMEWATCH_CONSOLE_TOKEN", out);
+    } else if (!token_matches(&self->service->parts.tokens->console, line->items[1],
+                              strlen(line->items[1]))) {
+        turn_away(self, "wrong console token", out);
+    } else {
+        self->needs_token = false;
+    }
+}
+
+/* A web page can post to any port on loopback, with commands in the body. */
+static bool is_http(const char *line, size_t length) {
+    static const char *const STARTS[] = {"GET /", "POST ", "PUT /", "HEAD ", "Host:"};
+    for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++) {
+        if (length >= 5 && strncasecmp(line, STARTS[i], 5) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void conversation_answer(conversation *self, const char *line, size_t length, buffer *out) {
+    words split;
+    fault error;
+    bool is_split = words_split(line, length, &split, &error);
+    if (is_http(line, length)) {
+        turn_away(self, "this is the console, not an HTTP server", out);
+    } else if (self->needs_token) {
+        check_token(self, &split, out);
+    } else if (!is_split) {
+        bool json = memmem(line, length, "--json", strlen("--json")) != NULL;
+        add_failure(self, &error, json, json ? "out" : "err", out);
+    } else if (split.count == 0) {
+        add_end(self, EXIT_OK, out);
+    } else if (strcmp(split.items[0], "quit") == 0 || strcmp(split.items[0], "exit") == 0) {
+        add_end(self, EXIT_OK, out);
+        self->is_over = true;
+    } else if (split.items[0][0] == ':') {
+        run_directive(self, &split, out);
+    } else {
+        run_command(self, &split, out);
+    }
+    words_free(&split);
+}
+
+void conversation_free(conversation *self) {
+    source_close(self->dump);
+    self->dump = NULL;
+}

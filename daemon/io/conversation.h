@@ -1,0 +1,24 @@
+/* One console connection's side of docs/console.md: lines in, answers out, and no sockets. It may
+ * block on the disk, so it runs on a worker thread, and on one at a time. */
+#ifndef FRAMEWATCH_CONVERSATION_H
+#define FRAMEWATCH_CONVERSATION_H
+
+#include "service.h"
+
+typedef struct {
+    service *service;
+    phrase peer;
+    bool needs_token;
+    bool is_framed;
+    bool is_over; /* close the connection once the answer is written */
+    source *dump; /* while it is being sent, a part at a time */
+    frame_range dump_left;
+} conversation;
+
+/* Appends the answer to `line`, which has no line break. If `dump` is then set, there is more. */
+void conversation_answer(conversation *self, const char *line, size_t length, buffer *out);
+/* Appends the next part of the dump. */
+void conversation_continue(conversation *self, buffer *out);
+void conversation_free(conversation *self);
+
+#endif

@@ -1,0 +1,76 @@
+#include "listener.h"
+
+#include <errno.h>
+#include <nng/supplemental/tls/tls.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool read_pem(const char *path, buffer *text, fault *error) {
+    enum {
+        MOST_BYTES = 1 << 20
+    };
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return fail(error, FAULT_NOT_FOUND, "cannot read %s: %s", quote(path).text,
+                    strerror(errno));
+    }
+    buffer_resize(text, fread(buffer_reserve(text, MOST_BYTES), 1, MOST_BYTES, file));
+    fclose(file);
+    return true;
+}
+
+nng_tls_config *listener_load_tls(const char *certificate_file, const char *key_file,
+                                  fault *error) {
+    buffer certificate = {0}, key = {0};
+    nng_tls_config *tls = NULL;
+    if (read_pem(certificate_file, &certificate, error) &&
+        read_pem(key_file ? key_file : certificate_file, &key, error)) {
+        int status = nng_tls_config_alloc(&tls, NNG_TLS_MODE_SERVER);
+        status = status ? status : nng_tls_config_own_cert(tls, certificate.bytes, key.bytes, NULL);
+        if (status != 0) {
+            fail(error, FAULT_INPUT,
+                 "cannot use the certificate in %s with the key in %s: %s. Both must be PEM, and "
+                 "the key not encrypted",
+                 quote(certificate_file).text, quote(key_file ? key_file : certificate_file).text,
+                 nng_strerror(status));
+            listener_free_tls(tls);
+            tls = NULL;
+        }
+    }
+    buffer_free(&certificate);
+    buffer_free(&key);
+    return tls;
+}
+
+void listener_free_tls(nng_tls_config *tls) {
+    if (tls) {
+        nng_tls_config_free(tls);
+    }
+}
+
+bool listener_start(listener *self, nng_socket socket, fault *error) {
+    phrase address = listen_url_text(&self->url, NULL);
+    nng_listener made = NNG_LISTENER_INITIALIZER;
+    int status = nng_listener_create(&made, socket, address.text);
+    if (status == 0 && self->url.is_tls) {
+        status = nng_listener_set_ptr(made, NNG_OPT_TLS_CONFIG, self->tls);
+    }
+    if (status == 0 && self->url.is_ipc) {
+        status = nng_listener_set_int(made, NNG_OPT_IPC_PERMISSIONS, 0600);
+    }
+    self->id = nng_listener_id(made);
+    status = status ? status : nng_listener_start(made, 0);
+    if (status == 0 && !self->url.is_ipc && self->url.port == 0) {
+        status = nng_listener_get_int(made, NNG_OPT_TCP_BOUND_PORT, &self->url.port);
+    }
+    if (status != 0) {
+        nng_listener_close(made);
+        self->id = 0;
+        return fail(error, FAULT_CONNECTION, "cannot listen on %s: %s%s", address.text,
+                    nng_strerror(status),
+                    status == NNG_EADDRINUSE
+                        ? ". Is another framewatchd running? --listen URL chooses another address"
+                        : "");
+    }
+    return true;
+}

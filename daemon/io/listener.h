@@ -1,0 +1,31 @@
+/* One address on which the games' socket listens. */
+#ifndef FRAMEWATCH_LISTENER_H
+#define FRAMEWATCH_LISTENER_H
+
+#include "listen_url.h"
+
+#include <nng/nng.h>
+#include <stdatomic.h>
+
+typedef struct {
+    listen_url url;
+    struct nng_tls_config *tls; /* borrowed */
+    _Atomic int id;             /* nng's; 0 while it is not listening */
+    atomic_bool has_accepted;   /* since the last listener_watch() */
+    nng_socket probe;
+    int silent_probes;
+} listener;
+
+/* Null after a failure. `key_file` may be null if the certificate's file holds the key too. */
+struct nng_tls_config *listener_load_tls(const char *certificate_file, const char *key_file,
+                                         fault *error);
+void listener_free_tls(struct nng_tls_config *tls);
+
+/* Sets the port in the URL, if that was 0. */
+bool listener_start(listener *self, nng_socket socket, fault *error);
+
+/* Call about twice a second, and listener_unwatch() before the socket closes. */
+void listener_watch(listener *self, nng_socket socket);
+void listener_unwatch(listener *self);
+
+#endif

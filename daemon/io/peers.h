@@ -1,0 +1,34 @@
+/* The games' connections, by nng's pipe id: how many there are, and how each behaves. nng's threads
+ * and the loop both call. */
+#ifndef FRAMEWATCH_PEERS_H
+#define FRAMEWATCH_PEERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct peers peers;
+
+typedef enum {
+    CONDUCT_FINE,
+    CONDUCT_OVER_LIMIT, /* it connected when there was no room */
+    CONDUCT_OVERLAPS,   /* it has another request unanswered */
+    CONDUCT_FLOODS,     /* it has very many */
+} conduct;
+
+peers *peers_new(size_t limit);
+void peers_free(peers *self);
+
+/* A few are let in past the limit, to be told so. False for those after them. */
+bool peers_add(peers *self, uint32_t pipe, int64_t now_us);
+void peers_remove(peers *self, uint32_t pipe);
+
+conduct peers_note_request(peers *self, uint32_t pipe);
+/* Only a request that was not refused keeps a connection open. */
+void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now_us);
+
+/* The pipes that should be closed for doing nothing useful. The caller frees them. */
+uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count);
+size_t peers_count(peers *self);
+
+#endif

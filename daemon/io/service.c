@@ -1,0 +1,148 @@
+#include "service.h"
+
+#include "clocks.h"
+
+#include <stdlib.h>
+
+static bool refuse_file(const char *spelling, fault *error) {
+    return fail(error, FAULT_DENIED,
+                "%s names a file, and the daemon opens none; run this with 'framewatch' instead",
+                quote(spelling).text);
+}
+
+static source *open_session(catalog *base, const source_name *name, const file_options *options,
+                            fault *error) {
+    (void)options;
+    service *self = (service *)base;
+    if (name->kind == NAME_FILE) {
+        refuse_file(name->spelling, error);
+        return NULL;
+    }
+    source *found = store_read(self->parts.store, name, error);
+    if (found) {
+        registry_describe(self->parts.running, &found->info, monotonic_us());
+    }
+    return found;
+}
+
+static bool list_sessions(catalog *base, const source_name *name, source_info **infos,
+                          size_t *count, fault *error) {
+    service *self = (service *)base;
+    bool ok = store_list(self->parts.store, name, infos, count, error);
+    for (size_t i = 0; i < *count; i++) {
+        registry_describe(self->parts.running, &(*infos)[i], monotonic_us());
+    }
+    return ok;
+}
+
+static bool edit_session(catalog *base, int64_t id, const session_edit *edit, fault *error) {
+    return store_edit(((service *)base)->parts.store, id, edit, error);
+}
+
+static bool remove_session(catalog *base, int64_t id, fault *error) {
+    service *self = (service *)base;
+    if (!store_remove(self->parts.store, id, error)) {
+        return false;
+    }
+    registry_forget(self->parts.running, id);
+    log_line(LEVEL_INFO, "session %lld was deleted from the console", (long long)id);
+    return true;
+}
+
+static void add_urls(const service *self, value_list *list) {
+    const listen_url *url;
+    for (size_t i = 0; (url = ingest_url(self->ingest, i)); i++) {
+        phrase text = listen_url_text(url, NULL);
+        list_add(list, value_text(text.text));
+    }
+}
+
+static void describe_store(service *self, const ingest_health *health, report *out) {
+    const settings *chosen = self->parts.settings;
+    store_usage usage;
+    fault error = health->store_error;
+    bool is_counted = store_measure(self->parts.store, &usage, &error);
+    bool ok = is_counted && health->is_storing;
+    value most_bytes =
+        value_number(chosen->keep_bytes ? (double)chosen->keep_bytes : UNKNOWN, UNIT_BYTES);
+    value most_age = value_seconds(chosen->keep_us ? (double)chosen->keep_us : UNKNOWN);
+    value bytes = value_number((double)usage.bytes, UNIT_BYTES);
+    report *group = report_group(out, "store", NULL);
+    report_field(group, "ok", NULL, value_flag(ok));
+    report_field(group, "error", NULL, value_text(ok ? NULL : error.message));
+    report_field(group, "folder", NULL, value_text(chosen->data));
+    report_field(group, "bytes", NULL, bytes);
+    report_field(group, "sessions", NULL,
+                 is_counted ? value_count(usage.sessions) : value_unknown());
+    report_field(group, "keep_bytes", NULL, most_bytes);
+    report_field(group, "keep_s", NULL, most_age);
+    report_say(out, NULL, "Store", "%s in %s, in %s",
+               counted(usage.sessions, "session", "sessions").text, value_phrase(bytes).text,
+               chosen->data);
+    report_say(out, NULL, "Keeps", "%s, for %s",
+               chosen->keep_bytes ? value_phrase(most_bytes).text : "any size",
+               chosen->keep_us ? value_phrase(most_age).text : "any time");
+    if (!ok) {
+        report_say(out, NULL, "FAILING",
+                   "%s. Games keep the frames that are not stored, and send "
+                   "them again.",
+                   error.message);
+    }
+}
+
+static void describe_daemon(catalog *base, report *out) {
+    service *self = (service *)base;
+    ingest_health health = ingest_measure(self->ingest);
+    size_t resident_bytes = 0;
+    uv_resident_set_memory(&resident_bytes);
+    report_field(out, "version", "framewatchd", value_text(FRAMEWATCH_VERSION));
+    report_inline(out, "pid", "pid", value_id(uv_os_getpid()));
+    report_inline(out, "uptime_s", "up",
+                  value_seconds((double)(monotonic_us() - self->started_us)));
+    report_inline(out, "resident_bytes", "memory",
+                  value_number((double)resident_bytes, UNIT_BYTES));
+    add_urls(self, report_list(out, "listen", "Games"));
+    report_field(out, "token_required", "Needs token",
+                 value_flag(token_is_set(&self->parts.tokens->game)));
+    value_list *consoles = report_list(out, "console", "Console");
+    for (size_t i = 0; i < self->consoles.count; i++) {
+        list_add(consoles, value_text(self->consoles.items[i]));
+    }
+    report_field(out, "running_sessions", "Running",
+                 value_count((int64_t)registry_count(self->parts.running)));
+    report_inline(out, "connections", "connections", value_count(health.connections));
+    report_inline(out, "interval_ms", "a batch each", value_ms((double)health.interval_ms * 1e3));
+    report_field(out, "frames_received", "Frames", value_count(health.frames));
+    report_inline(out, "batches_received", "batches", value_count(health.batches));
+    describe_store(self, &health, out);
+    refusals_report(self->parts.refused, out);
+}
+
+void service_init(service *self, const daemon_parts *parts, ingest *games) {
+    *self = (service){
+        .catalog = {open_session, list_sessions, edit_session, remove_session, describe_daemon},
+        .parts = *parts,
+        .ingest = games,
+        .started_us = monotonic_us()};
+}
+
+void service_free(service *self) {
+    for (size_t i = 0; i < self->consoles.count; i++) {
+        free(self->consoles.items[i]);
+    }
+    free(self->consoles.items);
+}
+
+bool service_run(service *self, const invocation *call, report *out, fault *error) {
+    if (!call->command->run) {
+        return fail(error, FAULT_DENIED,
+                    "the daemon cannot do '%s' for you; run it from a shell: framewatch %s",
+                    call->command->name, call->command->example);
+    }
+    return call->command->run(call, &self->catalog, out, error);
+}
+
+void service_describe_import(service *self, report *out) {
+    add_urls(self, report_list(out, "urls", NULL));
+    report_field(out, "token", NULL, value_text(self->parts.tokens->import.text));
+}

@@ -1,0 +1,26 @@
+/* The daemon as commands see it: a catalog over the store and the running sessions. Every function
+ * may block on the disk, so it is called from worker threads, never from the loop. */
+#ifndef FRAMEWATCH_SERVICE_H
+#define FRAMEWATCH_SERVICE_H
+
+#include "ingest.h"
+#include "invocation.h"
+
+typedef struct {
+    catalog catalog; /* first, so that one leads to the other */
+    daemon_parts parts;
+    ingest *ingest;
+    int64_t started_us;
+    text_list consoles; /* the addresses that were bound, set before the loop runs */
+} service;
+
+void service_init(service *self, const daemon_parts *parts, ingest *games);
+void service_free(service *self);
+
+/* Refuses a command that would open a file. */
+bool service_run(service *self, const invocation *call, report *out, fault *error);
+
+/* Where to send an import, and the token that marks it as one. */
+void service_describe_import(service *self, report *out);
+
+#endif

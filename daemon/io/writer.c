@@ -1,0 +1,185 @@
+#include "writer.h"
+
+#include "alloc.h"
+#include "clocks.h"
+#include "log.h"
+
+enum {
+    /* Halves the CPU of a commit for each batch at 1,000 sessions, and is short beside the 250 ms
+     * between a game's batches. */
+    GROUP_US = 50000,
+    UPKEEP_US = 1000000,
+};
+
+typedef struct {
+    delivery **items;
+    size_t count;
+} queue;
+
+/* Commits and upkeep fail apart: a log with room takes commits that the database has none for. */
+typedef struct {
+    const char *work;
+    bool is_failing;
+    fault cause;
+} health;
+
+struct writer {
+    store *store;
+    receipt_handler handle;
+    void *context;
+    uv_thread_t thread;
+    uv_async_t wake;
+
+    uv_mutex_t lock; /* for everything below */
+    uv_cond_t changed;
+    queue waiting;
+    queue done;
+    bool is_urgent;
+    bool is_stopping;
+    health commits;
+    health upkeep;
+};
+
+static void note_health(writer *self, health *state, bool ok, const fault *error) {
+    if (!ok && !state->is_failing) {
+        log_line(LEVEL_ERROR, "cannot %s: %s; trying again until it works", state->work,
+                 error->message);
+    } else if (ok && state->is_failing) {
+        log_line(LEVEL_INFO, "can %s again", state->work);
+    }
+    uv_mutex_lock(&self->lock);
+    state->is_failing = !ok;
+    if (!ok) {
+        state->cause = *error;
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
+static bool wrote_something(const queue *group) {
+    for (size_t i = 0; i < group->count; i++) {
+        const receipt *result = &group->items[i]->receipt;
+        if (result->status == RECEIPT_STORED &&
+            (result->is_new || result->next > result->first_new)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void commit(writer *self, queue group) {
+    fault error;
+    bool ok = store_commit(self->store, group.items, group.count, unix_us(), &error);
+    /* A group of duplicates succeeds even on a full disk. */
+    if (!ok || wrote_something(&group)) {
+        note_health(self, &self->commits, ok, &error);
+    }
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < group.count; i++) {
+        APPEND(self->done.items, self->done.count, group.items[i]);
+    }
+    uv_mutex_unlock(&self->lock);
+    uv_async_send(&self->wake);
+    free(group.items);
+}
+
+/* Waits until a group is due, and takes it, or until upkeep is. False once it should stop. */
+static bool wait_for_work(writer *self, int64_t commit_us, int64_t upkeep_us, queue *group) {
+    uv_mutex_lock(&self->lock);
+    for (;;) {
+        int64_t now_us = monotonic_us();
+        bool has_group = self->waiting.count > 0;
+        if (has_group && (self->is_urgent || self->is_stopping || now_us >= commit_us)) {
+            *group = self->waiting;
+            self->waiting = (queue){0};
+            self->is_urgent = false;
+        }
+        if (group->count > 0 || self->is_stopping || now_us >= upkeep_us) {
+            break;
+        }
+        int64_t until_us = has_group && commit_us < upkeep_us ? commit_us : upkeep_us;
+        uv_cond_timedwait(&self->changed, &self->lock, (uint64_t)(until_us - now_us) * 1000);
+    }
+    bool goes_on = group->count > 0 || !self->is_stopping;
+    uv_mutex_unlock(&self->lock);
+    return goes_on;
+}
+
+static void run(void *context) {
+    writer *self = context;
+    int64_t commit_us = 0, upkeep_us = 0;
+    for (queue group = {0}; wait_for_work(self, commit_us, upkeep_us, &group); group = (queue){0}) {
+        if (group.count > 0) {
+            commit_us = monotonic_us() + GROUP_US;
+            commit(self, group);
+        }
+        /* After each commit too, or a fast sender would pile up a second's frames unmerged. */
+        fault error;
+        bool has_more = false;
+        bool ok = store_maintain(self->store, unix_us(), &has_more, &error);
+        note_health(self, &self->upkeep, ok, &error);
+        upkeep_us = monotonic_us() + (has_more ? 0 : UPKEEP_US);
+    }
+}
+
+static void hand_back(uv_async_t *wake) {
+    writer *self = wake->data;
+    uv_mutex_lock(&self->lock);
+    queue done = self->done;
+    self->done = (queue){0};
+    uv_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < done.count; i++) {
+        self->handle(self->context, done.items[i]);
+    }
+    free(done.items);
+}
+
+writer *writer_start(uv_loop_t *loop, store *sessions, receipt_handler handle, void *context) {
+    writer *self = alloc_zeroed(1, sizeof *self);
+    self->store = sessions;
+    self->handle = handle;
+    self->context = context;
+    self->commits.work = "store frames";
+    self->upkeep.work = "compact the store";
+    uv_mutex_init(&self->lock);
+    uv_cond_init(&self->changed);
+    uv_async_init(loop, &self->wake, hand_back);
+    self->wake.data = self;
+    alloc_checked(uv_thread_create(&self->thread, run, self) == 0 ? self : NULL);
+    return self;
+}
+
+void writer_submit(writer *self, delivery *arrived, bool urgent) {
+    uv_mutex_lock(&self->lock);
+    APPEND(self->waiting.items, self->waiting.count, arrived);
+    self->is_urgent |= urgent;
+    bool wakes = urgent || self->waiting.count == 1;
+    uv_mutex_unlock(&self->lock);
+    if (wakes) {
+        uv_cond_signal(&self->changed);
+    }
+}
+
+bool writer_is_healthy(writer *self, fault *cause) {
+    uv_mutex_lock(&self->lock);
+    const health *worst = self->commits.is_failing ? &self->commits : &self->upkeep;
+    bool is_healthy = !worst->is_failing || fail(cause, FAULT_STORAGE, "cannot %s: %s", worst->work,
+                                                 worst->cause.message);
+    uv_mutex_unlock(&self->lock);
+    return is_healthy;
+}
+
+void writer_stop(writer *self) {
+    uv_mutex_lock(&self->lock);
+    self->is_stopping = true;
+    uv_cond_signal(&self->changed);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->thread);
+    hand_back(&self->wake);
+    uv_close((uv_handle_t *)&self->wake, NULL);
+}
+
+void writer_free(writer *self) {
+    uv_cond_destroy(&self->changed);
+    uv_mutex_destroy(&self->lock);
+    free(self);
+}

@@ -1,0 +1,187 @@
+/* framewatchd: wires the parts together, runs the loop, and takes them apart again. */
+#include "alloc.h"
+#include "claims.h"
+#include "clocks.h"
+#include "console.h"
+#include "places.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+typedef struct {
+    daemon_parts parts;
+    ingest *games;
+    service commands;
+    console *consoles;
+    uv_signal_t signals[2];
+} daemon_state;
+
+static void prepare_process(void) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, like a full disk */
+    /* A slow query holds one of these threads. */
+    setenv("UV_THREADPOOL_SIZE", "8", 0);
+    /* At the usual 1,024 descriptors, the next game's handshake hangs with no error. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+/* Games must not take the descriptors that the store and the consoles need. */
+static void fit_connections_to_descriptors(settings *chosen) {
+    enum {
+        KEPT_DESCRIPTORS = 512
+    };
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+        files.rlim_cur < (rlim_t)chosen->most_connections + KEPT_DESCRIPTORS) {
+        int64_t limit = (int64_t)files.rlim_cur;
+        chosen->most_connections =
+            limit > 2 * KEPT_DESCRIPTORS ? limit - KEPT_DESCRIPTORS : limit / 2;
+        log_line(LEVEL_INFO, "the limit on open files (ulimit -n) allows %lld connections",
+                 (long long)chosen->most_connections);
+    }
+}
+
+static bool claim_sockets(const settings *chosen, claims *held, fault *error) {
+    for (size_t i = 0; i < chosen->listen.count; i++) {
+        listen_url url;
+        if (!listen_url_parse(chosen->listen.items[i], &url, error) ||
+            (url.is_ipc && !claim_socket(held, url.host, error))) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < chosen->console.count; i++) {
+        console_address address;
+        if (!console_address_parse(chosen->console.items[i], &address, error) ||
+            (address.is_path && !claim_socket(held, address.path, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void announce(const daemon_state *self) {
+    const settings *chosen = self->parts.settings;
+    buffer lan_urls = {0};
+    const listen_url *url;
+    for (size_t i = 0; (url = ingest_url(self->games, i)); i++) {
+        log_line(LEVEL_INFO, "listening for games on %s", listen_url_text(url, NULL).text);
+        if (chosen->lan) {
+            access_add_lan_urls(url, self->parts.tokens, &lan_urls);
+        }
+    }
+    for (size_t i = 0; i < self->commands.consoles.count; i++) {
+        log_line(LEVEL_INFO, "serving the console on %s", self->commands.consoles.items[i]);
+    }
+    log_line(LEVEL_INFO, "framewatchd " FRAMEWATCH_VERSION " is ready, with its data in %s",
+             chosen->data);
+    /* On standard output, so that the token stays out of the log. */
+    if (lan_urls.length > 0) {
+        printf("Give this to the game, in its environment or as fw_options.url:\n%s",
+               lan_urls.bytes);
+        fflush(stdout);
+    }
+    buffer_free(&lan_urls);
+}
+
+static void stop(daemon_state *self) {
+    store_interrupt(self->parts.store);
+    console_stop(self->consoles);
+    ingest_stop(self->games);
+    for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
+        uv_close((uv_handle_t *)&self->signals[i], NULL);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    log_line(LEVEL_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    stop(handle->data);
+}
+
+static bool serve(daemon_state *self, fault *error) {
+    uv_loop_t *loop = uv_default_loop();
+    const settings *chosen = self->parts.settings;
+    self->games = ingest_new(loop, &self->parts);
+    service_init(&self->commands, &self->parts, self->games);
+    self->consoles = console_new(loop, &self->commands);
+    for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
+        uv_signal_init(loop, &self->signals[i]);
+        self->signals[i].data = self;
+        uv_signal_start(&self->signals[i], on_signal, i == 0 ? SIGINT : SIGTERM);
+    }
+    bool ok = ingest_listen(self->games, error);
+    for (size_t i = 0; ok && i < chosen->console.count; i++) {
+        ok = console_listen(self->consoles, chosen->console.items[i], error);
+    }
+    if (ok) {
+        announce(self);
+    } else {
+        stop(self);
+    }
+    uv_run(loop, UV_RUN_DEFAULT);
+    console_free(self->consoles);
+    service_free(&self->commands);
+    ingest_free(self->games);
+    uv_loop_close(loop);
+    return ok;
+}
+
+static void log_retention(const char *message) {
+    log_line(LEVEL_INFO, "%s", message);
+}
+
+static bool run_with_store(const settings *chosen, const access_tokens *tokens, fault *error) {
+    store_options options = {chosen->keep_bytes, chosen->keep_us, log_retention};
+    store *sessions = store_open(chosen->data, options, error);
+    if (!sessions) {
+        return false;
+    }
+    daemon_state state = {
+        .parts = {chosen, tokens, sessions, registry_new(chosen->limits), refusals_new()}};
+    bool ok = serve(&state, error);
+    registry_free(state.parts.running);
+    refusals_free(state.parts.refused);
+    fault closing;
+    if (!store_close(sessions, unix_us(), &closing)) {
+        log_line(LEVEL_WARNING, "cannot compact the store: %s; what was committed is safe",
+                 closing.message);
+    }
+    return ok;
+}
+
+static bool run(settings *chosen, fault *error) {
+    log_set_level(chosen->log_level);
+    prepare_process();
+    fit_connections_to_descriptors(chosen);
+    claims held = {0};
+    access_tokens tokens;
+    bool ok = claim_folder(&held, chosen->data, error) && access_prepare(chosen, &tokens, error) &&
+              claim_sockets(chosen, &held, error) && run_with_store(chosen, &tokens, error);
+    claims_release(&held);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    settings chosen;
+    fault error;
+    buffer text = {0};
+    bool ok = settings_parse(argv + 1, (size_t)argc - 1, &chosen, &error);
+    if (ok && chosen.help) {
+        settings_help(&text);
+    } else if (ok && chosen.version) {
+        buffer_add_text(&text, "framewatchd " FRAMEWATCH_VERSION "\n");
+    } else if (!ok || !run(&chosen, &error)) {
+        ok = false;
+        buffer_add_text(&text, "framewatchd: ");
+        text_add_printable(&text, error.message);
+        buffer_add_text(&text, "\n");
+    }
+    fputs(buffer_text(&text), ok ? stdout : stderr);
+    buffer_free(&text);
+    settings_free(&chosen);
+    return ok ? EXIT_OK : EXIT_ERROR;
+}

@@ -1,0 +1,213 @@
+/* Commits a group of deliveries. Each is first staged, with no change in memory, so that a failed
+ * transaction leaves nothing to undo. */
+#include "store_parts.h"
+
+#include "alloc.h"
+#include "block.h"
+#include "varint.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    /* A game may set 32 tags, and so may the console. */
+    MOST_TAGS = 64,
+};
+
+/* Past this, times would not be exact in a double. */
+static const int64_t LATEST_US = INT64_C(1) << 53;
+
+typedef struct {
+    open_session *session; /* null if the delivery is not to be stored */
+    bool has_info;
+    source_info info; /* replaces the session's */
+    frames clipped;   /* what is new, where that differs from what was delivered */
+    const frames *fresh;
+    size_t block_at; /* within the journal's row */
+    size_t block_length;
+} staged;
+
+static void decline(receipt *result, receipt_status status, const char *reason) {
+    *result = (receipt){.status = status};
+    snprintf(result->reason, sizeof result->reason, "%.255s", reason);
+}
+
+/* Frames before `first` that the game did not drop went to another store, or were deleted. */
+static open_session *create_session(store *self, const delivery *arrived, int64_t now_unix_us) {
+    int64_t first = arrived->dropped < arrived->first ? arrived->first - arrived->dropped : 0;
+    database_run(
+        &self->db,
+        "INSERT INTO sessions(key, info, first_frame, end_frame, written_unix_us) "
+        "VALUES(?1, '{}', ?2, ?2, ?3)",
+        WITH(BLOB(&arrived->key, sizeof arrived->key), INTEGER(first), INTEGER(now_unix_us)));
+    if (self->db.failed) {
+        return NULL;
+    }
+    open_session *session = alloc_zeroed(1, sizeof *session);
+    int64_t id = sqlite3_last_insert_rowid(self->db.connection);
+    session->entry = (session_entry){.key = arrived->key, .id = id};
+    session->info = (source_info){.id = id,
+                                  .state = STATE_LOST,
+                                  .imported = arrived->description.imported,
+                                  .range = {first, first}};
+    session_adopt(self, session);
+    return session;
+}
+
+static void describe(source_info *info, const delivery *arrived) {
+    const source_info *said = &arrived->description;
+    source_info_set_tag(info, "app", said->app);
+    source_info_set_tag(info, "build", said->build ? said->build : info->build ? info->build : "");
+    source_info_set_tag(info, "host", said->host ? said->host : info->host ? info->host : "");
+    info->pid = said->pid;
+    info->start_unix_us = said->start_unix_us;
+    info->target_fps = said->target_fps;
+    info->window_frames = said->window_frames;
+    for (size_t i = 0; i < arrived->tag_change_count; i++) {
+        source_info_set_tag(info, arrived->tag_changes[i].name, arrived->tag_changes[i].value);
+    }
+    while (info->role_count > 0) {
+        free(info->roles[--info->role_count].name);
+    }
+    for (size_t i = 0; i < said->role_count; i++) {
+        source_info_set_role(info, said->roles[i].type, said->roles[i].name, said->roles[i].role);
+    }
+}
+
+/* Leaves out duplicates, records a gap, and keeps starts from falling. */
+static const frames *find_fresh(const open_session *session, const delivery *arrived,
+                                frames *clipped) {
+    const source_info *info = &session->info;
+    const frames *set = &arrived->frames;
+    int64_t next = info->range.end;
+    if (info->state == STATE_ENDED) {
+        return clipped;
+    }
+    size_t row = frames_row_of(set, next);
+    bool goes_back =
+        row < set->count && info->frame_count > 0 && set->start_us[row] <= session->last_start_us;
+    if (arrived->first == next && !goes_back) {
+        return set;
+    }
+    frames_add_gap(clipped, (frame_range){next, arrived->first});
+    frames_append(clipped, set, (frame_range){next, INT64_MAX});
+    int64_t shift_us = goes_back ? info->end_us - set->start_us[row] : 0;
+    for (size_t i = 0; i < clipped->count; i++) {
+        clipped->start_us[i] += shift_us;
+    }
+    return clipped;
+}
+
+static const char *limit_passed(const open_session *session, const delivery *arrived,
+                                const staged *change) {
+    int64_t end = arrived->first + (int64_t)arrived->frames.count;
+    if (session->info.state == STATE_ENDED && end > session->info.range.end) {
+        return "the session has ended, and takes no more frames";
+    }
+    if (change->has_info && change->info.tag_count > MOST_TAGS) {
+        return "the session has too many tags; the limit is 32";
+    }
+    return frames_end_us(change->fresh) >= LATEST_US ? "the session's time is out of range" : NULL;
+}
+
+static void stage(store *self, delivery *arrived, int64_t now_unix_us, staged *change,
+                  buffer *journal) {
+    receipt *result = &arrived->receipt;
+    open_session *session = session_open_by_key(self, &arrived->key);
+    *result = (receipt){.status = RECEIPT_UNKNOWN_SESSION, .is_new = !session};
+    if (!session && arrived->has_description) {
+        session = create_session(self, arrived, now_unix_us);
+    }
+    if (!session) {
+        return;
+    }
+    if (session->commit_serial == self->commit_serial) {
+        decline(result, RECEIPT_RETRY, "an earlier batch of this session is being stored");
+        return;
+    }
+    change->has_info = arrived->has_description || arrived->bye;
+    if (change->has_info) {
+        change->info = source_info_copy(&session->info);
+        change->info.state = arrived->bye ? STATE_ENDED : change->info.state;
+    }
+    if (arrived->has_description) {
+        describe(&change->info, arrived);
+    }
+    change->fresh = find_fresh(session, arrived, &change->clipped);
+    const char *refusal = result->is_new ? NULL : limit_passed(session, arrived, change);
+    if (refusal) {
+        decline(result, RECEIPT_REFUSED, refusal);
+        return;
+    }
+    session->commit_serial = self->commit_serial;
+    change->session = session;
+    if (change->has_info) {
+        session_row_write_info(&self->db, &change->info);
+    }
+    if (!frames_is_empty(change->fresh)) {
+        buffer block = {0};
+        block_encode(change->fresh, BLOCK_PLAIN, &block);
+        varint_add(journal, (uint64_t)session->entry.id);
+        varint_add_bytes(journal, block.bytes, block.length);
+        change->block_at = journal->length - block.length;
+        change->block_length = block.length;
+        buffer_free(&block);
+    }
+}
+
+static void apply(store *self, staged *change, const buffer *journal, int64_t now_unix_us,
+                  receipt *result) {
+    open_session *session = change->session;
+    result->first_new = session->info.range.end;
+    /* The frames go in before the state, so that an ended session is seen whole. */
+    if (change->block_length > 0) {
+        session_hold(self, session, change->fresh, journal->bytes + change->block_at,
+                     change->block_length, self->last_journal, now_unix_us);
+    }
+    if (change->has_info) {
+        source_info_count(&change->info, change->fresh);
+        session_replace_info(self, session, &change->info);
+    }
+    session->written_unix_us = now_unix_us;
+    result->status = RECEIPT_STORED;
+    result->id = session->entry.id;
+    result->next = session->info.range.end;
+    result->window_frames = source_info_window(&session->info);
+    result->ended = session->info.state == STATE_ENDED;
+    result->imported = session->info.imported;
+}
+
+bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_t now_unix_us,
+                  fault *error) {
+    staged *changes = alloc_zeroed(count, sizeof *changes);
+    buffer journal = {0};
+    pthread_mutex_lock(&self->write_lock);
+    self->commit_serial++;
+    database_begin(&self->db);
+    for (size_t i = 0; i < count; i++) {
+        stage(self, deliveries[i], now_unix_us, &changes[i], &journal);
+    }
+    if (journal.length > 0) {
+        database_run(&self->db, "INSERT OR REPLACE INTO journal(id, data) VALUES(?, ?)",
+                     WITH(INTEGER(self->last_journal + 1), BLOB(journal.bytes, journal.length)));
+    }
+    bool ok = database_finish(&self->db, error);
+    self->last_journal += ok && journal.length > 0;
+    for (size_t i = 0; i < count; i++) {
+        receipt *result = &deliveries[i]->receipt;
+        if (ok && changes[i].session) {
+            apply(self, &changes[i], &journal, now_unix_us, result);
+        } else if (!ok) {
+            if (changes[i].session && result->is_new) {
+                session_release(self, changes[i].session);
+            }
+            decline(result, RECEIPT_RETRY, phrase_of("cannot store: %s", error->message).text);
+        }
+        source_info_free(&changes[i].info);
+        frames_free(&changes[i].clipped);
+    }
+    pthread_mutex_unlock(&self->write_lock);
+    buffer_free(&journal);
+    free(changes);
+    return ok;
+}

@@ -1,0 +1,87 @@
+#include "schema.h"
+
+#include "alloc.h"
+#include "text.h"
+
+#include <string.h>
+
+enum {
+    APPLICATION_ID = 0x46574442, /* "FWDB" */
+};
+
+/* Entry N takes a database from version N to N + 1, in one transaction, and a new file runs them
+ * all. A released entry never changes: add one, and add a fixture in tests/data/stored. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE sessions("
+    "id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB NOT NULL UNIQUE, info TEXT NOT NULL,"
+    "pinned INT NOT NULL DEFAULT 0, first_frame INT NOT NULL, end_frame INT NOT NULL,"
+    "frames INT NOT NULL DEFAULT 0, dropped INT NOT NULL DEFAULT 0,"
+    "begin_us INT NOT NULL DEFAULT 0, last_start_us INT NOT NULL DEFAULT 0,"
+    "end_us INT NOT NULL DEFAULT 0, merged_journal INT NOT NULL DEFAULT 0,"
+    "written_unix_us INT NOT NULL);"
+    "CREATE TABLE blocks("
+    "id INTEGER PRIMARY KEY, session INT NOT NULL, first_frame INT NOT NULL,"
+    "end_frame INT NOT NULL, frames INT NOT NULL, dropped INT NOT NULL,"
+    "begin_us INT NOT NULL, last_start_us INT NOT NULL, written_unix_us INT NOT NULL,"
+    "data BLOB NOT NULL);"
+    "CREATE INDEX blocks_in_order ON blocks(session, end_frame);"
+    "CREATE TABLE journal(id INTEGER PRIMARY KEY, data BLOB NOT NULL);",
+};
+
+static bool check_integrity(database *db, fault *error) {
+    sqlite3_stmt *rows = database_query(db, "PRAGMA quick_check(1)", NULL);
+    const char *verdict =
+        database_row(db, rows) ? (const char *)sqlite3_column_text(rows, 0) : NULL;
+    if (verdict && strcmp(verdict, "ok") != 0) {
+        const char *last_line = strrchr(verdict, '\n');
+        fail(error, FAULT_STORAGE, "%s", last_line ? last_line + 1 : verdict);
+        database_fail(db, error);
+    }
+    return database_finish(db, error) || fail_within(error, "it is damaged");
+}
+
+static bool check_file(database *db, int64_t *version, fault *error) {
+    int64_t owner = database_integer(db, "PRAGMA application_id", NULL);
+    int64_t tables = database_integer(db, "SELECT count(*) FROM sqlite_master", NULL);
+    *version = database_integer(db, "PRAGMA user_version", NULL);
+    if (!database_finish(db, error)) {
+        return fail_within(error, "it is damaged, or cannot be read");
+    }
+    bool is_new = owner == 0 && tables == 0 && *version == 0;
+    if (!is_new && (owner != APPLICATION_ID || *version < 1)) {
+        return fail(error, FAULT_STORAGE, "it is another program's database");
+    }
+    if (*version > (int64_t)COUNT_OF(MIGRATIONS)) {
+        return fail(error, FAULT_STORAGE,
+                    "it has schema version %lld, from a newer framewatchd; this one reads up to "
+                    "version %zu",
+                    (long long)*version, COUNT_OF(MIGRATIONS));
+    }
+    return check_integrity(db, error);
+}
+
+bool schema_prepare(database *db, fault *error) {
+    int64_t version = 0;
+    if (!check_file(db, &version, error)) {
+        return false;
+    }
+    if (version == 0) {
+        /* Small pages waste less at the end of each block. Neither setting can change later. */
+        database_script(db, "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL");
+    }
+    /* Debian's SQLite overwrites deleted rows by default, which doubles the journal's writes. */
+    database_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                        "PRAGMA secure_delete = OFF; PRAGMA wal_autocheckpoint = 4096;"
+                        "PRAGMA journal_size_limit = 16777216");
+    for (; version < (int64_t)COUNT_OF(MIGRATIONS); version++) {
+        database_begin(db);
+        database_script(db, MIGRATIONS[version]);
+        database_script(db, phrase_of("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                      APPLICATION_ID, (int)version + 1)
+                                .text);
+        if (!database_finish(db, error)) {
+            return fail_within(error, "cannot bring it to schema version %d", (int)version + 1);
+        }
+    }
+    return database_finish(db, error);
+}

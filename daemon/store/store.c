@@ -1,0 +1,172 @@
+/* The store's life: opening, upkeep, the console's changes, and closing. */
+#include "store_parts.h"
+
+#include "alloc.h"
+#include "schema.h"
+
+#include <string.h>
+
+enum {
+    /* A checkpoint syncs the log to the disk, so this bounds what a power cut can lose. */
+    CHECKPOINT_PERIOD_US = 5 * 1000000,
+    RETRY_PERIOD_US = 1000000,
+    /* The protocol's limits, so that a session can always be exported and imported again. */
+    MOST_TAGS = 32,
+    MOST_TAG_NAME_BYTES = 63,
+    MOST_TAG_VALUE_BYTES = 127,
+    /* The journal reuses free pages all the time, so only a larger surplus is given back. */
+    LEAST_SURPLUS_PAGES = 4096,
+};
+
+static void free_store(store *self) {
+    while (self->open.count > 0) {
+        session_release(self, (open_session *)self->open.entries[0]);
+    }
+    database_close(&self->db);
+    pthread_mutex_destroy(&self->write_lock);
+    pthread_mutex_destroy(&self->memory_lock);
+    free(self->path);
+    free(self);
+}
+
+static void set_checkpoint_on_close(store *self, bool wanted) {
+    sqlite3_db_config(self->db.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !wanted, NULL);
+}
+
+store *store_open(const char *folder, store_options options, fault *error) {
+    store *self = alloc_zeroed(1, sizeof *self);
+    buffer path = {0};
+    buffer_printf(&path, "%s%s/" STORE_FILE_NAME, folder[0] == '/' ? "" : "./", folder);
+    self->path = path.bytes;
+    self->options = options;
+    pthread_mutex_init(&self->write_lock, NULL);
+    pthread_mutex_init(&self->memory_lock, NULL);
+    if (database_open(&self->db, self->path, true, error)) {
+        set_checkpoint_on_close(self, false); /* that would write to a file that is refused */
+        if (schema_prepare(&self->db, error) && merge_recover(self, error)) {
+            set_checkpoint_on_close(self, true);
+            return self;
+        }
+    }
+    fault cause = *error;
+    fail(error, FAULT_STORAGE,
+         "cannot use %s: %s. It is left as it is; move it away, or choose another --data folder",
+         quote(self->path).text, cause.message);
+    free_store(self);
+    return NULL;
+}
+
+bool store_close(store *self, int64_t now_unix_us, fault *error) {
+    bool ok = true;
+    for (bool has_more = true; ok && has_more;) {
+        has_more = false;
+        ok = merge_step(self, now_unix_us, true, &has_more, error);
+    }
+    if (ok) {
+        database_script(&self->db, "PRAGMA incremental_vacuum");
+        ok = database_finish(&self->db, error);
+    }
+    free_store(self);
+    return ok;
+}
+
+static bool tidy_file(store *self, int64_t now_unix_us, fault *error) {
+    if (!period_passed(&self->checkpoint_unix_us, now_unix_us, CHECKPOINT_PERIOD_US) &&
+        !self->upkeep_failed) {
+        return true;
+    }
+    int64_t free_pages = database_integer(&self->db, "PRAGMA freelist_count", NULL);
+    int64_t pages = database_integer(&self->db, "PRAGMA page_count", NULL);
+    if (free_pages > LEAST_SURPLUS_PAGES && free_pages > pages / 2) {
+        database_script(&self->db, "PRAGMA incremental_vacuum(16384)");
+    }
+    database_run(&self->db, "PRAGMA wal_checkpoint(PASSIVE)", NULL);
+    return database_finish(&self->db, error);
+}
+
+bool store_maintain(store *self, int64_t now_unix_us, bool *has_more, fault *error) {
+    *has_more = false;
+    pthread_mutex_lock(&self->write_lock);
+    if (!self->upkeep_failed ||
+        period_passed(&self->retried_unix_us, now_unix_us, RETRY_PERIOD_US)) {
+        /* Each step is tried even after one fails, since a later one may make room. */
+        fault *cause = &self->upkeep_error;
+        bool worked = merge_step(self, now_unix_us, false, has_more, cause);
+        worked &= retention_step(self, now_unix_us, has_more, cause);
+        worked &= tidy_file(self, now_unix_us, cause);
+        self->upkeep_failed = !worked;
+    }
+    bool ok = !self->upkeep_failed;
+    if (!ok) {
+        *error = self->upkeep_error;
+    }
+    pthread_mutex_unlock(&self->write_lock);
+    *has_more &= ok;
+    return ok;
+}
+
+static bool edit_info(source_info *info, const session_edit *edit, fault *error) {
+    size_t tags_before = info->tag_count;
+    for (size_t i = 0; i < edit->tag_count; i++) {
+        const tag *change = &edit->tags[i];
+        bool is_app = strcmp(change->name, "app") == 0;
+        if (strlen(change->name) > MOST_TAG_NAME_BYTES ||
+            strlen(change->value) > (is_app ? MOST_TAG_NAME_BYTES : MOST_TAG_VALUE_BYTES)) {
+            return fail(
+                error, FAULT_LIMIT,
+                "the tag %s is too long: a name or an app has at most %d bytes, and a value %d",
+                quote(change->name).text, MOST_TAG_NAME_BYTES, MOST_TAG_VALUE_BYTES);
+        }
+        if (is_app && !change->value[0]) {
+            return fail(error, FAULT_USAGE, "a session must have an app");
+        }
+        source_info_set_tag(info, change->name, change->value);
+    }
+    info->pinned = (info->pinned || edit->pin) && !edit->unpin;
+    return info->tag_count <= MOST_TAGS || info->tag_count <= tags_before ||
+           fail(error, FAULT_LIMIT, "a session has at most %d tags", MOST_TAGS);
+}
+
+/* Begins a change to one session. Null if it is gone, and then the transaction has failed. */
+static open_session *begin_change(store *self, int64_t id, fault *error) {
+    pthread_mutex_lock(&self->write_lock);
+    database_begin(&self->db);
+    open_session *session = session_open_by_id(self, id);
+    if (!session) {
+        fail(error, FAULT_NOT_FOUND, "there is no session %lld", (long long)id);
+        database_fail(&self->db, error);
+    }
+    return session;
+}
+
+bool store_edit(store *self, int64_t id, const session_edit *edit, fault *error) {
+    open_session *session = begin_change(self, id, error);
+    source_info info = session ? source_info_copy(&session->info) : (source_info){0};
+    if (session && !edit_info(&info, edit, error)) {
+        database_fail(&self->db, error);
+    }
+    session_row_write_info(&self->db, &info);
+    bool ok = database_finish(&self->db, error) && session;
+    if (ok) {
+        session_replace_info(self, session, &info);
+    }
+    pthread_mutex_unlock(&self->write_lock);
+    source_info_free(&info);
+    return ok;
+}
+
+bool store_remove(store *self, int64_t id, fault *error) {
+    open_session *session = begin_change(self, id, error);
+    database_run(&self->db, "DELETE FROM blocks WHERE session = ?", WITH(INTEGER(id)));
+    database_run(&self->db, "DELETE FROM sessions WHERE id = ?", WITH(INTEGER(id)));
+    bool ok = database_finish(&self->db, error);
+    if (ok) {
+        session_release(self, session);
+    }
+    pthread_mutex_unlock(&self->write_lock);
+    return ok;
+}
+
+void store_interrupt(store *self) {
+    atomic_store(&self->interrupted, true);
+}

@@ -1,0 +1,93 @@
+/* What the store's own files share.
+ *
+ * A commit appends one row to `journal`, which has no index, and keeps the same bytes in memory
+ * with each session. Merging later turns them into a row of `blocks`. So the journal is read only
+ * at start-up, and a reader joins the blocks with what is in memory. */
+#ifndef FRAMEWATCH_STORE_PARTS_H
+#define FRAMEWATCH_STORE_PARTS_H
+
+#include "buffer.h"
+#include "database.h"
+#include "session_index.h"
+#include "store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A session that was written to lately. */
+typedef struct {
+    session_entry entry;
+    source_info info; /* counts the unmerged frames too, as its row does not */
+    int64_t last_start_us;
+    buffer unmerged; /* plain blocks, each after its length */
+    size_t unmerged_rows;
+    int64_t oldest_journal; /* the first journal row that `unmerged` came from */
+    int64_t unmerged_since_unix_us;
+    int64_t written_unix_us;
+    int64_t commit_serial; /* the last commit that had a delivery for it */
+} open_session;
+
+struct store {
+    char *path;
+    store_options options;
+    atomic_bool interrupted;
+
+    /* Held through every change. It guards everything below. */
+    pthread_mutex_t write_lock;
+    database db;
+    int64_t last_journal;
+    int64_t commit_serial;
+    int64_t checkpoint_unix_us;
+    int64_t age_checked_unix_us;
+    int64_t size_checked_unix_us;
+    bool is_shrinking;
+    bool upkeep_failed;
+    fault upkeep_error;
+    int64_t retried_unix_us;
+
+    /* Also held, briefly, to change these, so that a reader never waits for the disk. */
+    pthread_mutex_t memory_lock;
+    session_index open;
+    int64_t last_block; /* blocks after this one are still in `unmerged` too */
+};
+
+/* session_rows.c */
+#define SESSION_COLUMNS                                                                            \
+    "id, info, pinned, first_frame, end_frame, frames, dropped, begin_us, end_us, last_start_us, " \
+    "key"
+/* Fills a zeroed info from a row of SESSION_COLUMNS. */
+void session_row_read(database *db, sqlite3_stmt *row, source_info *info);
+/* The open session, which is read from its row if need be; null if there is none. */
+open_session *session_open_by_key(store *self, const session_key *key);
+open_session *session_open_by_id(store *self, int64_t id);
+void session_adopt(store *self, open_session *session);
+void session_release(store *self, open_session *session);
+/* Leaves the old info in `info`, for the caller to free. */
+void session_replace_info(store *self, open_session *session, source_info *info);
+void session_row_write_info(database *db, const source_info *info);
+/* Adds committed frames, and their plain block, to what is in memory. */
+void session_hold(store *self, open_session *session, const frames *set, const void *block,
+                  size_t length, int64_t journal, int64_t now_unix_us);
+
+/* listing.c */
+/* The id of the newest session that the name fits. Fails with what the user may have meant. */
+bool listing_find_newest(database *db, const source_name *name, int64_t *id, fault *error);
+
+/* merge.c */
+/* Merges the sessions that are due, or with `everything` all of them, a few at a time. */
+bool merge_step(store *self, int64_t now_unix_us, bool everything, bool *has_more, fault *error);
+/* Puts the journal back in memory, at start-up. */
+bool merge_recover(store *self, fault *error);
+
+/* retention.c */
+bool retention_step(store *self, int64_t now_unix_us, bool *has_more, fault *error);
+
+/* Whether `period_us` has passed since `*last_unix_us`, which it then sets. The time of day can be
+ * set back, and that counts as passed. */
+static inline bool period_passed(int64_t *last_unix_us, int64_t now_unix_us, int64_t period_us) {
+    bool passed = now_unix_us - *last_unix_us >= period_us || now_unix_us < *last_unix_us;
+    *last_unix_us = passed ? now_unix_us : *last_unix_us;
+    return passed;
+}
+
+#endif
