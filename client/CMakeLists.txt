@@ -17,10 +17,12 @@ foreach(name encode_batch decode_reply check_shape fail find is_word
 endforeach()
 
 # All but the frame path runs a few times a second, with cold caches, so there smaller is better.
+# Debuggers still unwind it, from the debugging information.
 if(NOT MSVC)
   get_target_property(cold_sources fw_client_objects SOURCES)
   list(FILTER cold_sources EXCLUDE REGEX "/frame\\.c$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS
+    "$<$<NOT:$<CONFIG:Debug>>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()
 
 foreach(type STATIC SHARED)

@@ -1,0 +1,1 @@
+framewatch_program(framewatch-demo INSTALL LINK framewatch::client dep::gc Threads::Threads m)

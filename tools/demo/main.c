@@ -1,0 +1,155 @@
+/* framewatch-demo: a small headless game, and an example of a loop that uses the client. */
+#include "demo_options.h"
+#include "render_thread.h"
+#include "sizing.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+
+/* The healthy game takes a third of the budget at 60 FPS. */
+#define PHYSICS_MS 1.5
+#define UPDATE_MS 1.5
+#define RENDER_MS 2.5
+
+#define HUD_INTERVAL_NS 1000000000
+
+enum {
+    SWELL_FRAMES = 120,
+    FLUSH_MS = 2000,
+};
+
+typedef struct {
+    demo_options options;
+    work_rates per_ms;
+    fw_client *fw;
+    fw_id physics, update, render;
+    fw_id entities, pairs, draw_calls;
+} game;
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number) {
+    interrupted = signal_number;
+}
+
+/* Crowds and scenery come and go, between half of their most and all of it. */
+static double swell(uint64_t frame) {
+    return 0.75 - 0.25 * cos(2 * M_PI * (double)frame / SWELL_FRAMES);
+}
+
+static void step_physics(const game *self, uint64_t frame) {
+    double ms = PHYSICS_MS + self->options.scene->crowd_ms * swell(frame);
+    size_t bodies = bodies_for_pairs(ms * self->per_ms.pairs);
+    fw_begin(self->fw, self->physics);
+    size_t pairs = world_step(bodies);
+    fw_end(self->fw, self->physics);
+    fw_set(self->fw, self->entities, (double)bodies);
+    fw_set(self->fw, self->pairs, (double)pairs);
+}
+
+static void update(const game *self, uint64_t frame) {
+    const scene *played = self->options.scene;
+    double ms = UPDATE_MS + (frame % REPLAN_FRAMES == REPLAN_FRAMES - 1 ? played->replan_ms : 0);
+    fw_begin(self->fw, self->update);
+    objects_handle_input();
+    world_plan_paths((size_t)ceil(ms * self->per_ms.paths));
+    if (played->coins) {
+        objects_collect_coins();
+    }
+    if (played->leaks) {
+        objects_keep_replay();
+    }
+    fw_end(self->fw, self->update);
+}
+
+static void render(const game *self, uint64_t frame) {
+    double ms = RENDER_MS + self->options.scene->scenery_ms * swell(frame);
+    draw_list list;
+    world_list_sprites(&list, (size_t)ceil(ms * self->per_ms.sprites));
+    fw_set(self->fw, self->draw_calls, (double)list.sprite_count);
+    if (self->options.scene->render_thread) {
+        render_thread_submit(&list);
+        return;
+    }
+    fw_begin(self->fw, self->render);
+    world_draw(&list);
+    fw_end(self->fw, self->render);
+}
+
+static void print_hud(const game *self) {
+    char text[FW_HUD_TEXT_BYTES];
+    if (fw_hud_text(self->fw, text, sizeof text) > 0) {
+        fw_hud_begin(self->fw);
+        printf("%s\n\n", text);
+        fflush(stdout);
+        fw_hud_end(self->fw);
+    }
+}
+
+static void play(const game *self) {
+    uint64_t start_ns = fw_now_ns();
+    uint64_t hud_ns = start_ns;
+    fw_frame(self->fw);
+    for (uint64_t frame = 0; (double)frame < self->options.frames && !interrupted; frame++) {
+        uint64_t now_ns = fw_now_ns();
+        if ((double)(now_ns - start_ns) / 1e9 >= self->options.seconds) {
+            break;
+        }
+        step_physics(self, frame);
+        update(self, frame);
+        render(self, frame);
+        objects_report(self->fw, self->options.heap);
+        if (now_ns - hud_ns >= HUD_INTERVAL_NS) {
+            hud_ns = now_ns;
+            print_hud(self);
+        }
+        fw_frame(self->fw);
+    }
+}
+
+static bool open_client(game *self) {
+    fw_options options = {
+        .app = "demo", .build = FRAMEWATCH_VERSION, .target_fps = 60, .url = self->options.url};
+    fw_client *fw = self->fw = fw_open(&options);
+    fw_tag(fw, "scene", self->options.scene->name);
+    fw_hud_show(fw, !self->options.quiet);
+    self->physics = fw_phase(fw, "physics");
+    self->update = fw_phase(fw, "update");
+    self->render = self->options.scene->render_thread ? 0 : fw_phase(fw, "render");
+    self->entities = fw_counter(fw, "entities");
+    self->pairs = fw_counter(fw, "pairs");
+    self->draw_calls = fw_counter(fw, "draw_calls");
+    return fw && (!self->options.scene->render_thread || render_thread_start(fw));
+}
+
+static void close_client(const game *self) {
+    if (self->options.scene->render_thread) {
+        render_thread_stop();
+    }
+    fw_client_stats stats;
+    fw_stats(self->fw, &stats);
+    if (stats.connected && fw_flush(self->fw, FLUSH_MS) && !self->options.quiet) {
+        print_hud(self);
+        fw_stats(self->fw, &stats);
+        printf("Played %llu frames. Next: framewatch diagnose %llu\n",
+               (unsigned long long)stats.frames, (unsigned long long)stats.session_id);
+    }
+    fw_close(self->fw);
+}
+
+int main(int count, char **arguments) {
+    game self = {.options = read_options(count, arguments)};
+    world_create();
+    objects_load(self.options.scene->collection_ms, self.options.scene->pooled);
+    self.per_ms = measure_rates();
+    if (!open_client(&self)) {
+        fprintf(stderr, "framewatch-demo: the system has no memory or threads to spare\n");
+        return 2;
+    }
+    signal(SIGINT, interrupt);
+    signal(SIGTERM, interrupt);
+    play(&self);
+    close_client(&self);
+    return 0;
+}
