@@ -11,10 +11,11 @@ add_library(every_call OBJECT programs/every_call.c)
 framewatch_configure(every_call)
 target_link_libraries(every_call PRIVATE framewatch_static)
 
+string(COMPARE NOTEQUAL "${FRAMEWATCH_SANITIZE}" "" sanitized)
 framewatch_tests(client LINK framewatch_static fw_proto dep::nng Threads::Threads)
 add_dependencies(client_helpers sealed_frames unloader framewatch_shared)
 target_compile_definitions(client_helpers PUBLIC
-  SANITIZED=$<BOOL:${FRAMEWATCH_SANITIZE}>
+  SANITIZED=${sanitized}
   SEALED_FRAMES="$<TARGET_FILE:sealed_frames>"
   UNLOADER="$<TARGET_FILE:unloader>"
   SHARED_LIBRARY="$<TARGET_FILE:framewatch_shared>"

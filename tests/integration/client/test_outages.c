@@ -88,11 +88,12 @@ static void check_recovery_from(fake_mood mood, const char *message) {
     fw_frame_at(rig.fw, 0);
     play(&rig, 3000);
     assert_false(fw_flush(rig.fw, 10));
-    WAIT_UNTIL(log_count(message) > 0);
+    WAIT_UNTIL(mood == FAKE_FROZEN ? fake_heard(rig.daemon)->batches > 0 : log_count(message) > 0);
     fake_set_mood(rig.daemon, FAKE_SERVES);
     play(&rig, 3000);
     rig_flush(&rig);
     assert_stored(&rig, 0, 6000);
+    assert_true(log_count(message) > 0);
     assert_int_equal(stats_of(rig.fw).dropped, 0);
     rig_close(&rig);
 }
@@ -151,7 +152,7 @@ static size_t allocated_bytes(void) {
 TEST(no_daemon_makes_the_client_grow_or_holds_up_fw_close) {
     const fake_mood moods[] = {FAKE_FROZEN, FAKE_SLOW, FAKE_NONSENSE};
     for (size_t i = 0; i < sizeof moods / sizeof *moods; i++) {
-        game_rig rig = rig_play();
+        game_rig rig = rig_open((fw_options){.close_timeout_ms = 200});
         play(&rig, 1);
         rig_flush(&rig);
         fake_set_mood(rig.daemon, moods[i]);
