@@ -46,7 +46,8 @@ static source *read_session_file(peeked_file *from, const file_options *options,
     }
     source_info *info = &opened->info;
     info->id = 0;
-    info->state = STATE_ENDED;
+    /* A recording that was lost may lack its end, wherever it is read. */
+    info->state = info->state == STATE_LOST ? STATE_LOST : STATE_ENDED;
     info->pinned = false;
     free(info->format);
     info->format = alloc_text("framewatch session");

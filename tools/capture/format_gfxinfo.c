@@ -29,6 +29,7 @@ typedef struct {
     char window[NAME_BYTES];
     char app[NAME_BYTES];
     double last_vsync_ns;
+    double earlier_vsync_ns; /* the last of the tables before this one */
     int64_t left_out;
 } gfxinfo_state;
 
@@ -60,7 +61,7 @@ static void begin(csv_reader *reader, text_input *input) {
     state->vsync_index = csv_row_find(&reader->header, "IntendedVsync", 0);
     state->completed_index = csv_row_find(&reader->header, "FrameCompleted", 0);
     state->in_table = true;
-    state->last_vsync_ns = -1;
+    state->last_vsync_ns = state->earlier_vsync_ns = -1;
     for (span rest = span_of_buffer(&reader->preamble); rest.length;) {
         read_heading(reader, span_take(&rest, '\n'));
     }
@@ -71,6 +72,7 @@ static bool is_row(csv_reader *reader) {
     span first = csv_cell(&reader->row, 0);
     if (span_equals(first, csv_cell(&reader->header, 0))) {
         state->in_table = true;
+        state->earlier_vsync_ns = state->last_vsync_ns;
         return false;
     }
     state->in_table = state->in_table && !span_starts_with(first, "---PROFILEDATA");
@@ -85,7 +87,7 @@ static bool is_frame(csv_reader *reader) {
     gfxinfo_state *state = reader->state;
     double vsync_ns = csv_number(reader, state->vsync_index);
     double completed_ns = csv_number(reader, state->completed_index);
-    if (vsync_ns <= state->last_vsync_ns) {
+    if (vsync_ns <= state->earlier_vsync_ns) {
         return false;
     }
     if (csv_number(reader, state->flags_index) > 0 || completed_ns <= 0 ||

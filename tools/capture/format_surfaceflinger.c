@@ -21,8 +21,10 @@ static const double PENDING_NS = (double)INT64_MAX;
 
 typedef struct {
     double last_ns;
-    bool dump_is_new; /* none of its frames has been met yet */
+    double earlier_ns; /* the last of the dumps before this one */
+    bool dump_is_new;  /* none of its frames has been met yet */
     int64_t breaks;
+    int64_t left_out;
 } surfaceflinger_state;
 
 static bool is_period(const csv_row *row) {
@@ -42,6 +44,7 @@ static bool is_row(csv_reader *reader) {
     }
     capture_set_target(reader->info, 1e9 / csv_number(reader, 0));
     state->dump_is_new = true;
+    state->earlier_ns = state->last_ns;
     return false;
 }
 
@@ -58,12 +61,18 @@ static bool is_frame(csv_reader *reader) {
         state->breaks++;
     }
     state->dump_is_new = false;
+    state->left_out += repeated && reading_ns > state->earlier_ns;
     state->last_ns = reading_ns > state->last_ns ? reading_ns : state->last_ns;
     return !repeated;
 }
 
 static void finish(csv_reader *reader) {
     const surfaceflinger_state *state = reader->state;
+    if (state->left_out) {
+        source_info_add_note(
+            reader->info, "Rows that are no later than the row before are left out: %" PRId64 ".",
+            state->left_out);
+    }
     if (state->breaks) {
         source_info_add_note(reader->info,
                              "Frames may be missing where a dump does not overlap the one before "

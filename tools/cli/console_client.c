@@ -131,8 +131,8 @@ static bool refuse_stranger(const char *line, fault *error) {
     const char prefix[] = "error: ";
     if (strncmp(line, prefix, strlen(prefix)) != 0) {
         return fail(error, FAULT_CONNECTION,
-                    "that address is not a framewatch console: it said %s. Check --console.",
-                    quote(line).text);
+                    "what answers at that address is not a console. Give --console the address "
+                    "that framewatchd has for --console, and not the one for games.");
     }
     buffer reason = {0};
     text_add_printable(&reason, line + strlen(prefix));

@@ -105,6 +105,10 @@ static void describe(const source_info *info, int64_t id, report *out) {
     report_inline(out, "dropped", info->dropped ? "dropped" : NULL, value_count(info->dropped));
     report_field(out, "format", "Format", value_text(info->format));
     report_inline(out, "column", info->column ? "column" : NULL, value_text(info->column));
+    if (info->state == STATE_LOST) {
+        report_note(out, "The recording was lost, so its last frames may be missing. The new "
+                         "session counts as ended.");
+    }
     for (size_t i = 0; i < info->note_count; i++) {
         report_note(out, "%s", info->notes[i]);
     }

@@ -94,6 +94,8 @@ TEST(gaps_starts_sections_and_markers_survive_import_and_export) {
     const char *copy = scratch_path("rich.fws");
     cli_json(&served, ARGS("export", id, "-o", copy));
     assert_string_equal(as_csv(import(copy)), text);
+    cli_json(&served, ARGS("export", id, "--frames", "3:10", "-o", copy));
+    assert_string_equal(as_csv(import(copy)), as_csv(copy));
 }
 
 TEST(frames_that_were_only_left_out_do_not_become_dropped) {

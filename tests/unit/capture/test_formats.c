@@ -110,6 +110,8 @@ TEST(gfxinfo_joins_overlapping_dumps_and_keeps_windows_apart) {
     const char *both = formatted("%s%s", first, other);
     assert_contains(refusal(both), "--stream 25:b2  1 row from line 14  com.game");
     assert_string_equal(frame_times(stream_of(both, "25:b2")), "2000");
+    const char *twice = gfxinfo_window("a1", "0,1,1000,0,2000,0,\n0,2,1000,0,3000,0,\n");
+    assert_string_equal(frame_times(read_text(twice)), "1 2");
     assert_contains(refusal(gfxinfo_window("a1", "")), "SurfaceFlinger");
     assert_contains(refusal("** Graphics info for pid 25 [com.game] **\n"), "PACKAGE framestats");
 }
@@ -121,6 +123,8 @@ TEST(surfaceflinger_makes_no_frame_of_the_time_between_dumps) {
     assert_string_equal(frame_times(read), "10000 15000 8000");
     assert_near(read->info.target_fps, 120, 0);
     assert_contains(read->notes.bytes, "does not overlap");
+    assert_contains(read_text("8333333\n1 5000 1\n1 5000 1\n1 9000 1\n")->notes.bytes,
+                    "left out: 1");
     assert_contains(refusal("16666666\n\n"), "SurfaceFlinger --list");
 }
 

@@ -1,0 +1,73 @@
+/* The CLI against a daemon as it would be on another machine: a TCP console, tokens and TLS. */
+#include "harness.h"
+
+#include <signal.h>
+
+static const char TOKEN[] = "the-console's-own-token";
+
+static const char *console;
+
+static run_result with(const char *setting, const char *command, const char *operand,
+                       const char *url) {
+    return run_program(ARGS("env", setting, program_path("framewatch"), "--console", console,
+                            command, operand, url ? "--url" : NULL, url),
+                       "frame_ms\n1\n4\n");
+}
+
+TEST(a_console_with_a_token_takes_commands_and_imports_only_with_it) {
+    console = formatted("127.0.0.1:%d", free_port());
+    test_daemon served = daemon_prepare(
+        ARGS("--console", console, "--console-token-file", scratch_file("console.token", TOKEN),
+             "--token-file", scratch_file("game.token", "a-token-that-only-games-have")));
+    daemon_start(&served);
+    run_result result = with("FRAMEWATCH_CONSOLE_TOKEN=", "import", "-", NULL);
+    assert_int_equal(result.status, 2);
+    assert_contains(result.err, "set FRAMEWATCH_CONSOLE_TOKEN");
+    assert_contains(with("FRAMEWATCH_CONSOLE_TOKEN=guess", "stats", "last", NULL).err,
+                    "wrong console token");
+
+    const char *setting = formatted("FRAMEWATCH_CONSOLE_TOKEN=%s", TOKEN);
+    assert_int_equal(with(setting, "import", "-", NULL).status, 0);
+    assert_contains(with(setting, "export", "1", NULL).out, "1,0.001000,4.000");
+    assert_int_equal(daemon_stop(&served, SIGTERM), 0);
+}
+
+/* A self-signed certificate for localhost, followed by its key. */
+static const char *make_certificate(const char *name) {
+    const char *path = scratch_path(name), *key = scratch_path("key.pem");
+    run_result made = run_program(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                                       "ec_paramgen_curve:prime256v1", "-nodes", "-subj",
+                                       "/CN=localhost", "-out", path, "-keyout", key),
+                                  NULL);
+    if (made.status == 127) {
+        print_message("openssl is not installed.\n");
+        skip();
+    }
+    assert_int_equal(made.status, 0);
+    return scratch_file(name, formatted("%s%s", file_text(path), file_text(key)));
+}
+
+TEST(an_import_over_tls_verifies_the_certificate_and_its_name) {
+    const char *own = make_certificate("own.pem"), *other = make_certificate("other.pem");
+    int port = free_port();
+    const char *by_address = formatted("tls+tcp://127.0.0.1:%d", port);
+    const char *by_name = formatted("tls+tcp4://localhost:%d", port);
+    test_daemon served = daemon_prepare(ARGS("--listen", by_address, "--tls-cert", own));
+    daemon_start(&served);
+    console = served.console;
+    const char *trust_own = formatted("FRAMEWATCH_CA_FILE=%s", own);
+    assert_contains(with(formatted("FRAMEWATCH_CA_FILE=%s", other), "import", "-", by_name).err,
+                    "FRAMEWATCH_CA_FILE");
+    assert_contains(with(trust_own, "import", "-", by_address).err, "the name in its certificate");
+    assert_int_equal(with(trust_own, "import", "-", by_name).status, 0);
+    assert_int_equal(json_array_size(array_at(cli_json(&served, ARGS("sessions")), "sessions")), 1);
+    assert_int_equal(daemon_stop(&served, SIGTERM), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_console_with_a_token_takes_commands_and_imports_only_with_it),
+        cmocka_unit_test(an_import_over_tls_verifies_the_certificate_and_its_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
