@@ -17,11 +17,11 @@ enum {
 static const double STALLED_SHARE = 0.1;
 /* ...through at least this share of the allocations. */
 static const double LAZY_SHARE = 0.1;
-/* A sweep that is long enough ends among the oldest objects, which are alive: it runs on for a
- * frame or more after the last fall. */
+/* A sweep ends among the oldest objects, which are alive, so it runs on after its last fall. They
+ * take this share of the time that as much garbage does. A short sweep has no tail to speak of. */
+static const double LIVE_SWEEP_COST = 0.65;
 enum {
-    SHORT_SWEEP_FALLS = 2,
-    SWEEP_TAIL_FRAMES = 2
+    SHORT_SWEEP_FRAMES = 2
 };
 
 static void add(collections *found, size_t row, double freed_bytes) {
@@ -103,13 +103,17 @@ static bool hides_a_fall(const workload *load, double lean_bytes, const heap_mov
            is_pause(load, move->row);
 }
 
-static void add_sweep_tails(collections *found, size_t rows) {
-    for (collection *each = found->items; each < found->items + found->count; each++) {
-        size_t end = each + 1 < found->items + found->count ? each[1].first_row : rows;
-        if (each->row - each->first_row >= SHORT_SWEEP_FALLS &&
-            each->row + SWEEP_TAIL_FRAMES < end) {
-            each->row += SWEEP_TAIL_FRAMES;
-        }
+/* A stepped collector keeps pace with allocation, so the tail is measured in that. */
+static void add_sweep_tail(const workload *load, const heap_curve *heap, size_t end,
+                           collection *sweep) {
+    if (sweep->row - sweep->first_row < SHORT_SWEEP_FRAMES) {
+        return;
+    }
+    double left = workload_allocs(load, sweep->first_row, sweep->row + 1) * LIVE_SWEEP_COST *
+                  fmin(1, heap->bytes[sweep->row] / sweep->freed_bytes);
+    while (sweep->row + 1 < end && left > workload_allocs(load, sweep->row + 1, sweep->row + 2)) {
+        sweep->row++;
+        left -= workload_allocs(load, sweep->row, sweep->row + 1);
     }
 }
 
@@ -140,8 +144,9 @@ static void read_sawtooth(const workload *load, const heap_curve *heap, collecti
         fallen -= move->bytes;
         climb = 0;
     }
-    if (style == SWEEP_STEPPED && heap->sample_rows == 1) {
-        add_sweep_tails(found, load->set->count);
+    for (size_t i = 0; style == SWEEP_STEPPED && heap->sample_rows == 1 && i < found->count; i++) {
+        size_t end = i + 1 < found->count ? found->items[i + 1].first_row : load->set->count;
+        add_sweep_tail(load, heap, end, &found->items[i]);
     }
 }
 
@@ -164,17 +169,22 @@ static void read_heap(const workload *load, const heap_curve *heap, collections 
     }
 }
 
-/* A game may report one pause in several ways, so the longest counts and not the sum. */
+static bool tells_pauses(const series *column) {
+    return column->type == SERIES_GC_PAUSE || column->role == ROLE_GC;
+}
+
+/* Phases add up. A track may tell of the same pause again, so there the longest counts. */
 static double *gather_pauses(const frames *set) {
     double *pause_us = NULL;
-    for (size_t i = 0; i < set->series_count; i++) {
-        const series *each = &set->series[i];
-        if (each->type != SERIES_GC_PAUSE && each->role != ROLE_GC) {
+    for (const series *each = set->series; each < set->series + set->series_count; each++) {
+        if (!tells_pauses(each)) {
             continue;
         }
         pause_us = pause_us ? pause_us : alloc_zeroed(set->count, sizeof *pause_us);
         for (size_t row = 0; row < set->count; row++) {
-            pause_us[row] = fmax(pause_us[row], each->values[row]);
+            double us = amount_at(each->values, row);
+            pause_us[row] =
+                each->type == SERIES_PHASE ? pause_us[row] + us : fmax(pause_us[row], us);
         }
     }
     return pause_us;

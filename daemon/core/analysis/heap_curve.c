@@ -31,10 +31,6 @@ static const double LEAST_NURSERY_OBJECTS = 2000;
 /* A timer gives gaps that are this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
 
-static double allocs_at(const workload *load, size_t row) {
-    return load->allocs ? amount_at(load->allocs, row) : 1;
-}
-
 /* What the heap did during frames that were dropped or left out is no move. */
 static void find_moves(const workload *load, heap_curve *curve) {
     const int64_t *number = load->set->number;
@@ -45,7 +41,7 @@ static void find_moves(const workload *load, heap_curve *curve) {
             before = UNKNOWN;
         }
         move.rows++;
-        move.allocs += allocs_at(load, row);
+        move.allocs += workload_allocs(load, row, row + 1);
         if (!is_known(curve->bytes[row]) || curve->bytes[row] == before) {
             continue;
         }
@@ -139,8 +135,9 @@ static double uncounted_share(const workload *load, const heap_curve *curve) {
     double all = 0;
     double level = 0;
     for (size_t i = 0; i < curve->move_count; i++) {
-        all += curve->moves[i].allocs;
-        level += curve->moves[i].allocs - allocs_at(load, curve->moves[i].row);
+        const heap_move *move = &curve->moves[i];
+        all += move->allocs;
+        level += move->allocs - workload_allocs(load, move->row, move->row + 1);
     }
     return level / all;
 }

@@ -72,16 +72,11 @@ static size_t cycle_start(const estimate *self, size_t index) {
 }
 
 static size_t marking_start(const estimate *self, size_t index) {
-    const double *allocs = self->load->allocs;
     size_t start = cycle_start(self, index);
     size_t row = self->found->items[index].first_row;
-    double left = 0;
-    for (size_t each = start; each < row; each++) {
-        left += MARKING_SHARE * (allocs ? amount_at(allocs, each) : 1);
-    }
-    while (row > start && left > 0) {
-        row--;
-        left -= allocs ? amount_at(allocs, row) : 1;
+    double left = MARKING_SHARE * workload_allocs(self->load, start, row);
+    for (; row > start && left > 0; row--) {
+        left -= workload_allocs(self->load, row - 1, row);
     }
     return row;
 }
@@ -223,8 +218,9 @@ static double usual_cost(const estimate *self, size_t index) {
                                       : percentile_of(any, any_count, 50);
 }
 
-/* The most of this frame's jump that could be the game's own spike. */
-static double own_spike_limit(estimate *self, size_t row) {
+/* The most of this frame's jump that could be the game's own spike. A lone burst of allocations
+ * vouches for one, but only if other collections show what this one would have cost. */
+static double own_spike_limit(estimate *self, size_t row, bool cost_is_known) {
     const workload *load = self->load;
     double limit_us = 0;
     for (size_t i = 0; i < load->part_count; i++) {
@@ -234,7 +230,8 @@ static double own_spike_limit(estimate *self, size_t row) {
         if (own->beat.exact && !is_on_beat(own, load->set->number[row])) {
             most_us = 0;
         }
-        if (part->role == ROLE_IO || (most_us == 0 && workload_is_lone_burst(load, row))) {
+        if (part->role == ROLE_IO ||
+            (most_us == 0 && cost_is_known && workload_is_lone_burst(load, row))) {
             most_us = INFINITY;
         }
         if (is_work(part) && most_us > 0) {
@@ -258,10 +255,10 @@ static void charge_collection(estimate *self, size_t index, double *pause_us) {
         if (collector_may_run(self, index, row)) {
             double jump_us = work_jump(self->load, row);
             bool in_steps = row < each->first_row ? self->stepped : each->first_row < each->row;
-            double beyond_us = in_steps && is_in_a_run(self->load, row)
-                                   ? 0
-                                   : jump_us - (row < each->first_row ? 0 : usual_us);
-            pause_us[row] = jump_us - fmin(fmax(0, beyond_us), own_spike_limit(self, row));
+            double expected_us = row < each->first_row ? 0 : fmax(0, usual_us);
+            double own_us =
+                in_steps && is_in_a_run(self->load, row) ? 0 : fmax(0, jump_us - expected_us);
+            pause_us[row] = jump_us - fmin(own_us, own_spike_limit(self, row, is_known(usual_us)));
         }
     }
 }

@@ -52,6 +52,14 @@ double workload_proven_work_us(const workload *load, size_t row) {
     return load->work_us[row] - (load->busy_us ? 0 : load->unphased_work_us[row]);
 }
 
+double workload_allocs(const workload *load, size_t first, size_t end) {
+    double sum = 0;
+    for (size_t row = first; row < end; row++) {
+        sum += load->allocs ? amount_at(load->allocs, row) : 1;
+    }
+    return sum;
+}
+
 bool workload_is_lone_burst(const workload *load, size_t row) {
     if (!load->allocs || row == 0 || row + 1 == load->set->count) {
         return false;

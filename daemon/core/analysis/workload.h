@@ -49,6 +49,9 @@ bool workload_is_spike(const workload *load, size_t row);
 
 /* The work that busy time or phases vouch for. The rest may be waiting. */
 double workload_proven_work_us(const workload *load, size_t row);
+/* The allocations from `first` up to `end`, which are a collector's clock. Without counts, each
+ * frame has one. */
+double workload_allocs(const workload *load, size_t first, size_t end);
 /* Whether the frame allocates far more than both its neighbours, and so ran something unusual. */
 bool workload_is_lone_burst(const workload *load, size_t row);
 /* Whether the frame allocates so little that a collector driven by allocation would rest in it. */
