@@ -20,6 +20,8 @@ static const double LAZY_SHARE = 0.1;
 /* A sweep ends among the oldest objects, which are alive, so it runs on after its last fall. They
  * take this share of the time that as much garbage does. A short sweep has no tail to speak of. */
 static const double LIVE_SWEEP_COST = 0.65;
+/* A collection that leaves this many times what it frees did not visit the old objects. */
+static const double WHOLE_HEAP_LIVE_A_FREED = 2;
 enum {
     SHORT_SWEEP_FRAMES = 2
 };
@@ -106,11 +108,13 @@ static bool hides_a_fall(const workload *load, double lean_bytes, const heap_mov
 /* A stepped collector keeps pace with allocation, so the tail is measured in that. */
 static void add_sweep_tail(const workload *load, const heap_curve *heap, size_t end,
                            collection *sweep) {
-    if (sweep->row - sweep->first_row < SHORT_SWEEP_FRAMES) {
+    double live_a_freed = heap->bytes[sweep->row] / sweep->freed_bytes;
+    if (sweep->row - sweep->first_row < SHORT_SWEEP_FRAMES ||
+        !(live_a_freed < WHOLE_HEAP_LIVE_A_FREED)) {
         return;
     }
     double left = workload_allocs(load, sweep->first_row, sweep->row + 1) * LIVE_SWEEP_COST *
-                  fmin(1, heap->bytes[sweep->row] / sweep->freed_bytes);
+                  fmin(1, live_a_freed);
     while (sweep->row + 1 < end && left > workload_allocs(load, sweep->row + 1, sweep->row + 2)) {
         sweep->row++;
         left -= workload_allocs(load, sweep->row, sweep->row + 1);

@@ -1,0 +1,1 @@
+framewatch_tests(diagnosis LINK fw_analysis fw_capture)

@@ -1,0 +1,182 @@
+#include "scene.h"
+
+#include "memory_use.h"
+
+static bool collected[SCENE_FRAMES];
+
+static frames coins(double pause_us, size_t *count) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_allocate_in_bursts(&set);
+    *count = scene_collect(&set, 3 * MB, pause_us, collected);
+    return set;
+}
+
+static void expect_collections(frames *set, heap_shape shape, size_t count) {
+    causes study = scene_study(set);
+    assert_int_equal(study.heap.shape, shape);
+    assert_int_equal(study.collections.count, count);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(collected[study.collections.items[i].row]);
+    }
+    scene_end(set, &study);
+}
+
+TEST(a_sawtooth_gives_each_collection_with_its_yield_and_cost) {
+    size_t count;
+    frames set = coins(40 * MS, &count);
+    causes study = scene_study(&set);
+    memory_use use = memory_use_measure(&study);
+    double seconds = (double)frames_end_us(&set) / 1e6;
+    assert_false(study.collections.reported);
+    assert_near(use.freed_bytes, 3 * MB, 1);
+    assert_near(use.pause_us, 40 * MS, 0.3 * MS);
+    assert_near(use.period_us, 1e6 * seconds / (double)count, 60 * MS);
+    assert_near(use.allocated_bytes_per_s, 3 * MB * (double)count / seconds, 0.2 * MB);
+    assert_near(use.quiet_allocs, 3, 0);
+    assert_near(use.burst_allocs, 800, 5);
+    causes_free(&study);
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
+TEST(the_rises_of_a_coarse_figure_are_not_collections) {
+    size_t count;
+    frames set = coins(40 * MS, &count);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] = floor(heap[row] / (0.5 * MB)) * 0.5 * MB;
+    }
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
+TEST(a_sampled_figure_puts_each_collection_on_its_pause) {
+    for (int held = 0; held < 2; held++) {
+        size_t count;
+        frames set = coins(40 * MS, &count);
+        double *heap = scene_series(&set, SERIES_HEAP, "");
+        EACH_ROW(&set) {
+            heap[row] = row % 15 == 0 ? heap[row] : held ? heap[row - 1] : UNKNOWN;
+        }
+        expect_collections(&set, HEAP_SAWTOOTH, count);
+    }
+}
+
+TEST(a_frozen_figure_leaves_collections_unknown) {
+    size_t count;
+    frames set = coins(40 * MS, &count);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] = row < 1000 ? 30 * MB : 20 * MB;
+    }
+    causes study = scene_study(&set);
+    assert_int_equal(study.heap.shape, HEAP_FROZEN);
+    assert_false(study.collections.known);
+    assert_false(is_known(memory_use_measure(&study).total_pause_us));
+    scene_end(&set, &study);
+}
+
+TEST(each_step_of_a_staircase_is_a_collection) {
+    /* Long pauses with many survivors, and pauses too short to see with hardly any. */
+    const double pauses_us[] = {10 * MS, 0};
+    const double survivors_bytes[] = {2 * MB, 2000};
+    for (size_t i = 0; i < 2; i++) {
+        size_t count;
+        frames set = coins(pauses_us[i], &count);
+        double *heap = scene_series(&set, SERIES_HEAP, "");
+        EACH_ROW(&set) {
+            heap[row] = row == 0 ? 20 * MB : heap[row - 1] + collected[row] * survivors_bytes[i];
+        }
+        expect_collections(&set, HEAP_STAIRCASE, count);
+    }
+}
+
+TEST(a_sweep_over_several_frames_is_one_collection) {
+    /* One that frees half the heap runs on through the live objects after its last fall. */
+    const double live_bytes[] = {20 * MB, 5 * MB};
+    const size_t last_rows[] = {100, 102};
+    for (size_t i = 0; i < 2; i++) {
+        frames set = scene_start(SCENE_FRAMES);
+        scene_fill(&set, SERIES_ALLOCS, "", 1000);
+        double *heap = scene_series(&set, SERIES_HEAP, "");
+        EACH_ROW(&set) {
+            double at = (double)(row % 100);
+            heap[row] = live_bytes[i] + 1000 * OBJECT_BYTES * (at <= 95 ? at : 19 * (100 - at));
+        }
+        causes study = scene_study(&set);
+        assert_int_equal(study.collections.count, SCENE_FRAMES / 100);
+        assert_int_equal(study.collections.items[0].first_row, 96);
+        assert_int_equal(study.collections.items[0].row, last_rows[i]);
+        scene_end(&set, &study);
+    }
+}
+
+TEST(a_nursery_that_fills_every_few_frames_is_not_manual_freeing) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_allocate_steadily(&set, 4000);
+    expect_collections(&set, HEAP_SAWTOOTH, scene_collect(&set, 1 * MB, 0.2 * MS, collected));
+}
+
+TEST(manual_freeing_is_no_collection) {
+    const double jitters_bytes[] = {100, 1 * MB};
+    for (size_t i = 0; i < 2; i++) {
+        uint64_t seed = 4;
+        frames set = scene_start(SCENE_FRAMES);
+        scene_allocate_steadily(&set, 100);
+        double *heap = scene_series(&set, SERIES_HEAP, "");
+        EACH_ROW(&set) {
+            heap[row] = 20 * MB + rint(jitters_bytes[i] * random_fraction(&seed));
+        }
+        expect_collections(&set, HEAP_MANUAL, 0);
+    }
+}
+
+TEST(reported_pauses_replace_the_guess) {
+    const series_type types[] = {SERIES_GC_PAUSE, SERIES_TRACK, SERIES_PHASE};
+    for (size_t i = 0; i < 3; i++) {
+        size_t count;
+        frames set = coins(40 * MS, &count);
+        scene_series(&set, types[i], series_type_is_named(types[i]) ? "gc" : "")[77] = 1234;
+        causes study = scene_study(&set);
+        assert_true(study.collections.reported);
+        assert_int_equal(study.collections.count, 1);
+        assert_int_equal(study.collections.items[0].row, 77);
+        assert_near(memory_use_measure(&study).pause_us, 1234, 0);
+        scene_end(&set, &study);
+    }
+}
+
+TEST(a_collector_stepped_in_every_frame_still_has_its_cycles_read_off_the_heap) {
+    size_t count;
+    frames set = coins(0, &count);
+    EACH_ROW(&set) {
+        scene_add_work(&set, "gc", row, 0.5 * MS);
+    }
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
+TEST(a_fall_during_missing_frames_is_no_collection) {
+    size_t count;
+    frames set = coins(40 * MS, &count);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    for (size_t row = 1250; row < set.count; row++) {
+        set.number[row] += 500;
+        heap[row] -= 10 * MB;
+    }
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sawtooth_gives_each_collection_with_its_yield_and_cost),
+        cmocka_unit_test(the_rises_of_a_coarse_figure_are_not_collections),
+        cmocka_unit_test(a_sampled_figure_puts_each_collection_on_its_pause),
+        cmocka_unit_test(a_frozen_figure_leaves_collections_unknown),
+        cmocka_unit_test(each_step_of_a_staircase_is_a_collection),
+        cmocka_unit_test(a_sweep_over_several_frames_is_one_collection),
+        cmocka_unit_test(a_nursery_that_fills_every_few_frames_is_not_manual_freeing),
+        cmocka_unit_test(manual_freeing_is_no_collection),
+        cmocka_unit_test(reported_pauses_replace_the_guess),
+        cmocka_unit_test(a_collector_stepped_in_every_frame_still_has_its_cycles_read_off_the_heap),
+        cmocka_unit_test(a_fall_during_missing_frames_is_no_collection),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
