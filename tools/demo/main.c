@@ -7,10 +7,10 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* The healthy game takes a third of the budget at 60 FPS. */
-#define PHYSICS_MS 1.5
-#define UPDATE_MS 1.5
-#define RENDER_MS 2.5
+/* The healthy game takes a quarter of the budget at 60 FPS. */
+#define PHYSICS_MS 1.0
+#define UPDATE_MS 1.0
+#define RENDER_MS 2.0
 
 #define HUD_INTERVAL_NS 1000000000
 

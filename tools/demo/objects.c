@@ -10,6 +10,7 @@
 
 enum {
     HEAP_LIMIT_BYTES = 512 * 1000 * 1000,
+    FEWEST_PROPS = 100 * 1000,
     MOST_PROPS = 4 * 1000 * 1000,
     EVENTS_A_FRAME = 3,
     PARTICLES_A_COIN = 800,
@@ -95,9 +96,10 @@ static void load_level(double pause_ms) {
     link **props = must_have(malloc(MOST_PROPS * sizeof *props));
     props[0] = level = push(NULL, NULL);
     size_t count = 1;
-    for (double ms = 0; ms < pause_ms && count < MOST_PROPS; ms = cpu_ms_of(collect, 0)) {
+    for (double ms = 0; count < FEWEST_PROPS || (ms < pause_ms && count < MOST_PROPS);
+         ms = cpu_ms_of(collect, 0)) {
         double growth = fmin(2, fmax(1.1, sqrt(pause_ms / fmax(ms, 1))));
-        for (size_t goal = (size_t)fmin((double)count * growth + 20000, MOST_PROPS);
+        for (size_t goal = (size_t)fmin(fmax((double)count * growth, FEWEST_PROPS), MOST_PROPS);
              count < goal;) {
             link *neighbour = props[world_random((uint32_t)count)];
             props[count++] = neighbour->next = push(neighbour->next, NULL);

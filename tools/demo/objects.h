@@ -10,7 +10,7 @@ typedef enum {
     HEAP_FROZEN,   /* as in Chrome on a phone */
 } heap_reporting;
 
-/* Loads a level large enough that a collection takes about `pause_ms`. */
+/* Loads a level large enough that a collection takes at least `pause_ms`. */
 void objects_load(double pause_ms, bool pool_particles);
 
 /* Each of these is part of one frame's update. */

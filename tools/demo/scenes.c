@@ -1,15 +1,15 @@
 #include "scenes.h"
 
 const scene scenes[] = {
-    {"coins", "each coin allocates 800 particles, and the collector stutters", .collection_ms = 36,
+    {"coins", "each coin allocates 800 particles, and the collector stutters", .collection_ms = 40,
      .coins = true},
-    {"coins-pooled", "the same, mended with a pool of particles", .collection_ms = 36,
+    {"coins-pooled", "the same, mended with a pool of particles", .collection_ms = 40,
      .coins = true, .pooled = true},
-    {"render", "too many draw calls", .scenery_ms = 32},
-    {"render-thread", "the same on a render thread, one frame behind", .scenery_ms = 32,
+    {"render", "too many draw calls", .scenery_ms = 36},
+    {"render-thread", "the same on a render thread, one frame behind", .scenery_ms = 36,
      .render_thread = true},
-    {"logic", "every path is planned again in one frame out of 30", .replan_ms = 36},
-    {"physics", "a crowd in which every pair is tested", .crowd_ms = 34},
+    {"logic", "every path is planned again in one frame out of 30", .replan_ms = 42},
+    {"physics", "a crowd in which every pair is tested", .crowd_ms = 36},
     {"leak", "a replay that is never trimmed", .leaks = true},
     {"healthy", "nothing is wrong", .coins = false},
     {0},

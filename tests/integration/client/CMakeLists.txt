@@ -23,3 +23,7 @@ target_compile_definitions(client_helpers PUBLIC
   C_COMPILER="${CMAKE_C_COMPILER}"
   CLIENT_BUILD_FOLDER="${PROJECT_BINARY_DIR}/client"
   LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
+
+framewatch_tests(demo FOLDER heavy LABEL heavy TIMEOUT 600)
+target_compile_definitions(demo_scenes PRIVATE SANITIZED=${sanitized})
+set_tests_properties(demo.scenes PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,41 @@
+/* The demo's command line. What its scenes show depends on real time, and is a heavy test. */
+#include "harness.h"
+
+#include <signal.h>
+
+TEST(the_demo_plays_as_many_frames_as_it_is_asked_for_and_prints_the_hud) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    const char *scenes[] = {"coins", "render-thread"};
+    for (size_t i = 0; i < 2; i++) {
+        run_result run = run_program(ARGS(program_path("framewatch-demo"), scenes[i], "--frames",
+                                          "30", "--url", daemon.ipc_url),
+                                     NULL);
+        assert_int_equal(run.status, 0);
+        assert_contains(run.out, "\nP50 ");
+        json_t *stats = cli_json(&daemon, ARGS("stats", formatted("scene=%s", scenes[i])));
+        assert_near(number_at(stats, "frames"), 30, 0);
+    }
+    daemon_stop(&daemon, SIGTERM);
+}
+
+TEST(a_wrong_command_line_lists_the_scenes) {
+    const char *demo = program_path("framewatch-demo");
+    const char *const *lines[] = {ARGS(demo), ARGS(demo, "coin"), ARGS(demo, "coins", "--loud"),
+                                  ARGS(demo, "coins", "--seconds", "soon"),
+                                  ARGS(demo, "coins", "--frames", "1.5")};
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        run_result run = run_program(lines[i], NULL);
+        assert_int_equal(run.status, 2);
+        assert_contains(run.err, "coins-pooled");
+        assert_string_equal(run.out, "");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_demo_plays_as_many_frames_as_it_is_asked_for_and_prints_the_hud),
+        cmocka_unit_test(a_wrong_command_line_lists_the_scenes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
