@@ -43,8 +43,10 @@ done
 # play SCENE DESCRIPTION. In the background, since a signal does not interrupt a foreground job.
 play() {
     say "Playing '$1' for $PLAY_SECONDS s: $2"
-    "$bin/framewatch-demo" "$1" --seconds "$PLAY_SECONDS" &
+    "$bin/framewatch-demo" "$1" --seconds "$PLAY_SECONDS" --quiet >/dev/null &
     wait $!
+    say "framewatch stats last"
+    "$bin/framewatch" stats last
     say "framewatch diagnose last"
     "$bin/framewatch" diagnose last
 }
