@@ -234,9 +234,17 @@ json_t *cli_json(const test_daemon *daemon, const char *const *arguments) {
     const char *argv[MOST_ARGUMENTS] = {0};
     add_arguments(argv, add_arguments(argv, 0, arguments), ARGS("--json"));
     run_result result = cli(daemon, argv);
-    json_t *parsed = result.status == 0 ? json_loads(result.out, JSON_REJECT_DUPLICATES, NULL) : 0;
-    if (!parsed) {
+    if (result.status != 0) {
         fail_test("%s exited %d with:\n%s%s", arguments[0], result.status, result.out, result.err);
+    }
+    return parsed_json(result.out);
+}
+
+json_t *parsed_json(const char *text) {
+    json_error_t error;
+    json_t *parsed = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    if (!parsed) {
+        fail_test("%s, in:\n%.2000s", error.text, text);
     }
     return keep(parsed);
 }

@@ -64,6 +64,9 @@ run_result cli(const test_daemon *daemon, const char *const *arguments);
 /* The same with --json. It must succeed. The result lasts until the program ends. */
 json_t *cli_json(const test_daemon *daemon, const char *const *arguments);
 
+/* The text must be JSON. The result lasts until the program ends. */
+json_t *parsed_json(const char *text);
+
 /* A member that must exist and have this type. */
 double number_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);

@@ -1,0 +1,1 @@
+framewatch_tests(core LINK fw_command fw_codec fw_render)

@@ -1,0 +1,1 @@
+framewatch_tests(session LINK fw_session core_helpers)

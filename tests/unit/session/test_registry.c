@@ -1,0 +1,132 @@
+/* States and windows of running sessions, with the time passed in. */
+#include "registry.h"
+#include "samples.h"
+#include "window.h"
+
+enum {
+    SECOND_US = 1000000,
+};
+
+static const session_key KEY = {{1}};
+static int64_t lost_id;
+
+static void note_lost(int64_t id) {
+    lost_id = id;
+}
+
+static bool commit(registry *running, int64_t now_us, bool bye) {
+    delivery stored = {.key = KEY, .receipt = {.id = 7, .window_frames = 300, .ended = bye}};
+    standing session;
+    return registry_commit(running, &stored, &(pulse){0}, now_us, &session);
+}
+
+static registry *with_one_session(void) {
+    registry *running =
+        registry_new((session_limits){2 * SECOND_US, 60 * SECOND_US, 15 * SECOND_US});
+    assert_true(commit(running, 0, false));
+    return running;
+}
+
+static session_state state_after(registry *running, pulse heard) {
+    standing session;
+    source_info info = {.id = 7, .state = STATE_LOST};
+    assert_true(registry_hear(running, &KEY, &heard, SECOND_US, &session));
+    registry_describe(running, &info, SECOND_US);
+    session_state state = info.state;
+    source_info_free(&info);
+    return state;
+}
+
+TEST(an_overdue_frame_is_hung_unless_the_game_is_paused_or_loading) {
+    registry *running = with_one_session();
+    assert_int_equal(state_after(running, (pulse){.open_us = 2 * SECOND_US - 1}), STATE_LIVE);
+    assert_int_equal(state_after(running, (pulse){.open_us = 2 * SECOND_US}), STATE_HUNG);
+    assert_int_equal(state_after(running, (pulse){.open_us = 90 * SECOND_US, .paused = true}),
+                     STATE_PAUSED);
+    assert_int_equal(state_after(running, (pulse){.open_us = 59 * SECOND_US, .loading = true}),
+                     STATE_LIVE);
+    assert_int_equal(state_after(running, (pulse){.open_us = 60 * SECOND_US, .loading = true}),
+                     STATE_HUNG);
+    assert_int_equal(state_after(running, (pulse){0}), STATE_LIVE);
+    registry_free(running);
+}
+
+TEST(a_hung_session_names_its_phase_and_keeps_counting) {
+    registry *running = with_one_session();
+    state_after(running, (pulse){.open_us = 3 * SECOND_US, .open_phase = "physics"});
+    source_info info = {.id = 7, .state = STATE_LOST};
+    registry_describe(running, &info, 2 * SECOND_US);
+    assert_string_equal(info.open_phase, "physics");
+    assert_int_equal(info.open_us, 4 * SECOND_US);
+    source_info_free(&info);
+    registry_free(running);
+}
+
+TEST(a_silent_session_is_lost_and_runs_again_when_it_returns) {
+    registry *running = with_one_session();
+    registry_expire(running, 15 * SECOND_US - 1, note_lost);
+    assert_int_equal(registry_count(running), 1);
+    registry_expire(running, 15 * SECOND_US, note_lost);
+    assert_int_equal(lost_id, 7);
+    assert_int_equal(registry_count(running), 0);
+    assert_true(commit(running, 99 * SECOND_US, false));
+    assert_false(commit(running, 99 * SECOND_US, true));
+    assert_int_equal(registry_count(running), 0);
+    registry_free(running);
+}
+
+TEST(the_hud_agrees_with_stats_on_the_newest_frames_of_play) {
+    uint64_t seed = 21;
+    frames window = {0}, play = {0};
+    int64_t next = 0;
+    for (int round = 0; round < 60; round++) {
+        int64_t resent = next > 5 ? (int64_t)random_below(&seed, 5) : 0;
+        frames batch =
+            random_frames(&seed, next - resent, 0, 6 + random_below(&seed, round % 7 ? 20 : 900));
+        window_add(&window, 300, &batch, next);
+        for (size_t row = (size_t)resent; row < batch.count; row++) {
+            const section *part = frames_section_of(&batch, batch.number[row]);
+            add_frames(&play, !part || !part->loading, batch.frame_us[row]);
+        }
+        next = frames_span(&batch).end;
+        frames_free(&batch);
+        wire_hud hud = window_hud(&window);
+        json_t *figures = answer_json(NULL, &play, "stats 1 --window");
+        assert_int_equal(hud.frames, (int64_t)number_at(figures, "frames"));
+        if (hud.frames > 0) {
+            assert_near(hud.fps, number_at(figures, "fps"), 1e-6);
+            assert_near(hud.p50_us, number_at(figures, "p50_ms") * 1000, 1e-6);
+            assert_near(hud.p99_us, number_at(figures, "p99_ms") * 1000, 1e-6);
+            assert_near(hud.max_us, number_at(figures, "max_ms") * 1000, 1e-6);
+        }
+        assert_in_range(window.capacity, 0, 450);
+    }
+    frames_free(&window);
+    frames_free(&play);
+}
+
+TEST(names_are_limited_across_batches) {
+    frames window = {0};
+    for (int i = 0; i <= WIRE_MAX_PHASES; i++) {
+        frames batch = {0};
+        fault error;
+        add_frames(&batch, 1, 1000);
+        frames_ensure_series(&batch, SERIES_PHASE, "phase 0");
+        frames_ensure_series(&batch, SERIES_PHASE, formatted("phase %d", i));
+        assert_int_equal(window_check_names(&window, &batch, &error), i < WIRE_MAX_PHASES);
+        window_add(&window, 300, &batch, 0);
+        frames_free(&batch);
+    }
+    frames_free(&window);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_overdue_frame_is_hung_unless_the_game_is_paused_or_loading),
+        cmocka_unit_test(a_hung_session_names_its_phase_and_keeps_counting),
+        cmocka_unit_test(a_silent_session_is_lost_and_runs_again_when_it_returns),
+        cmocka_unit_test(the_hud_agrees_with_stats_on_the_newest_frames_of_play),
+        cmocka_unit_test(names_are_limited_across_batches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+framewatch_tests(store LINK fw_store core_helpers dep::sqlite)

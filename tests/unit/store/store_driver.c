@@ -1,0 +1,107 @@
+#include "store_driver.h"
+
+#include <sqlite3.h>
+#include <sys/stat.h>
+
+int64_t now_unix_us = 20000 * DAY_US;
+
+const char *new_folder(void) {
+    static int serial;
+    const char *folder = scratch_path(formatted("store%d", ++serial));
+    require(mkdir(folder, 0700) == 0);
+    return folder;
+}
+
+store *open_store(const char *folder, store_options options) {
+    fault error;
+    store *sessions = store_open(folder, options, &error);
+    if (!sessions) {
+        fail_test("%s", error.message);
+    }
+    return sessions;
+}
+
+void close_store(store *sessions) {
+    fault error;
+    require(store_close(sessions, now_unix_us, &error));
+}
+
+const char *copy_folder(const char *folder) {
+    const char *copy = new_folder();
+    assert_int_equal(run_program(ARGS("cp", "-R", formatted("%s/.", folder), copy), NULL).status,
+                     0);
+    return copy;
+}
+
+void maintain(store *sessions) {
+    fault error;
+    for (bool has_more = true; has_more;) {
+        if (!store_maintain(sessions, now_unix_us, &has_more, &error)) {
+            fail_test("%s", error.message);
+        }
+    }
+}
+
+receipt deliver(store *sessions, int game, const frames *set, frame_range range, bool bye) {
+    delivery sent = {.key = {{(uint8_t)game}},
+                     .has_description = true,
+                     .first = range.first,
+                     .dropped = range.first,
+                     .bye = bye};
+    source_info_set_tag(&sent.description, "app", formatted("game%d", game));
+    frames_append(&sent.frames, set, range);
+    fault error;
+    store_commit(sessions, &(delivery *){&sent}, 1, now_unix_us, &error);
+    receipt result = sent.receipt;
+    delivery_free(&sent);
+    return result;
+}
+
+source *read_session(store *sessions, int64_t id) {
+    fault error;
+    return store_read(sessions, &(source_name){.kind = NAME_ID, .text = "", .id = id}, &error);
+}
+
+static void assert_counts(const source_info *info, const frames *expected) {
+    assert_int_equal(info->frame_count, expected->count);
+    assert_int_equal(info->dropped, frames_dropped(expected));
+    assert_int_equal(info->range.first, frames_span(expected).first);
+    assert_int_equal(info->range.end, frames_span(expected).end);
+    assert_int_equal(info->begin_us, expected->count > 0 ? expected->start_us[0] : 0);
+    assert_int_equal(info->end_us, frames_end_us(expected));
+}
+
+void assert_stored(store *sessions, int64_t id, const frames *expected) {
+    static uint64_t seed;
+    source *read = read_session(sessions, id);
+    require(read);
+    assert_counts(&read->info, expected);
+    assert_source_has(read, expected, &seed);
+    source_close(read);
+
+    source_info *infos = NULL;
+    size_t count = 0;
+    fault error;
+    require(
+        store_list(sessions, &(source_name){.kind = NAME_ID, .id = id}, &infos, &count, &error));
+    require(count == 1);
+    assert_counts(&infos[0], expected);
+    source_info_free_all(infos, count);
+}
+
+static int keep_first_value(void *found, int count, char **values, char **names) {
+    (void)count, (void)names;
+    *(int64_t *)found = values[0] ? strtoll(values[0], NULL, 10) : 0;
+    return 0;
+}
+
+int64_t run_sql(const char *folder, const char *sql) {
+    sqlite3 *db = NULL;
+    int64_t found = 0;
+    require(sqlite3_open(formatted("%s/" STORE_FILE_NAME, folder), &db) == SQLITE_OK);
+    if (sqlite3_exec(db, sql, keep_first_value, &found, NULL) != SQLITE_OK) {
+        fail_test("%s: %s", sql, sqlite3_errmsg(db));
+    }
+    sqlite3_close(db);
+    return found;
+}

@@ -1,0 +1,96 @@
+#include "store_driver.h"
+
+#include "buffer.h"
+
+static buffer logged;
+
+static void keep_line(const char *message) {
+    buffer_printf(&logged, "%s\n", message);
+}
+
+static void pin(store *sessions, int64_t id) {
+    fault error;
+    require(store_edit(sessions, id, &(session_edit){.pin = true}, &error));
+}
+
+TEST(age_removes_old_sessions_trims_a_long_one_and_spares_the_pinned) {
+    uint64_t seed = 2;
+    store *sessions =
+        open_store(new_folder(), (store_options){.most_age_us = 7 * DAY_US, .log = keep_line});
+    frames set = random_frames(&seed, 0, 0, 20000), kept = {0}, small = {0};
+    frames_append(&small, &set, (frame_range){0, 100});
+    int64_t old = deliver(sessions, 1, &small, ALL_FRAMES, true).id;
+    int64_t empty = deliver(sessions, 2, &(frames){0}, ALL_FRAMES, true).id;
+    int64_t pinned = deliver(sessions, 3, &small, ALL_FRAMES, true).id;
+    pin(sessions, pinned);
+    int64_t server = 0;
+    for (int64_t day = 0; day < 10; day++) {
+        server = deliver(sessions, 4, &set, (frame_range){day * 2000, day * 2000 + 2000}, false).id;
+        maintain(sessions);
+        now_unix_us += DAY_US + SECOND_US;
+    }
+    assert_null(read_session(sessions, old));
+    assert_null(read_session(sessions, empty));
+    assert_stored(sessions, pinned, &small);
+    frames_append(&kept, &set, (frame_range){6000, 20000});
+    assert_stored(sessions, server, &kept);
+    assert_contains(buffer_text(&logged), "removed session 1 (game1): older than 7.0 days");
+    assert_contains(buffer_text(&logged), "removed the oldest 2,000 frames of session 4");
+    close_store(sessions);
+    frames_free(&set);
+    frames_free(&kept);
+    frames_free(&small);
+    buffer_free(&logged);
+}
+
+TEST(size_keeps_the_newest_frames_whole_and_the_file_bounded) {
+    enum {
+        LIMIT_BYTES = 400000,
+        FRAMES = 100000
+    };
+    uint64_t seed = 4;
+    const char *folder = new_folder();
+    store *sessions =
+        open_store(folder, (store_options){.most_bytes = LIMIT_BYTES, .log = keep_line});
+    frames set = random_frames(&seed, 0, 0, FRAMES), kept = {0};
+    int64_t id = 0;
+    for (int64_t first = 0; first < FRAMES; first += 2000) {
+        id = deliver(sessions, 1, &set, (frame_range){first, first + 2000}, false).id;
+        now_unix_us += SECOND_US;
+        maintain(sessions);
+    }
+    close_store(sessions);
+    assert_in_range(run_sql(folder, "PRAGMA page_count") * run_sql(folder, "PRAGMA page_size"),
+                    LIMIT_BYTES / 2, LIMIT_BYTES);
+    int64_t first = run_sql(folder, "SELECT first_frame FROM sessions");
+    assert_true(first > 0);
+    frames_append(&kept, &set, (frame_range){first, FRAMES});
+    sessions = open_store(folder, (store_options){0});
+    assert_stored(sessions, id, &kept);
+    assert_contains(buffer_text(&logged), "the store is over 400.0 kB");
+    close_store(sessions);
+    frames_free(&set);
+    frames_free(&kept);
+    buffer_free(&logged);
+}
+
+TEST(a_store_of_only_pinned_sessions_may_pass_its_size) {
+    uint64_t seed = 6;
+    store *sessions = open_store(new_folder(), (store_options){.most_bytes = 1000});
+    frames set = random_frames(&seed, 0, 0, 5000);
+    int64_t id = deliver(sessions, 1, &set, ALL_FRAMES, true).id;
+    pin(sessions, id);
+    maintain(sessions);
+    assert_stored(sessions, id, &set);
+    close_store(sessions);
+    frames_free(&set);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(age_removes_old_sessions_trims_a_long_one_and_spares_the_pinned),
+        cmocka_unit_test(size_keeps_the_newest_frames_whole_and_the_file_bounded),
+        cmocka_unit_test(a_store_of_only_pinned_sessions_may_pass_its_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
