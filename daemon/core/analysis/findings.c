@@ -6,6 +6,9 @@
 
 /* At this correlation a counter explains half of the variance in a part's time. */
 static const double DRIVER_CORRELATION = 0.7;
+enum {
+    LARGE_SPIKE_PERCENTILE = 85
+};
 
 typedef struct {
     size_t row;
@@ -28,14 +31,23 @@ static double median_over(const slow_frames *slow, const double *values) {
     return median;
 }
 
-static double median_part_us(const slow_frames *slow) {
+static double excess_of(const blame *found) {
+    return found->excess_us;
+}
+
+static double part_time_of(const blame *found) {
+    return found->part_us;
+}
+
+static double percentile_of_blame(const slow_frames *slow, double (*measure)(const blame *),
+                                  int percent) {
     double *us = alloc_zeroed(slow->count, sizeof *us);
     for (size_t i = 0; i < slow->count; i++) {
-        us[i] = slow->items[i].blame.part_us;
+        us[i] = measure(&slow->items[i].blame);
     }
-    double median = percentile_of(us, slow->count, 50);
+    double found = percentile_of(us, slow->count, percent);
     free(us);
-    return median;
+    return found;
 }
 
 static const frame_part *commonest_part(const workload *load, const slow_frames *slow) {
@@ -72,33 +84,60 @@ static cost_driver fit_line(const causes *study, const double *us, const series 
                          .correlation = products / sqrt(units_squares * us_squares)};
 }
 
-static cost_driver find_driver(const causes *study, const slow_frames *slow, const double *us) {
+static bool counts_work_of(const series *counter, cause which) {
+    return which == CAUSE_PHYSICS ? counter->role == ROLE_PAIRS || counter->role == ROLE_ENTITIES
+                                  : which == CAUSE_RENDER && counter->role == ROLE_DRAW_CALLS;
+}
+
+static cost_driver find_driver(const causes *study, const slow_frames *slow, const finding *found) {
     const frames *set = study->load.set;
     cost_driver best = {.correlation = DRIVER_CORRELATION};
     for (size_t i = 0; i < set->series_count; i++) {
-        if (set->series[i].type != SERIES_COUNTER) {
+        const series *each = &set->series[i];
+        if (each->type != SERIES_COUNTER) {
             continue;
         }
-        cost_driver fitted = fit_line(study, us, &set->series[i]);
-        if (fitted.correlation > best.correlation) {
+        cost_driver fitted = fit_line(study, found->part->us, each);
+        fitted.usual = study->load.usual[i];
+        fitted.when_slow = median_over(slow, each->values);
+        fitted.follows = fitted.correlation > best.correlation;
+        if (fitted.follows) {
             best = fitted;
-            best.usual = study->load.usual[i];
-            best.when_slow = median_over(slow, set->series[i].values);
+        } else if (!best.follows && fitted.when_slow > 0 && counts_work_of(each, found->cause)) {
+            best = fitted;
+            best.correlation = DRIVER_CORRELATION;
+            best.us_per_unit = found->part_us / fitted.when_slow;
         }
     }
     return best;
 }
 
-static void find_rhythm(const frames *set, const slow_frames *slow, finding *found) {
-    int64_t *starts = alloc_zeroed(slow->count, sizeof *starts);
-    size_t start_count = 0;
-    for (size_t i = 0; i < slow->count; i++) {
-        if (i == 0 || slow->items[i].row != slow->items[i - 1].row + 1) {
-            starts[start_count++] = set->number[slow->items[i].row];
+/* Gathers the first frame of each run of those with at least this excess. Returns how many. */
+static size_t run_starts(const frames *set, const slow_frames *slow, double least_us,
+                         int64_t *starts) {
+    size_t count = 0;
+    size_t next_row = SIZE_MAX;
+    for (const slow_frame *each = slow->items; each < slow->items + slow->count; each++) {
+        if (each->blame.excess_us >= least_us) {
+            if (each->row != next_row) {
+                starts[count++] = set->number[each->row];
+            }
+            next_row = each->row + 1;
         }
     }
-    found->in_stretches = start_count * 2 < slow->count;
-    found->beat = beat_find(starts, start_count);
+    return count;
+}
+
+/* On a busy machine small spikes come between the beats, so the large ones get a second look. */
+static void find_rhythm(const frames *set, const slow_frames *slow, finding *found) {
+    int64_t *starts = alloc_zeroed(slow->count, sizeof *starts);
+    size_t count = run_starts(set, slow, -INFINITY, starts);
+    found->in_stretches = count * 2 < slow->count;
+    found->beat = beat_find(starts, count);
+    if (found->beat.frames == 0) {
+        double large_us = percentile_of_blame(slow, excess_of, LARGE_SPIKE_PERCENTILE);
+        found->beat = beat_find(starts, run_starts(set, slow, large_us / 2, starts));
+    }
     free(starts);
 }
 
@@ -148,10 +187,10 @@ static finding describe(const causes *study, const slow_frames *slow, cause whic
         found.lost_us += fmax(0, frame_us[row] - load->pacing.budget_us);
         found.worst_row = frame_us[row] > frame_us[found.worst_row] ? row : found.worst_row;
     }
-    found.part_us = median_part_us(slow);
+    found.part_us = percentile_of_blame(slow, part_time_of, 50);
     find_rhythm(load->set, slow, &found);
     if (which != CAUSE_GC) {
-        found.driver = find_driver(study, slow, found.part->us);
+        found.driver = find_driver(study, slow, &found);
     }
     return found;
 }

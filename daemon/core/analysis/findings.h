@@ -8,9 +8,10 @@
 /* The share of the slow frames from which a second cause makes the verdict `mixed`. */
 #define MIXED_SHARE 0.25
 
-/* The counter that a part's time follows. */
+/* The counter that a part's time follows, or else the one that its kind of work is counted in. */
 typedef struct {
-    const series *counter; /* null if it follows none */
+    const series *counter; /* or null */
+    bool follows; /* `us_per_unit` is then the slope, and otherwise the mean in the slow frames */
     double us_per_unit;
     double correlation;
     double usual;

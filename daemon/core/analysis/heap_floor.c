@@ -13,8 +13,10 @@ static const double DIP_SCATTERS = 0.5;
 /* A leak adds about as much in the last quarter as in the others; warm-up does not. */
 static const double LEAST_SHARE_OF_MEAN_RISE = 0.4;
 static const double FLAT_SHARE = 0.2;
-/* Growth that no collection has tested may be garbage, but few collectors let a heap double. */
+/* Growth that no collection has tested may be garbage, but few collectors let a heap double, once
+ * it is past the size at which they first run. */
 static const double UNCOLLECTED_GROWTH_FACTOR = 2;
+static const double FIRST_COLLECTION_BYTES = 4e6;
 
 typedef struct {
     double us;
@@ -107,8 +109,10 @@ static bool keeps_rising(const survey *seen) {
 static floor_trend judge_trend(const causes *study, const survey *seen) {
     const reading *lows = seen->lows;
     if (study->heap.shape == HEAP_GROWING && study->collections.count == 0) {
-        bool doubled = lows[3].bytes > UNCOLLECTED_GROWTH_FACTOR * lows[0].bytes;
-        return doubled && keeps_rising(seen) ? FLOOR_LEAKING : FLOOR_UNKNOWN;
+        bool doubled =
+            lows[3].bytes > UNCOLLECTED_GROWTH_FACTOR * fmax(FIRST_COLLECTION_BYTES, lows[0].bytes);
+        return doubled && !study->collections.reported && keeps_rising(seen) ? FLOOR_LEAKING
+                                                                             : FLOOR_UNKNOWN;
     }
     if (!keeps_rising(seen)) {
         double least =

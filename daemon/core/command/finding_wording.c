@@ -3,6 +3,9 @@
 #include "memory_wording.h"
 #include "wording.h"
 
+/* Below this a counter's usual value adds nothing. */
+static const double RISEN_FACTOR = 1.1;
+
 static const struct {
     const char *subject;
     const char *remedy;
@@ -94,10 +97,16 @@ static void say_driver(const cost_driver *driver, buffer *out) {
                                                   [ROLE_ENTITIES] = "per entity",
                                                   [ROLE_PAIRS] = "per pair"};
     const char *each = UNITS[driver->counter->role];
-    buffer_printf(out, " Its time follows %s, at %.3g microseconds %s: %s in the slow frames",
-                  driver->counter->name, driver->us_per_unit, each ? each : "each",
-                  say_roughly(driver->when_slow).text);
-    if (driver->when_slow > 1.1 * driver->usual) {
+    bool tiny = driver->us_per_unit < 0.1;
+    phrase cost = phrase_of("%s %s %s", say_number(driver->us_per_unit * (tiny ? 1e3 : 1)).text,
+                            tiny ? "nanoseconds" : "microseconds", each ? each : "each");
+    if (driver->follows) {
+        buffer_printf(out, " Its time follows %s, at %s: ", driver->counter->name, cost.text);
+    } else {
+        buffer_printf(out, " That comes to %s, with %s at ", cost.text, driver->counter->name);
+    }
+    buffer_printf(out, "%s in the slow frames", say_roughly(driver->when_slow).text);
+    if (driver->when_slow > RISEN_FACTOR * driver->usual) {
         buffer_printf(out, " against the usual %s", say_roughly(driver->usual).text);
     }
     buffer_add_text(out, ".");
@@ -126,8 +135,8 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         buffer_add_text(out, ". It limits the frame: the game thread waits for it");
     }
     buffer_add_text(out, ".");
-    say_rhythm(load, found, out);
-    if (found->driver.counter) {
+    if (found->driver.counter && (found->driver.follows || found->in_stretches)) {
         say_driver(&found->driver, out);
     }
+    say_rhythm(load, found, out);
 }

@@ -1,6 +1,7 @@
 /* frames, hitches, memory and diagnose, as a user meets them. */
 #include "harness.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 typedef enum {
@@ -155,6 +156,25 @@ TEST(too_few_frames_get_no_verdict) {
     }
 }
 
+TEST(a_file_and_its_stored_session_get_the_same_answers) {
+    const char *path = source_path("tests/data/traces/java-serial_mixed.csv");
+    const char *const answers[][2] = {{"diagnose", "findings"},
+                                      {"hitches", "by_cause"},
+                                      {"memory", "collections"},
+                                      {"memory", "floor_bytes_per_s"},
+                                      {"frames", "frames"}};
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    cli_json(&daemon, ARGS("import", path));
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) {
+        json_t *file = cli_json(NULL, ARGS(answers[i][0], path, "--target-fps", "120"));
+        json_t *stored = cli_json(&daemon, ARGS(answers[i][0], "last", "--target-fps", "120"));
+        assert_true(json_equal(json_object_get(file, answers[i][1]),
+                               json_object_get(stored, answers[i][1])));
+    }
+    assert_int_equal(daemon_stop(&daemon, SIGTERM), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diagnose_tells_the_reference_case),
@@ -165,6 +185,7 @@ int main(void) {
         cmocka_unit_test(one_frame_is_shown_beside_the_usual_one),
         cmocka_unit_test(frame_times_alone_get_a_pattern_and_the_calls_to_add),
         cmocka_unit_test(too_few_frames_get_no_verdict),
+        cmocka_unit_test(a_file_and_its_stored_session_get_the_same_answers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,25 @@ TEST(physics_gets_its_cost_per_entity) {
     assert_true(top.in_stretches);
 }
 
+TEST(a_constant_load_gets_its_mean_cost) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_fill(&set, SERIES_COUNTER, "pairs", 10000);
+    add_spikes(&set, "physics", 1, 28 * MS);
+    finding top = expect_verdict(&set, PATTERN_SUSTAINED, CAUSE_PHYSICS);
+    assert_false(top.driver.follows);
+    assert_near(top.driver.us_per_unit, 3, 0.01);
+}
+
+TEST(small_spikes_between_the_beats_do_not_hide_the_period) {
+    uint64_t seed = 6;
+    frames set = scene_start(SCENE_FRAMES);
+    add_spikes(&set, "update", 30, 60 * MS);
+    for (int i = 0; i < 35; i++) {
+        scene_add_work(&set, "update", random_below(&seed, set.count), 11.5 * MS);
+    }
+    assert_int_equal(expect_verdict(&set, PATTERN_SPIKES, CAUSE_LOGIC).beat.frames, 30);
+}
+
 TEST(a_game_that_is_never_on_time_is_blamed_on_its_largest_phase) {
     frames set = scene_start(SCENE_FRAMES);
     add_spikes(&set, "render", 1, 16 * MS);
@@ -198,6 +217,8 @@ int main(void) {
         cmocka_unit_test(one_spike_that_allocates_and_so_sets_off_a_cheap_collection_is_logic),
         cmocka_unit_test(a_second_cause_with_a_quarter_of_the_slow_frames_makes_it_mixed),
         cmocka_unit_test(physics_gets_its_cost_per_entity),
+        cmocka_unit_test(a_constant_load_gets_its_mean_cost),
+        cmocka_unit_test(small_spikes_between_the_beats_do_not_hide_the_period),
         cmocka_unit_test(a_game_that_is_never_on_time_is_blamed_on_its_largest_phase),
         cmocka_unit_test(a_healthy_game_locked_to_vsync_gets_no_finding),
         cmocka_unit_test(the_wait_after_a_missed_vsync_is_blamed_on_the_work_that_missed_it),

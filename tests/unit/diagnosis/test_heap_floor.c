@@ -66,6 +66,18 @@ TEST(garbage_that_is_not_yet_collected_is_no_leak_unless_the_heap_doubles) {
     }
 }
 
+TEST(a_tiny_heap_that_no_collector_has_needed_to_visit_is_no_leak) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_fill(&set, SERIES_ALLOCS, "", 3);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] = 4096 + 3 * OBJECT_BYTES * (double)row;
+    }
+    causes study = scene_study(&set);
+    assert_int_equal(heap_floor_judge(&study).trend, FLOOR_UNKNOWN);
+    scene_end(&set, &study);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_has_its_rate_and_the_time_left_to_the_limit),
@@ -74,6 +86,7 @@ int main(void) {
         cmocka_unit_test(one_step_up_is_no_leak_wherever_it_comes),
         cmocka_unit_test(a_slight_rise_or_a_short_run_is_too_little_evidence),
         cmocka_unit_test(garbage_that_is_not_yet_collected_is_no_leak_unless_the_heap_doubles),
+        cmocka_unit_test(a_tiny_heap_that_no_collector_has_needed_to_visit_is_no_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
