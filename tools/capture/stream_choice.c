@@ -74,7 +74,8 @@ static int longest_first(const void *left, const void *right) {
 static void list_streams(stream_choice *self, buffer *out) {
     qsort(self->streams, self->count, sizeof *self->streams, longest_first);
     size_t offered = 0;
-    for (const stream *each = self->streams; each < self->streams + self->count; each++) {
+    for (size_t i = 0; i < self->count; i++) {
+        const stream *each = &self->streams[i];
         if ((self->fitting && !each->fits) || ++offered > LISTED_STREAMS) {
             continue;
         }

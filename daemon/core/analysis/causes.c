@@ -69,7 +69,8 @@ static blame blame_limiting_track(const workload *load, size_t row) {
                                fmax(workload_proven_work_us(load, row), load->pacing.budget_us),
                            LIMITING_SHARE_OF_FRAME * load->set->frame_us[row]);
     blame found = {0};
-    for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
         if (!part_is_track(part) || part->role == ROLE_IDLE || part->role == ROLE_GC) {
             continue;
         }
@@ -97,7 +98,8 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us)
     double own_jump_us = jumped ? fmax(0, workload_jump(load, load->work_us, row) - pause_us) : 0;
     double by_cause_us[CAUSE_COUNT] = {0};
     blame most[CAUSE_COUNT] = {0};
-    for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
         if (!can_be_blamed(load, part, row)) {
             continue;
         }
@@ -121,7 +123,8 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us)
 }
 
 static const frame_part *part_that_paused(const workload *load, size_t row) {
-    for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
         if (part->role == ROLE_GC && !part_is_track(part) && part->us[row] > 0) {
             return part;
         }

@@ -85,7 +85,8 @@ static bool is_stalled(const workload *load, const heap_curve *heap, const heap_
 static bool sweeps_lazily(const workload *load, const heap_curve *heap) {
     double stalled = 0;
     double all = 0;
-    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
         stalled += is_stalled(load, heap, move) ? move->allocs : 0;
         all += move->allocs;
     }
@@ -128,7 +129,8 @@ static void read_sawtooth(const workload *load, const heap_curve *heap, collecti
     double lean_bytes = style == SWEEP_AT_ONCE ? lean_bytes_per_alloc(load, heap) : UNKNOWN;
     double climb = 0;
     double fallen = 0;
-    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
         if (move->bytes > 0 && !hides_a_fall(load, lean_bytes, move) &&
             !(style == SWEEP_LAZY && is_stalled(load, heap, move))) {
             climb += move->bytes;
@@ -156,7 +158,8 @@ static void read_sawtooth(const workload *load, const heap_curve *heap, collecti
 
 /* Falls that follow one another are one major collection giving its memory back. */
 static void read_staircase(const heap_curve *heap, collections *found) {
-    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
         if (move > heap->moves && move->bytes < 0 && move[-1].bytes < 0) {
             found->items[found->count - 1].freed_bytes += freed_by(heap, move);
         } else {
@@ -180,7 +183,8 @@ static bool tells_pauses(const series *column) {
 /* Phases add up. A track may tell of the same pause again, so there the longest counts. */
 static double *gather_pauses(const frames *set) {
     double *pause_us = NULL;
-    for (const series *each = set->series; each < set->series + set->series_count; each++) {
+    for (size_t i = 0; i < set->series_count; i++) {
+        const series *each = &set->series[i];
         if (!tells_pauses(each)) {
             continue;
         }
@@ -203,7 +207,8 @@ static bool pauses_are_collections(const double *pause_us, size_t rows) {
 static void share_out_falls(const heap_curve *heap, collections *found) {
     collection *nearest = found->items;
     const collection *last = found->items + found->count - 1;
-    for (const heap_move *move = heap->moves; move < heap->moves + heap->move_count; move++) {
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
         while (nearest < last && nearest[0].row + nearest[1].row < 2 * move->row) {
             nearest++;
         }

@@ -117,7 +117,8 @@ static size_t run_starts(const frames *set, const slow_frames *slow, double leas
                          int64_t *starts) {
     size_t count = 0;
     size_t next_row = SIZE_MAX;
-    for (const slow_frame *each = slow->items; each < slow->items + slow->count; each++) {
+    for (size_t i = 0; i < slow->count; i++) {
+        const slow_frame *each = &slow->items[i];
         if (each->blame.excess_us >= least_us) {
             if (each->row != next_row) {
                 starts[count++] = set->number[each->row];

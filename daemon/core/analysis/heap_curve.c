@@ -94,7 +94,8 @@ static direction measure_direction(const heap_curve *curve, double sign) {
     direction sum = {0};
     double run = 0;
     double squares = 0;
-    for (const heap_move *move = curve->moves; move < curve->moves + curve->move_count; move++) {
+    for (size_t i = 0; i < curve->move_count; i++) {
+        const heap_move *move = &curve->moves[i];
         double bytes = fmax(0, sign * move->bytes);
         double each = bytes / fmax(1, move->allocs);
         sum.bytes += bytes;

@@ -49,7 +49,8 @@ static bool is_work(const frame_part *part) {
 const frame_part *part_that_jumped(const workload *load, size_t row) {
     const frame_part *most = load->parts;
     double most_us = 0;
-    for (const frame_part *part = load->parts; part < load->parts + load->part_count; part++) {
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
         if (is_work(part) && part->us[row] > most_us) {
             double jump_us = workload_jump(load, part->us, row);
             most = jump_us > most_us ? part : most;
@@ -171,7 +172,8 @@ static void learn_habits(estimate *self) {
         own->jump_us[own->count] = workload_jump(load, part->us, row);
         APPEND(own->numbers, own->count, load->set->number[row]);
     }
-    for (habit *own = self->habits; own < self->habits + load->part_count; own++) {
+    for (size_t i = 0; i < load->part_count; i++) {
+        habit *own = &self->habits[i];
         if (own->count >= LEAST_HABIT_SPIKES &&
             (double)own->count * HABIT_OUTNUMBERED >= at_collections) {
             own->high_us = percentile_of(own->jump_us, own->count, 90);

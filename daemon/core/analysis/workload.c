@@ -89,7 +89,8 @@ static void split_work_from_waiting(workload *load) {
     for (size_t row = 0; row < set->count; row++) {
         double idle_us = 0;
         double phased_us = 0;
-        for (const series *each = set->series; each < set->series + set->series_count; each++) {
+        for (size_t i = 0; i < set->series_count; i++) {
+            const series *each = &set->series[i];
             if (each->type == SERIES_PHASE) {
                 *(each->role == ROLE_IDLE ? &idle_us : &phased_us) += amount_at(each->values, row);
             }
