@@ -28,10 +28,20 @@ void database_fail(database *db, const fault *cause) {
 
 bool database_open(database *db, const char *path, bool writable, fault *error) {
     *db = (database){0};
-    int mode = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    check(db, sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL));
+    /* Readers too, since closing a read-only one would give up the lock of "unix-excl". */
+    int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_CREATE : 0);
+    check(db, sqlite3_open_v2(path, &db->connection, mode, NULL));
     sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS);
+    if (!writable) {
+        database_script(db, "PRAGMA query_only = ON");
+    }
     return database_finish(db, error);
+}
+
+bool database_avoid_full_disk(database *db) {
+    sqlite3_exec(db->connection, "PRAGMA user_version", NULL, NULL, NULL);
+    return sqlite3_extended_errcode(db->connection) == SQLITE_IOERR_SHMSIZE &&
+           sqlite3_vfs_register(sqlite3_vfs_find("unix-excl"), true) == SQLITE_OK;
 }
 
 void database_close(database *db) {

@@ -37,6 +37,9 @@ typedef struct {
 
 /* Close it whether or not this succeeds. */
 bool database_open(database *db, const char *path, bool writable, fault *error);
+/* SQLite cannot even read without room for its -shm file. If there is none, this makes the process
+ * keep that index in memory, which locks other programs out, and returns true: open it again. */
+bool database_avoid_full_disk(database *db);
 void database_close(database *db);
 
 /* `sql` is a literal, and is prepared once. Null after a failure, which database_row() accepts. */

@@ -33,6 +33,14 @@ static void set_checkpoint_on_close(store *self, bool wanted) {
     sqlite3_db_config(self->db.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !wanted, NULL);
 }
 
+static bool open_file(store *self, fault *error) {
+    if (!database_open(&self->db, self->path, true, error)) {
+        return false;
+    }
+    set_checkpoint_on_close(self, false); /* that would write to a file that is refused */
+    return true;
+}
+
 store *store_open(const char *folder, store_options options, fault *error) {
     store *self = alloc_zeroed(1, sizeof *self);
     buffer path = {0};
@@ -41,12 +49,14 @@ store *store_open(const char *folder, store_options options, fault *error) {
     self->options = options;
     pthread_mutex_init(&self->write_lock, NULL);
     pthread_mutex_init(&self->memory_lock, NULL);
-    if (database_open(&self->db, self->path, true, error)) {
-        set_checkpoint_on_close(self, false); /* that would write to a file that is refused */
-        if (schema_prepare(&self->db, error) && merge_recover(self, error)) {
-            set_checkpoint_on_close(self, true);
-            return self;
-        }
+    bool is_open = open_file(self, error);
+    if (is_open && database_avoid_full_disk(&self->db)) {
+        database_close(&self->db);
+        is_open = open_file(self, error);
+    }
+    if (is_open && schema_prepare(&self->db, error) && merge_recover(self, error)) {
+        set_checkpoint_on_close(self, true);
+        return self;
     }
     fault cause = *error;
     fail(error, FAULT_STORAGE,
