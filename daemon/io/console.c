@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 
 enum {
-    MOST_CONNECTIONS = 256,
+    /* On sockets, and as many on TCP, so that strangers there cannot keep the owner out. */
+    MOST_CONNECTIONS = 128,
     READ_BYTES = 16384,
     TOKEN_WITHIN_MS = 5000,
     /* A dump holds a read transaction, and with it the store's log, while its reader stalls. */
@@ -52,10 +53,16 @@ struct console {
     any_stream **servers;
     size_t server_count;
     LIST_HEAD(, connection) connections;
-    size_t connection_count;
+    size_t tcp_count;
+    size_t socket_count;
 };
 
 static void advance(connection *self);
+
+static size_t *count_of_kind(connection *self) {
+    return self->socket.handle.type == UV_TCP ? &self->owner->tcp_count
+                                              : &self->owner->socket_count;
+}
 
 static void release(connection *self) {
     if (--self->holds == 0) {
@@ -73,7 +80,7 @@ static void on_closed(uv_handle_t *handle) {
 static void hang_up(connection *self) {
     if (!uv_is_closing(&self->socket.handle)) {
         LIST_REMOVE(self, link);
-        self->owner->connection_count--;
+        --*count_of_kind(self);
         uv_close(&self->socket.handle, on_closed);
         uv_close((uv_handle_t *)&self->deadline, on_closed);
     }
@@ -201,7 +208,7 @@ static void greet(connection *self) {
         (conversation){.service = commands,
                        .peer = address_host((struct sockaddr *)&address),
                        .needs_token = is_tcp && token_is_set(&commands->parts.tokens->console)};
-    if (self->owner->connection_count > MOST_CONNECTIONS) {
+    if (*count_of_kind(self) > MOST_CONNECTIONS) {
         phrase reason = phrase_of("the console has its limit of %d connections", MOST_CONNECTIONS);
         refusals_add(commands->parts.refused, self->talk.peer.text, reason.text);
         buffer_printf(&self->output, "error: %s\n", reason.text);
@@ -236,7 +243,7 @@ static void on_connection(uv_stream_t *server, int status) {
     uv_timer_init(owner->loop, &self->deadline);
     self->socket.handle.data = self->deadline.data = self->work.data = self->write.data = self;
     LIST_INSERT_HEAD(&owner->connections, self, link);
-    owner->connection_count++;
+    ++*count_of_kind(self);
     if (uv_accept(server, &self->socket.stream) == 0) {
         greet(self);
     } else {

@@ -187,6 +187,7 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
                      .pulse = intake_pulse(&batch),
                      .asked = asked,
                      .arrived_us = monotonic_us()};
+    job->pulse.connection = batch.paused ? transport_hold(self->transport, asked) : 0;
     standing session;
     job->is_newcomer = !registry_hear(self->parts.running, &job->delivery.key, &job->pulse,
                                       job->arrived_us, &session);
@@ -200,8 +201,14 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
     free(job);
 }
 
-static void log_lost(int64_t id) {
+/* A phone suspends a paused app, which then keeps its connection but cannot send. */
+static bool is_lost(void *context, int64_t id, const pulse *last) {
+    ingest *self = context;
+    if (last->paused && transport_is_open(self->transport, last->connection)) {
+        return false;
+    }
     log_line(LEVEL_WARNING, "session %" PRId64 " is lost: it went silent without a goodbye", id);
+    return true;
 }
 
 static void on_tick(uv_timer_t *timer) {
@@ -214,7 +221,7 @@ static void on_tick(uv_timer_t *timer) {
         transport_decline(self->transport, oldest->asked, WIRE_RETRY, "the store is slow");
         oldest->asked = NULL;
     }
-    registry_expire(self->parts.running, now_us, log_lost);
+    registry_expire(self->parts.running, now_us, is_lost, self);
 }
 
 ingest *ingest_new(uv_loop_t *loop, const daemon_parts *parts) {

@@ -7,13 +7,19 @@
 #include <nng/nng.h>
 #include <stdatomic.h>
 
+enum {
+    LISTENER_WATCH_MS = 250,
+};
+
 typedef struct {
     listen_url url;
     struct nng_tls_config *tls; /* borrowed */
     _Atomic int id;             /* nng's; 0 while it is not listening */
     atomic_bool has_accepted;   /* since the last listener_watch() */
     nng_socket probe;
-    int silent_probes;
+    atomic_bool probe_has_connected;
+    int quiet_watches;  /* since it last accepted */
+    int silent_watches; /* those in which the probe should have arrived */
 } listener;
 
 /* Null after a failure. `key_file` may be null if the certificate's file holds the key too. */
@@ -24,7 +30,7 @@ void listener_free_tls(struct nng_tls_config *tls);
 /* Sets the port in the URL, if that was 0. */
 bool listener_start(listener *self, nng_socket socket, fault *error);
 
-/* Call about twice a second, and listener_unwatch() before the socket closes. */
+/* Call every LISTENER_WATCH_MS, and listener_unwatch() before the socket closes. */
 void listener_watch(listener *self, nng_socket socket);
 void listener_unwatch(listener *self);
 

@@ -11,12 +11,21 @@
 #include <nng/protocol/reqrep0/req.h>
 #include <nng/supplemental/tls/tls.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
+    /* How long a listener may be quiet before it is probed. A TLS handshake costs far more. */
+    QUIET_WATCHES = 500 / LISTENER_WATCH_MS,
+    QUIET_TLS_WATCHES = 10000 / LISTENER_WATCH_MS,
     /* Listening again drops the games that are connected. They come back and lose nothing, but a
      * machine that is only busy should not bring that about. */
-    SILENT_PROBES_TO_RESTART = 3,
+    SILENT_WATCHES_TO_RESTART = 3,
 };
+
+static void on_probe_connected(nng_pipe pipe, nng_pipe_ev event, void *context) {
+    (void)pipe, (void)event;
+    ((listener *)context)->probe_has_connected = true;
+}
 
 static void start_probe(listener *self) {
     const listen_url *url = &self->url;
@@ -24,6 +33,7 @@ static void start_probe(listener *self) {
     phrase address = listen_url_text(url, host_is_wildcard(url->host) ? loopback : NULL);
     nng_dialer dialer;
     if (nng_req0_open_raw(&self->probe) == 0 &&
+        nng_pipe_notify(self->probe, NNG_PIPE_EV_ADD_POST, on_probe_connected, self) == 0 &&
         nng_dialer_create(&dialer, self->probe, address.text) == 0) {
         if (url->is_tls) {
             /* The probe sends nothing, so it need not know who answers. */
@@ -38,7 +48,6 @@ static void restart(listener *self, nng_socket socket) {
     fault error;
     nng_listener_close((nng_listener){(uint32_t)self->id});
     if (listener_start(self, socket, &error)) {
-        self->silent_probes = 0;
         log_line(LEVEL_INFO, "listening again on %s, where nng %s had stopped accepting",
                  listen_url_text(&self->url, NULL).text, nng_version());
     } else if (was_listening) {
@@ -46,14 +55,26 @@ static void restart(listener *self, nng_socket socket) {
     }
 }
 
+/* A listener that has stopped keeps every connection that it gets, and may use them all up. */
+static bool is_out_of_descriptors(void) {
+    int spare = dup(STDERR_FILENO);
+    return spare < 0 || close(spare) != 0;
+}
+
+/* A firewall may keep the probe from a healthy TCP listener. */
+static bool probe_should_arrive(const listener *self) {
+    return self->probe_has_connected || self->url.is_ipc || self->id == 0 ||
+           is_out_of_descriptors();
+}
+
 void listener_watch(listener *self, nng_socket socket) {
-    bool was_probing = nng_socket_id(self->probe) > 0;
     if (atomic_exchange(&self->has_accepted, false)) {
-        self->silent_probes = 0;
         listener_unwatch(self);
-    } else if (!was_probing) {
-        start_probe(self);
-    } else if (++self->silent_probes >= SILENT_PROBES_TO_RESTART) {
+    } else if (nng_socket_id(self->probe) <= 0) {
+        if (++self->quiet_watches >= (self->url.is_tls ? QUIET_TLS_WATCHES : QUIET_WATCHES)) {
+            start_probe(self);
+        }
+    } else if (probe_should_arrive(self) && ++self->silent_watches >= SILENT_WATCHES_TO_RESTART) {
         listener_unwatch(self);
         restart(self, socket);
     }
@@ -62,6 +83,8 @@ void listener_watch(listener *self, nng_socket socket) {
 void listener_unwatch(listener *self) {
     nng_close(self->probe);
     self->probe = (nng_socket)NNG_SOCKET_INITIALIZER;
+    self->probe_has_connected = false;
+    self->quiet_watches = self->silent_watches = 0;
 }
 
 #else

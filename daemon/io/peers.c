@@ -13,13 +13,16 @@ enum {
     /* A client sends at least every 5 s. */
     STRANGER_US = 10 * 1000000,
     IDLE_US = 60 * 1000000,
-    OVER_LIMIT_US = 2 * 1000000,
 };
+
+/* A phone that leaves the network closes nothing, so the wait for a suspended game has an end. */
+static const int64_t SUSPENDED_US = INT64_C(3600) * 1000000;
 
 typedef struct peer {
     uint32_t pipe;
     int unanswered;
-    bool is_over_limit;
+    bool has_place;
+    bool may_be_silent;
     int64_t deadline_us;
     LIST_ENTRY(peer) link;
 } peer;
@@ -29,8 +32,8 @@ struct peers {
     void *by_pipe;
     LIST_HEAD(, peer) all;
     size_t limit;
-    size_t admitted;
-    size_t spare;
+    size_t count;
+    size_t placed;
 };
 
 static int compare_pipes(const void *a, const void *b) {
@@ -58,16 +61,13 @@ void peers_free(peers *self) {
 
 bool peers_add(peers *self, uint32_t pipe, int64_t now_us) {
     uv_mutex_lock(&self->lock);
-    bool is_over = self->admitted >= self->limit;
-    bool has_room = !is_over || self->spare < SPARE_CONNECTIONS;
+    bool has_room = self->count < self->limit + SPARE_CONNECTIONS;
     if (has_room) {
         peer *added = alloc_zeroed(1, sizeof *added);
-        *added = (peer){.pipe = pipe,
-                        .is_over_limit = is_over,
-                        .deadline_us = now_us + (is_over ? OVER_LIMIT_US : STRANGER_US)};
+        *added = (peer){.pipe = pipe, .deadline_us = now_us + STRANGER_US};
         alloc_checked(tsearch(added, &self->by_pipe, compare_pipes));
         LIST_INSERT_HEAD(&self->all, added, link);
-        ++*(is_over ? &self->spare : &self->admitted);
+        self->count++;
     }
     uv_mutex_unlock(&self->lock);
     return has_room;
@@ -79,23 +79,24 @@ void peers_remove(peers *self, uint32_t pipe) {
     if (found) {
         tdelete(found, &self->by_pipe, compare_pipes);
         LIST_REMOVE(found, link);
-        --*(found->is_over_limit ? &self->spare : &self->admitted);
+        self->count--;
+        self->placed -= found->has_place;
         free(found);
     }
     uv_mutex_unlock(&self->lock);
 }
 
 static conduct judge(peers *self, peer *sender) {
-    if (sender->is_over_limit && self->admitted < self->limit) {
-        sender->is_over_limit = false;
-        self->spare--;
-        self->admitted++;
+    if (!sender->has_place && self->placed < self->limit) {
+        sender->has_place = true;
+        self->placed++;
     }
+    sender->may_be_silent = false;
     if (sender->unanswered >= MOST_UNANSWERED) {
         return CONDUCT_FLOODS;
     }
     bool overlaps = sender->unanswered++ > 0;
-    return sender->is_over_limit ? CONDUCT_OVER_LIMIT : overlaps ? CONDUCT_OVERLAPS : CONDUCT_FINE;
+    return !sender->has_place ? CONDUCT_OVER_LIMIT : overlaps ? CONDUCT_OVERLAPS : CONDUCT_FINE;
 }
 
 conduct peers_note_request(peers *self, uint32_t pipe) {
@@ -112,9 +113,27 @@ void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now
     peer *sender = find(self, pipe);
     if (sender) {
         sender->unanswered--;
-        sender->deadline_us = was_refused ? sender->deadline_us : now_us + IDLE_US;
+        if (!was_refused) {
+            sender->deadline_us = now_us + (sender->may_be_silent ? SUSPENDED_US : IDLE_US);
+        }
     }
     uv_mutex_unlock(&self->lock);
+}
+
+void peers_allow_silence(peers *self, uint32_t pipe) {
+    uv_mutex_lock(&self->lock);
+    peer *found = find(self, pipe);
+    if (found) {
+        found->may_be_silent = true;
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
+bool peers_has(peers *self, uint32_t pipe) {
+    uv_mutex_lock(&self->lock);
+    bool has = find(self, pipe) != NULL;
+    uv_mutex_unlock(&self->lock);
+    return has;
 }
 
 uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count) {
@@ -133,7 +152,7 @@ uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count) {
 
 size_t peers_count(peers *self) {
     uv_mutex_lock(&self->lock);
-    size_t count = self->admitted;
+    size_t count = self->placed;
     uv_mutex_unlock(&self->lock);
     return count;
 }

@@ -11,7 +11,7 @@ typedef struct peers peers;
 
 typedef enum {
     CONDUCT_FINE,
-    CONDUCT_OVER_LIMIT, /* it connected when there was no room */
+    CONDUCT_OVER_LIMIT, /* every place is taken */
     CONDUCT_OVERLAPS,   /* it has another request unanswered */
     CONDUCT_FLOODS,     /* it has very many */
 } conduct;
@@ -19,16 +19,21 @@ typedef enum {
 peers *peers_new(size_t limit);
 void peers_free(peers *self);
 
-/* A few are let in past the limit, to be told so. False for those after them. */
+/* A connection takes one of the limit's places with its first request. A few more may be open, to
+ * be told that there is none. False for those after them. */
 bool peers_add(peers *self, uint32_t pipe, int64_t now_us);
 void peers_remove(peers *self, uint32_t pipe);
 
 conduct peers_note_request(peers *self, uint32_t pipe);
 /* Only a request that was not refused keeps a connection open. */
 void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now_us);
+/* Keeps the connection through a long silence, until its next request. */
+void peers_allow_silence(peers *self, uint32_t pipe);
+bool peers_has(peers *self, uint32_t pipe);
 
 /* The pipes that should be closed for doing nothing useful. The caller frees them. */
 uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count);
+/* Those that have a place. */
 size_t peers_count(peers *self);
 
 #endif

@@ -19,7 +19,6 @@ enum {
     INBOX_BYTES = 2 * WIRE_MAX_BATCH_BYTES,
     /* nng empties this queue without waiting for any peer, so a send never blocks for long. */
     SEND_QUEUE_MESSAGES = 8192,
-    WATCH_PERIOD_MS = 500,
 };
 
 typedef struct {
@@ -176,6 +175,16 @@ void transport_answer(transport *self, request *asked, const wire_reply *reply) 
     nng_msg_free(asked);
 }
 
+uint32_t transport_hold(transport *self, request *asked) {
+    uint32_t pipe = nng_msg_get_pipe(asked).id;
+    peers_allow_silence(self->peers, pipe);
+    return pipe;
+}
+
+bool transport_is_open(transport *self, uint32_t connection) {
+    return peers_has(self->peers, connection);
+}
+
 static void on_watch(uv_timer_t *timer) {
     transport *self = timer->data;
     for (size_t i = 0; i < self->settings->listen.count; i++) {
@@ -239,7 +248,7 @@ bool transport_listen(transport *self, fault *error) {
         }
     }
     nng_recv_aio(self->socket, self->receiving);
-    uv_timer_start(&self->watch, on_watch, WATCH_PERIOD_MS, WATCH_PERIOD_MS);
+    uv_timer_start(&self->watch, on_watch, LISTENER_WATCH_MS, LISTENER_WATCH_MS);
     return true;
 }
 

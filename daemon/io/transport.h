@@ -29,6 +29,11 @@ void transport_answer(transport *self, request *asked, const wire_reply *reply);
 /* Answers with only a status and a reason. */
 void transport_decline(transport *self, request *asked, wire_status status, const char *reason);
 
+/* For a request that is not yet answered: keeps its connection through the silence that may follow,
+ * and returns a number for it, which is never 0. */
+uint32_t transport_hold(transport *self, request *asked);
+bool transport_is_open(transport *self, uint32_t connection);
+
 /* Any thread may call these. The URL has the port that was bound, and is null past the last. */
 const listen_url *transport_url(const transport *self, size_t index);
 size_t transport_connections(transport *self);

@@ -11,6 +11,7 @@ typedef struct {
     char open_phase[4 * WIRE_MAX_NAME_BYTES + 1]; /* each byte may need an escape */
     bool paused;
     bool loading;
+    uint32_t connection; /* of a paused game; set by the caller */
 } pulse;
 
 pulse intake_pulse(const wire_batch *batch);

@@ -93,12 +93,12 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
     return starts && !result->ended;
 }
 
-void registry_expire(registry *self, int64_t now_us, void (*lost)(int64_t id)) {
+void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void *context) {
     pthread_mutex_lock(&self->lock);
     for (size_t i = self->index.count; i-- > 0;) {
         running_session *session = (running_session *)self->index.entries[i];
-        if (now_us - session->heard_us >= self->limits.lost_us) {
-            lost(session->entry.id);
+        if (now_us - session->heard_us >= self->limits.lost_us &&
+            is_lost(context, session->entry.id, &session->pulse)) {
             remove_session(self, session);
         }
     }

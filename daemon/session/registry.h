@@ -32,8 +32,11 @@ bool registry_admit(registry *self, const delivery *arriving, fault *error);
 bool registry_commit(registry *self, const delivery *stored, const pulse *heard, int64_t now_us,
                      standing *out);
 
-/* Removes the sessions that have been silent too long, and tells `lost` of each. */
-void registry_expire(registry *self, int64_t now_us, void (*lost)(int64_t id));
+/* Returns whether a session that has been silent too long is lost, given its last pulse. */
+typedef bool (*silence_judge)(void *context, int64_t id, const pulse *last);
+
+/* Removes the sessions that are lost. */
+void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void *context);
 void registry_forget(registry *self, int64_t id);
 
 /* Sets the state, and the open phase if hung, of a stored session that is running. */

@@ -10,8 +10,10 @@ enum {
 static const session_key KEY = {{1}};
 static int64_t lost_id;
 
-static void note_lost(int64_t id) {
+static bool note_lost(void *context, int64_t id, const pulse *last) {
+    (void)context, (void)last;
     lost_id = id;
+    return true;
 }
 
 static bool commit(registry *running, int64_t now_us, bool bye) {
@@ -64,9 +66,9 @@ TEST(a_hung_session_names_its_phase_and_keeps_counting) {
 
 TEST(a_silent_session_is_lost_and_runs_again_when_it_returns) {
     registry *running = with_one_session();
-    registry_expire(running, 15 * SECOND_US - 1, note_lost);
+    registry_expire(running, 15 * SECOND_US - 1, note_lost, NULL);
     assert_int_equal(registry_count(running), 1);
-    registry_expire(running, 15 * SECOND_US, note_lost);
+    registry_expire(running, 15 * SECOND_US, note_lost, NULL);
     assert_int_equal(lost_id, 7);
     assert_int_equal(registry_count(running), 0);
     assert_true(commit(running, 99 * SECOND_US, false));
