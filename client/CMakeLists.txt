@@ -9,6 +9,7 @@ framewatch_configure(fw_client_objects)
 set_target_properties(fw_client_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(fw_client_objects PUBLIC include src "${proto}")
+target_compile_definitions(fw_client_objects PRIVATE FRAMEWATCH_NO_INLINE)
 target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads)
 foreach(name encode_batch decode_reply check_shape fail find is_word
     read_message read_whole read_flag read_map put_integer put_text put_flag

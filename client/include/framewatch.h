@@ -255,6 +255,126 @@ static inline void fw_stats(fw_client *fw, fw_client_stats *stats) {
     fw_stats_sized(fw, stats, sizeof *stats);
 }
 
+/* ---- Not API. A call costs more than the usual case of the five hottest, so that case is inline.
+ * Define FRAMEWATCH_NO_INLINE to make plain calls. ---- */
+
+/* The start of a client. Its layout never changes, and a later library can send every call to its
+ * own functions by leaving the counts at 0. */
+typedef struct {
+    uint64_t open_phase; /* the only open phase, or a value that no id has */
+    uint64_t phase_start_ticks;
+    uint64_t allocs_thread;
+    uint64_t allocs;
+    uint64_t heap_bytes[3];
+    uint32_t phase_count;
+    uint32_t counter_count;
+    uint64_t phase_ticks[72]; /* by id */
+    double counters[64];
+} fw_open_frame;
+
+#define FW_NO_OPEN_PHASE (UINT64_C(1) << 32)
+#define FW_FIRST_COUNTER 0x201U
+
+#if defined(__GNUC__) && defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)) &&    \
+    !defined(FRAMEWATCH_DISABLE)
+#define FW_HAS_INLINE 1
+#define FW_INLINE static inline __attribute__((always_inline))
+#define FW_USUALLY(condition) __builtin_expect(!!(condition), 1)
+#define FW_LOAD(field) __atomic_load_n(&frame->field, __ATOMIC_RELAXED)
+#define FW_STORE(field, value) __atomic_store_n(&frame->field, value, __ATOMIC_RELAXED)
+#ifdef __cplusplus
+#define FW_FRAME_OF(fw) reinterpret_cast<fw_open_frame *>(fw)
+#else
+#define FW_FRAME_OF(fw) ((fw_open_frame *)(void *)(fw))
+#endif
+
+/* Not fenced: a few instructions either way do not show in a microsecond. */
+FW_INLINE uint64_t fw_inline_ticks(void) {
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+/* Volatile, because a fiber may move to another thread between two calls. */
+FW_INLINE uint64_t fw_inline_thread(void) {
+    uint64_t thread;
+#if defined(__x86_64__)
+    __asm__ volatile("mov {%%fs:0, %0|%0, fs:0}" : "=r"(thread));
+#else
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(thread));
+#endif
+    return thread;
+}
+
+FW_INLINE void fw_inline_begin(fw_client *fw, fw_id phase) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw && frame->open_phase == FW_NO_OPEN_PHASE &&
+                   phase - 1 < FW_LOAD(phase_count))) {
+        FW_STORE(open_phase, phase);
+        frame->phase_start_ticks = fw_inline_ticks();
+    } else {
+        fw_begin(fw, phase);
+    }
+}
+
+FW_INLINE void fw_inline_end(fw_client *fw, fw_id phase) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw && frame->open_phase == phase)) {
+        frame->phase_ticks[phase] += fw_inline_ticks() - frame->phase_start_ticks;
+        FW_STORE(open_phase, FW_NO_OPEN_PHASE);
+    } else {
+        fw_end(fw, phase);
+    }
+}
+
+FW_INLINE void fw_inline_set(fw_client *fw, fw_id counter, double value) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw && counter - FW_FIRST_COUNTER < FW_LOAD(counter_count))) {
+        frame->counters[(counter - FW_FIRST_COUNTER) % 64] = value;
+    } else {
+        fw_set(fw, counter, value);
+    }
+}
+
+FW_INLINE void fw_inline_allocs(fw_client *fw, uint64_t objects) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw && FW_LOAD(allocs_thread) == fw_inline_thread())) {
+        FW_STORE(allocs, FW_LOAD(allocs) + objects);
+    } else {
+        fw_allocs(fw, objects);
+    }
+}
+
+FW_INLINE void fw_inline_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw)) {
+        FW_STORE(heap_bytes[0], used);
+        FW_STORE(heap_bytes[1], total);
+        FW_STORE(heap_bytes[2], limit);
+    }
+}
+
+#ifndef FRAMEWATCH_NO_INLINE
+#define fw_begin(...) fw_inline_begin(__VA_ARGS__)
+#define fw_end(...) fw_inline_end(__VA_ARGS__)
+#define fw_set(...) fw_inline_set(__VA_ARGS__)
+#define fw_allocs(...) fw_inline_allocs(__VA_ARGS__)
+#define fw_heap(...) fw_inline_heap(__VA_ARGS__)
+#endif
+
+#undef FW_INLINE
+#undef FW_USUALLY
+#undef FW_LOAD
+#undef FW_STORE
+#undef FW_FRAME_OF
+#else
+#define FW_HAS_INLINE 0
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -39,9 +39,11 @@ static bool start(fw_client *fw, const fw_options *options, size_t size) {
     record_ring *ring = &fw->recorder.ring;
     ring->mask = fw->settings.ring_words - 1;
     ring->words =
-        allocate_resident((fw->settings.ring_words + RING_SLACK_WORDS) * sizeof *ring->words);
+        allocate_resident((fw->settings.ring_words + 2 * RING_SLACK_WORDS) * sizeof *ring->words);
     fw->sender = fwi_sender_new(fw);
     if (ring->words && fw->sender) {
+        fw->recorder.discard =
+            (frame_record *)(ring->words + fw->settings.ring_words + RING_SLACK_WORDS);
         fw->thread = fwi_thread_start(fwi_sender_run, fw->sender);
     }
     return fw->thread != NULL;

@@ -54,6 +54,15 @@ static inline bool client_is_usable(const fw_client *fw) {
     return fw && !fwi_forked();
 }
 
+/* Whether the id names something of this kind. If not, and it is not 0, `call` is misused. */
+ALWAYS_INLINE bool check_id(fw_client *fw, name_kind kind, fw_id id, const char *call) {
+    bool valid = kind < KIND_COUNT && index_of(kind, id) < name_count(&fw->recorder, kind);
+    if (RARELY(!valid && id != 0)) {
+        fwi_misuse(fw, MISUSE_WRONG_ID, call);
+    }
+    return valid;
+}
+
 /* With the lock held. */
 static inline void client_wake_sender(fw_client *fw) {
     fw->control.wake = true;

@@ -34,6 +34,16 @@ static bool check_name(fw_client *fw, const char *name) {
     return valid;
 }
 
+static void publish_name(frame_recorder *recorder, name_kind kind, unsigned count) {
+    atomic_store(&recorder->name_counts[kind], (uint8_t)count);
+    atomic_fetch_add(&recorder->state, STATE_NAME_ADDED);
+    if (kind == KIND_COUNTER) {
+        atomic_store(&SHARED_32(recorder->open.counter_count), count);
+    } else if (kind == KIND_PHASE && recorder->use_counter) {
+        atomic_store(&SHARED_32(recorder->open.phase_count), count);
+    }
+}
+
 static fw_id find_or_add(fw_client *fw, name_kind kind, const char *name) {
     name_entry *entries = fw->names.entries[kind];
     unsigned count = name_count(&fw->recorder, kind);
@@ -50,7 +60,7 @@ static fw_id find_or_add(fw_client *fw, name_kind kind, const char *name) {
     if (kind == KIND_TRACK) {
         fwi_tracks_prepare(fw, count);
     }
-    atomic_store(&fw->recorder.name_counts[kind], (uint8_t)(count + 1));
+    publish_name(&fw->recorder, kind, count + 1);
     return id_of(kind, count);
 }
 
@@ -76,14 +86,6 @@ fw_id fw_counter(fw_client *fw, const char *name) {
     return register_name(fw, KIND_COUNTER, name);
 }
 
-bool fwi_check_id(fw_client *fw, name_kind kind, fw_id id, const char *call) {
-    bool valid = kind < KIND_COUNT && index_of(kind, id) < name_count(&fw->recorder, kind);
-    if (!valid && id != 0) {
-        fwi_misuse(fw, MISUSE_WRONG_ID, call);
-    }
-    return valid;
-}
-
 const char *fwi_phase_name(fw_client *fw, unsigned phase) {
     if (phase == HUD_PHASE) {
         return "hud";
@@ -101,7 +103,7 @@ static bool role_suits(fw_role role, name_kind kind) {
 
 void fw_set_role(fw_client *fw, fw_id id, fw_role role) {
     name_kind kind = (name_kind)(id >> ID_SLOT_BITS);
-    if (!client_is_usable(fw) || !fwi_check_id(fw, kind, id, "fw_set_role")) {
+    if (!client_is_usable(fw) || !check_id(fw, kind, id, "fw_set_role")) {
         return;
     }
     name_entry *entry = &fw->names.entries[kind][index_of(kind, id)];

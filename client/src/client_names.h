@@ -37,8 +37,6 @@ typedef struct {
 
 void fwi_describe_session(fw_client *fw, session_description *description);
 
-/* Whether the id names something of this kind. If not, and it is not 0, `call` is misused. */
-bool fwi_check_id(fw_client *fw, name_kind kind, fw_id id, const char *call);
 /* Empty for NO_PHASE. */
 const char *fwi_phase_name(fw_client *fw, unsigned phase);
 

@@ -42,7 +42,7 @@ static bool add_time(_Atomic uint64_t *bucket, uint64_t frame, uint64_t ns) {
 }
 
 void fw_track_add_to(fw_client *fw, fw_id track, uint64_t frame, uint64_t ns) {
-    if (!fw || !fwi_check_id(fw, KIND_TRACK, track, "fw_track_add")) {
+    if (!fw || !check_id(fw, KIND_TRACK, track, "fw_track_add")) {
         return;
     }
     unsigned index = index_of(KIND_TRACK, track);

@@ -8,6 +8,7 @@
 enum {
     SHORTEST_REDIAL_MS = 20,
     LONGEST_REDIAL_MS = 500,
+    SUSPICIOUS_HANG_UPS = 3, /* in a row; fewer may be a restart */
 };
 
 /* A partition shows only as silence, and TCP's own retries grow to minutes apart, so a silent
@@ -27,6 +28,7 @@ struct daemon_link {
     _Atomic bool receiver_done;
 
     int request_pipe;
+    unsigned hang_ups;
     uint64_t request_ns;
     uint64_t patience_ns;
     uint64_t hopeful_ns; /* when the dialer was made, or last had a connection */
@@ -169,17 +171,6 @@ void fwi_link_close(daemon_link *link) {
     free(link);
 }
 
-bool fwi_link_maintain(daemon_link *link, uint64_t now_ns) {
-    if (atomic_load(&link->pipe)) {
-        link->hopeful_ns = now_ns;
-        return true;
-    }
-    if (now_ns > link->hopeful_ns + dial_patience_ns(link)) {
-        dial(link, now_ns);
-    }
-    return false;
-}
-
 /* A dialer that does not block reports its failures only in its statistics. */
 static bool failed_to_verify(daemon_link *link) {
     nng_stat *all = NULL;
@@ -193,19 +184,36 @@ static bool failed_to_verify(daemon_link *link) {
     return failed;
 }
 
-void fwi_link_explain(daemon_link *link) {
-    const char *url = link->fw->settings.url;
-    if (failed_to_verify(link)) {
+static bool explain_certificate(daemon_link *link) {
+    bool failed = failed_to_verify(link);
+    if (failed) {
         fwi_log(link->fw, FW_LOG_ERROR,
                 "cannot verify the certificate of %s; it must name that host, and be signed by one "
                 "in ca_file or FRAMEWATCH_CA_FILE",
-                url);
-    } else {
+                link->fw->settings.url);
+    }
+    return failed;
+}
+
+void fwi_link_explain(daemon_link *link) {
+    if (!explain_certificate(link)) {
         fwi_log(link->fw, FW_LOG_WARNING,
                 "no daemon answers at %s, so frames wait in the buffer; start framewatchd, or set "
                 "FRAMEWATCH_URL",
-                url);
+                link->fw->settings.url);
     }
+}
+
+bool fwi_link_maintain(daemon_link *link, uint64_t now_ns) {
+    if (atomic_load(&link->pipe)) {
+        link->hopeful_ns = now_ns;
+        return true;
+    }
+    if (now_ns > link->hopeful_ns + dial_patience_ns(link)) {
+        explain_certificate(link);
+        dial(link, now_ns);
+    }
+    return false;
 }
 
 bool fwi_link_send(daemon_link *link, void *bytes, size_t length, uint64_t now_ns) {
@@ -226,6 +234,7 @@ static bool decode_reply(daemon_link *link, wire_reply *reply) {
     if (nng_aio_result(link->receiver) != 0) {
         return false;
     }
+    link->hang_ups = 0;
     nng_msg *message = nng_aio_get_msg(link->receiver);
     wire_fault error;
     bool valid = wire_decode_reply(nng_msg_body(message), nng_msg_len(message), reply, &error);
@@ -257,6 +266,11 @@ link_outcome fwi_link_receive(daemon_link *link, uint64_t now_ns, wire_reply *re
                 link->fw->settings.url);
         link->patience_ns *= link->patience_ns < LONGEST_PATIENCE_NS ? 2 : 1;
         dial(link, now_ns);
+    } else if (++link->hang_ups == SUSPICIOUS_HANG_UPS) {
+        fwi_log(
+            link->fw, FW_LOG_WARNING,
+            "the daemon at %s hangs up without a reply, so frames wait in the buffer; see its log",
+            link->fw->settings.url);
     }
     return LINK_FAILED;
 }

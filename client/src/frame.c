@@ -1,4 +1,5 @@
-/* The calls made in every frame. They read a clock and write to memory, and nothing else. */
+/* The calls made in every frame. They read a clock and write to memory, and nothing else.
+ * framewatch.h has the usual case of five of them inline. */
 #include "client.h"
 
 #include <math.h>
@@ -6,100 +7,75 @@
 enum {
     STATE_NEEDS_CARE = FRAME_HAS_EXTRAS | STATE_NO_OPEN_FRAME | STATE_NEW_MARKERS |
                        STATE_NEW_SECTION | STATE_HAS_TRACKS | STATE_CALLER_CLOCK,
+    NOT_PLAIN = STATE_PAUSED, /* no state is this, since a pause also leaves no frame open */
 };
 
 void fwi_frame_init(frame_recorder *recorder) {
-    const double unknown = NAN;
     for (size_t i = 0; i < WIRE_MAX_COUNTERS; i++) {
-        memcpy(&recorder->counters[i], &unknown, sizeof unknown);
+        recorder->open.counters[i] = NAN;
     }
+    recorder->open.open_phase = FW_NO_OPEN_PHASE;
+    recorder->open.heap_bytes[HEAP_USED] = UNKNOWN_VALUE;
     recorder->use_counter = fwi_clock_uses_counter();
-    POKE(recorder->heap_bytes[HEAP_USED], UNKNOWN_VALUE);
+    recorder->plain_state = NOT_PLAIN;
     POKE(recorder->state, STATE_NO_OPEN_FRAME);
 }
 
 /* ---- Phases ---- */
 
 ALWAYS_INLINE void charge_open_phase(frame_recorder *recorder, uint64_t now) {
-    recorder->phase_ticks[PEEK(recorder->phase)] += now - recorder->charged_ticks;
-    recorder->charged_ticks = now;
+    fw_open_frame *open = &recorder->open;
+    open->phase_ticks[innermost_phase(recorder)] += now - open->phase_start_ticks;
+    open->phase_start_ticks = now;
 }
 
-ALWAYS_INLINE void push_phase(frame_recorder *recorder, uint8_t phase, uint64_t now) {
-    charge_open_phase(recorder, now);
-    recorder->outer_phases[recorder->depth++] = PEEK(recorder->phase);
-    POKE(recorder->phase, phase);
-}
-
-ALWAYS_INLINE void pop_phase(frame_recorder *recorder, uint64_t now) {
-    charge_open_phase(recorder, now);
-    POKE(recorder->phase, recorder->outer_phases[--recorder->depth]);
+static void enter_phase(frame_recorder *recorder, uint8_t phase) {
+    bool ends_inline = recorder->depth == 0 && recorder->use_counter && phase != NO_PHASE;
+    POKE(SHARED_64(recorder->open.open_phase), phase + (ends_inline ? 0 : FW_NO_OPEN_PHASE));
 }
 
 /* When phases are never ended, forgetting the outermost keeps all the others working. */
 static void begin_phase(fw_client *fw, uint8_t phase) {
     frame_recorder *recorder = &fw->recorder;
-    if (recorder->depth == MAX_PHASE_DEPTH) {
-        fwi_misuse(fw, MISUSE_TOO_DEEP, fwi_phase_name(fw, PEEK(recorder->phase)));
-        recorder->depth--;
-        memmove(recorder->outer_phases + 1, recorder->outer_phases + 2, MAX_PHASE_DEPTH - 2);
+    uint8_t outer = innermost_phase(recorder);
+    if (RARELY(recorder->depth == sizeof recorder->outer_phases)) {
+        fwi_misuse(fw, MISUSE_TOO_DEEP, fwi_phase_name(fw, outer));
+        memmove(recorder->outer_phases, recorder->outer_phases + 1, --recorder->depth);
     }
-    push_phase(recorder, phase, ticks_now(recorder->use_counter));
+    charge_open_phase(recorder, ticks_now(recorder->use_counter));
+    if (outer != NO_PHASE) {
+        recorder->outer_phases[recorder->depth++] = outer;
+    }
+    enter_phase(recorder, phase);
 }
 
 /* Ending an outer phase ends those inside it too. */
 static void end_phase(fw_client *fw, uint8_t phase) {
     frame_recorder *recorder = &fw->recorder;
-    if (PEEK(recorder->phase) != phase) {
+    uint8_t inner = innermost_phase(recorder);
+    if (RARELY(inner != phase)) {
         if (!memchr(recorder->outer_phases, phase, recorder->depth)) {
             fwi_misuse(fw, MISUSE_UNMATCHED_END, fwi_phase_name(fw, phase));
             return;
         }
-        fwi_misuse(fw, MISUSE_MISSING_END, fwi_phase_name(fw, PEEK(recorder->phase)));
+        fwi_misuse(fw, MISUSE_MISSING_END, fwi_phase_name(fw, inner));
+        while (recorder->outer_phases[--recorder->depth] != phase) {
+        }
     }
-    uint64_t now = ticks_now(recorder->use_counter);
-    for (bool ended = false; !ended;) {
-        ended = PEEK(recorder->phase) == phase;
-        pop_phase(recorder, now);
-    }
+    charge_open_phase(recorder, ticks_now(recorder->use_counter));
+    enter_phase(recorder, recorder->depth ? recorder->outer_phases[--recorder->depth] : NO_PHASE);
 }
 
-OUT_OF_LINE void begin_with_care(fw_client *fw, fw_id phase) {
-    if (fwi_check_id(fw, KIND_PHASE, phase, "fw_begin")) {
+void fw_begin(fw_client *fw, fw_id phase) {
+    if (fw && check_id(fw, KIND_PHASE, phase, "fw_begin")) {
         begin_phase(fw, (uint8_t)phase);
     }
 }
 
-OUT_OF_LINE void end_with_care(fw_client *fw, fw_id phase) {
-    if (fwi_check_id(fw, KIND_PHASE, phase, "fw_end")) {
+void fw_end(fw_client *fw, fw_id phase) {
+    if (fw && check_id(fw, KIND_PHASE, phase, "fw_end")) {
         end_phase(fw, (uint8_t)phase);
     }
-}
-
-/* The usual path of each hot call makes no call of its own, so it needs no stack frame. */
-void fw_begin(fw_client *fw, fw_id phase) {
-    if (RARELY(!fw)) {
-        return;
-    }
-    frame_recorder *recorder = &fw->recorder;
-    if (RARELY(index_of(KIND_PHASE, phase) >= name_count(recorder, KIND_PHASE) ||
-               recorder->depth == MAX_PHASE_DEPTH || !recorder->use_counter)) {
-        begin_with_care(fw, phase);
-        return;
-    }
-    push_phase(recorder, (uint8_t)phase, cpu_counter());
-}
-
-void fw_end(fw_client *fw, fw_id phase) {
-    if (RARELY(!fw)) {
-        return;
-    }
-    frame_recorder *recorder = &fw->recorder;
-    if (RARELY(phase != PEEK(recorder->phase) || phase == NO_PHASE || !recorder->use_counter)) {
-        end_with_care(fw, phase);
-        return;
-    }
-    pop_phase(recorder, cpu_counter());
 }
 
 void fw_hud_begin(fw_client *fw) {
@@ -118,37 +94,32 @@ void fw_hud_end(fw_client *fw) {
 /* ---- Values ---- */
 
 void fw_set(fw_client *fw, fw_id counter, double value) {
-    if (RARELY(!fw)) {
-        return;
+    if (fw && check_id(fw, KIND_COUNTER, counter, "fw_set")) {
+        fw->recorder.open.counters[index_of(KIND_COUNTER, counter)] = value;
     }
-    uint32_t index = index_of(KIND_COUNTER, counter);
-    if (RARELY(index >= name_count(&fw->recorder, KIND_COUNTER))) {
-        fwi_check_id(fw, KIND_COUNTER, counter, "fw_set");
-        return;
-    }
-    memcpy(&fw->recorder.counters[index], &value, sizeof value);
 }
 
 void fw_allocs(fw_client *fw, uint64_t objects) {
-    if (RARELY(!fw)) {
+    if (!fw) {
         return;
     }
     frame_recorder *recorder = &fw->recorder;
+    uint64_t thread = cpu_thread_identity();
     state_include(recorder, FRAME_HAS_ALLOCS);
-    if (RARELY(PEEK(recorder->first_thread) != cpu_thread_identity())) {
+    if (thread == PEEK(recorder->first_thread)) {
+        POKE(SHARED_64(recorder->open.allocs_thread), thread);
+        POKE(SHARED_64(recorder->open.allocs), PEEK(SHARED_64(recorder->open.allocs)) + objects);
+    } else {
         atomic_fetch_add_explicit(&recorder->other_allocs, objects, memory_order_relaxed);
-        return;
     }
-    POKE(recorder->first_thread_allocs, PEEK(recorder->first_thread_allocs) + objects);
 }
 
 void fw_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit) {
-    if (RARELY(!fw)) {
-        return;
+    if (fw) {
+        POKE(SHARED_64(fw->recorder.open.heap_bytes[HEAP_USED]), used);
+        POKE(SHARED_64(fw->recorder.open.heap_bytes[HEAP_TOTAL]), total);
+        POKE(SHARED_64(fw->recorder.open.heap_bytes[HEAP_LIMIT]), limit);
     }
-    POKE(fw->recorder.heap_bytes[HEAP_USED], used);
-    POKE(fw->recorder.heap_bytes[HEAP_TOTAL], total);
-    POKE(fw->recorder.heap_bytes[HEAP_LIMIT], limit);
 }
 
 void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections) {
@@ -171,7 +142,7 @@ void fw_busy_end(fw_client *fw) {
         frame_recorder *recorder = &fw->recorder;
         uint64_t now = ticks_now(recorder->use_counter);
         charge_open_phase(recorder, now);
-        fw_busy(fw, now - PEEK(recorder->start_ticks) - recorder->phase_ticks[HUD_PHASE]);
+        fw_busy(fw, now - PEEK(recorder->start_ticks) - recorder->open.phase_ticks[HUD_PHASE]);
         recorder->busy |= BUSY_IN_TICKS;
     }
 }
@@ -186,14 +157,7 @@ uint64_t fw_now_ns(void) {
 
 /* ---- Frames ---- */
 
-ALWAYS_INLINE uint64_t take_allocs(frame_recorder *recorder) {
-    uint64_t before = recorder->recorded_allocs;
-    recorder->recorded_allocs = PEEK(recorder->first_thread_allocs) + PEEK(recorder->other_allocs);
-    return recorder->recorded_allocs - before;
-}
-
-ALWAYS_INLINE record_head frame_head(frame_recorder *recorder, uint32_t state,
-                                     unsigned track_count) {
+static record_head frame_head(frame_recorder *recorder, uint32_t state, unsigned track_count) {
     unsigned phase_count = name_count(recorder, KIND_PHASE);
     unsigned counter_count = name_count(recorder, KIND_COUNTER);
     unsigned words = FRAME_WORDS + phase_count + counter_count + track_count +
@@ -202,43 +166,53 @@ ALWAYS_INLINE record_head frame_head(frame_recorder *recorder, uint32_t state,
                          (uint8_t)counter_count, (uint16_t)track_count,      (uint16_t)words};
 }
 
-/* Moves into the record what every frame has. The volatile stores keep the compiler from turning
- * two loops of a few words into calls of memcpy and memset. */
-ALWAYS_INLINE void fill_record(frame_recorder *recorder, frame_record *record, record_head head,
-                               uint64_t now) {
-    record->head = head;
+/* An empty statement that keeps the compiler from making a call out of a loop of a few words. */
+#define KEEP_LOOP() atomic_signal_fence(memory_order_seq_cst)
+
+/* Moves into the record what every frame has. Values go in pairs, each one vector move. */
+ALWAYS_INLINE void fill_record(frame_recorder *recorder, frame_record *record,
+                               const record_head *head, uint64_t now) {
+    fw_open_frame *open = &recorder->open;
+    size_t phase_count = head->phase_count, counter_count = head->counter_count;
+    uint64_t allocs = PEEK(SHARED_64(open->allocs)) + PEEK(recorder->other_allocs);
+    record->head = *head;
     record->number = PEEK(recorder->number);
     record->start = PEEK(recorder->start_ticks);
     record->end = now;
-    record->allocs = take_allocs(recorder);
-    record->heap_bytes[HEAP_USED] = PEEK(recorder->heap_bytes[HEAP_USED]);
-    record->heap_bytes[HEAP_TOTAL] = PEEK(recorder->heap_bytes[HEAP_TOTAL]);
-    record->heap_bytes[HEAP_LIMIT] = PEEK(recorder->heap_bytes[HEAP_LIMIT]);
-    volatile uint64_t *value = record->values;
-    volatile uint64_t *phase_ticks = recorder->phase_ticks + 1;
-    for (size_t i = 0; i < head.phase_count; i++) {
-        *value++ = phase_ticks[i];
-        phase_ticks[i] = 0;
+    record->allocs = allocs - recorder->recorded_allocs;
+    recorder->recorded_allocs = allocs;
+    record->heap_bytes[HEAP_USED] = PEEK(SHARED_64(open->heap_bytes[HEAP_USED]));
+    record->heap_bytes[HEAP_TOTAL] = PEEK(SHARED_64(open->heap_bytes[HEAP_TOTAL]));
+    record->heap_bytes[HEAP_LIMIT] = PEEK(SHARED_64(open->heap_bytes[HEAP_LIMIT]));
+    for (size_t i = 0; i < phase_count; i += 2) {
+        memcpy(&record->values[i], &open->phase_ticks[1 + i], 2 * sizeof(uint64_t));
+        memset(&open->phase_ticks[1 + i], 0, 2 * sizeof(uint64_t));
+        KEEP_LOOP();
     }
-    for (size_t i = 0; i < head.counter_count; i++) {
-        *value++ = recorder->counters[i];
+    for (size_t i = 0; i < counter_count; i += 2) {
+        memcpy(&record->values[phase_count + i], &open->counters[i], 2 * sizeof(double));
+        KEEP_LOOP();
     }
 }
 
-static void take_extras(frame_recorder *recorder, uint64_t *extras) {
-    extras[EXTRA_HUD_TICKS] = recorder->phase_ticks[HUD_PHASE];
-    extras[EXTRA_BUSY] = recorder->busy;
-    extras[EXTRA_GC_NS] = PEEK(recorder->gc_ns) ? atomic_exchange(&recorder->gc_ns, 0) : 0;
-    extras[EXTRA_GC_COUNT] = PEEK(recorder->gc_count) ? atomic_exchange(&recorder->gc_count, 0) : 0;
-    recorder->phase_ticks[HUD_PHASE] = 0;
+static void fill_whole_record(frame_recorder *recorder, frame_record *record, record_head head,
+                              uint64_t now) {
+    fill_record(recorder, record, &head, now);
+    if (head.flags & FRAME_HAS_EXTRAS) {
+        uint64_t *extras = (uint64_t *)record + head.words - EXTRA_WORDS;
+        extras[EXTRA_HUD_TICKS] = recorder->open.phase_ticks[HUD_PHASE];
+        extras[EXTRA_BUSY] = recorder->busy;
+        extras[EXTRA_GC_NS] = PEEK(recorder->gc_ns) ? atomic_exchange(&recorder->gc_ns, 0) : 0;
+        extras[EXTRA_GC_COUNT] =
+            PEEK(recorder->gc_count) ? atomic_exchange(&recorder->gc_count, 0) : 0;
+    }
+    recorder->open.phase_ticks[HUD_PHASE] = 0;
     recorder->busy = UNKNOWN_VALUE;
 }
 
-static void forget_figures(frame_recorder *recorder) {
-    uint64_t extras[EXTRA_WORDS];
-    take_extras(recorder, extras);
-    take_allocs(recorder);
-    memset(recorder->phase_ticks + 1, 0, name_count(recorder, KIND_PHASE) * sizeof(uint64_t));
+ALWAYS_INLINE frame_record *drop_frame(frame_recorder *recorder) {
+    POKE(recorder->dropped, PEEK(recorder->dropped) + 1);
+    return recorder->discard;
 }
 
 /* The sender reads the number first, so every frame below it is in the ring or was dropped. */
@@ -255,20 +229,12 @@ static void finish_frame(fw_client *fw, uint32_t state, uint64_t now, const uint
     bool fits = state & (STATE_NEW_MARKERS | STATE_NEW_SECTION)
                     ? fwi_notes_record(fw, &position, head.words)
                     : ring_has_room(&recorder->ring, position, head.words);
-    if (fits) {
-        frame_record *record = ring_at(&recorder->ring, position);
-        fill_record(recorder, record, head, now);
-        if (state & FRAME_HAS_EXTRAS) {
-            take_extras(recorder, (uint64_t *)record + head.words - EXTRA_WORDS);
-        }
-        if (caller_ns && state & STATE_CALLER_CLOCK) {
-            record->head.flags |= FRAME_ON_CALLER_CLOCK;
-            record->start = recorder->caller_start_ns;
-            record->end = *caller_ns;
-        }
-    } else {
-        forget_figures(recorder);
-        POKE(recorder->dropped, PEEK(recorder->dropped) + 1);
+    frame_record *record = fits ? ring_at(&recorder->ring, position) : drop_frame(recorder);
+    fill_whole_record(recorder, record, head, now);
+    if (caller_ns && state & STATE_CALLER_CLOCK) {
+        record->head.flags |= FRAME_ON_CALLER_CLOCK;
+        record->start = recorder->caller_start_ns;
+        record->end = *caller_ns;
     }
     if (head.track_count > 0) {
         fwi_tracks_finish_frame(fw, fits, position);
@@ -278,7 +244,7 @@ static void finish_frame(fw_client *fw, uint32_t state, uint64_t now, const uint
 
 static void open_first_frame(fw_client *fw, uint32_t state, uint64_t now) {
     frame_recorder *recorder = &fw->recorder;
-    forget_figures(recorder);
+    fill_whole_record(recorder, recorder->discard, frame_head(recorder, state, 0), now);
     fwi_tracks_restart_frame(fw);
     fwi_notes_restart_frame(fw);
     POKE(recorder->start_ticks, now);
@@ -297,7 +263,10 @@ static void open_first_frame(fw_client *fw, uint32_t state, uint64_t now) {
 OUT_OF_LINE void frame_with_care(fw_client *fw, const uint64_t *caller_ns) {
     frame_recorder *recorder = &fw->recorder;
     uint64_t now = ticks_now(recorder->use_counter);
-    uint32_t state = PEEK(recorder->state);
+    uint32_t state = atomic_load_explicit(&recorder->state, memory_order_acquire);
+    bool plain = !(state & STATE_NEEDS_CARE) && recorder->use_counter;
+    recorder->plain_state = plain ? state : NOT_PLAIN;
+    recorder->plain_head = frame_head(recorder, state, 0);
     charge_open_phase(recorder, now);
     if (state & STATE_NO_OPEN_FRAME) {
         open_first_frame(fw, state, now);
@@ -317,18 +286,23 @@ void fw_frame(fw_client *fw) {
         return;
     }
     frame_recorder *recorder = &fw->recorder;
-    uint32_t state = PEEK(recorder->state);
-    uint64_t position = PEEK(recorder->ring.head);
-    record_head head = frame_head(recorder, state & FRAME_HAS_ALLOCS, 0);
-    if (RARELY(state & STATE_NEEDS_CARE || !recorder->use_counter ||
-               !ring_has_room(&recorder->ring, position, head.words))) {
+    if (RARELY(PEEK(recorder->state) != recorder->plain_state)) {
         frame_with_care(fw, NULL);
         return;
     }
     uint64_t now = cpu_counter();
-    charge_open_phase(recorder, now);
-    fill_record(recorder, ring_at(&recorder->ring, position), head, now);
-    publish_frame(recorder, position + head.words, now);
+    if (RARELY(innermost_phase(recorder) != NO_PHASE)) {
+        charge_open_phase(recorder, now);
+    }
+    uint64_t position = PEEK(recorder->ring.head);
+    uint64_t words = recorder->plain_head.words;
+    frame_record *record = ring_at(&recorder->ring, position);
+    if (RARELY(!ring_has_room(&recorder->ring, position, words))) {
+        record = drop_frame(recorder);
+        words = 0;
+    }
+    fill_record(recorder, record, &recorder->plain_head, now);
+    publish_frame(recorder, position + words, now);
 }
 
 void fw_frame_at(fw_client *fw, uint64_t ns) {

@@ -10,6 +10,9 @@
 /* For a value that publishes no other memory. */
 #define PEEK(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+/* The public header is C99 too, so it cannot declare its fields atomic. */
+#define SHARED_64(field) (*(_Atomic uint64_t *)&(field))
+#define SHARED_32(field) (*(_Atomic uint32_t *)&(field))
 
 /* The low bits of `state` are the FRAME_HAS_ flags of every record from here on. */
 enum {
@@ -21,6 +24,7 @@ enum {
     STATE_HAS_TRACKS = 1 << 7,
     STATE_CALLER_CLOCK = 1 << 8, /* fw_frame_at opened this frame */
     STATE_LOADING = 1 << 9,
+    STATE_NAME_ADDED = 1 << 10, /* a count, so that each new name changes the state */
 };
 
 /* An id is its kind, then its slot, which counts from 1. */
@@ -39,37 +43,45 @@ enum {
 };
 
 typedef struct {
-    /* The frame thread's. */
-    alignas(CACHE_LINE_BYTES) uint64_t charged_ticks; /* phases have their time up to here */
+    /* The header's inline calls reach this part. The low byte of open_phase is the innermost phase,
+     * and FW_NO_OPEN_PHASE is added whenever those calls must not end it. */
+    alignas(CACHE_LINE_BYTES) fw_open_frame open;
+
+    /* What fw_frame needs. */
+    alignas(CACHE_LINE_BYTES) _Atomic uint32_t state;
+    uint32_t plain_state; /* while the state is this, a record is plain_head and little else */
+    record_head plain_head;
     _Atomic uint64_t start_ticks;
     _Atomic uint64_t number;
-    _Atomic uint32_t state;
-    _Atomic uint8_t name_counts[KIND_COUNT];
-    _Atomic uint8_t phase;
-    record_ring ring;
-
-    bool use_counter;
-    uint8_t depth;
-    uint8_t outer_phases[MAX_PHASE_DEPTH];
-    /* The first thread to open a frame counts its allocations without an atomic addition. */
-    _Atomic uintptr_t first_thread;
-    _Atomic uint64_t first_thread_allocs;
     uint64_t recorded_allocs;
+    record_ring ring;
+    _Atomic uint64_t dropped;
 
-    uint64_t phase_ticks[HUD_PHASE + 1];
-    alignas(CACHE_LINE_BYTES) uint64_t counters[WIRE_MAX_COUNTERS];
-
+    /* The rest of the frame thread's. */
+    bool use_counter;
+    uint8_t depth; /* how many phases lie around the innermost */
+    uint8_t outer_phases[MAX_PHASE_DEPTH - 1];
+    _Atomic uint8_t name_counts[KIND_COUNT];
     uint64_t caller_start_ns;
     uint64_t busy;
+    _Atomic uint64_t first_thread; /* it counts its allocations without an atomic addition */
     _Atomic uint64_t origin_ticks; /* when the first frame opened, or 0 */
-    _Atomic uint64_t dropped;
+    frame_record *discard;         /* takes the figures of a frame that is not kept */
 
     /* Any thread's. */
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t other_allocs;
-    _Atomic uint64_t heap_bytes[HEAP_FIGURES];
     _Atomic uint64_t gc_ns;
     _Atomic uint64_t gc_count;
 } frame_recorder;
+
+_Static_assert(FW_FIRST_COUNTER == (KIND_COUNTER << ID_SLOT_BITS) + 1 &&
+                   sizeof(((fw_open_frame *)0)->counters) >= WIRE_MAX_COUNTERS * sizeof(double) &&
+                   sizeof(((fw_open_frame *)0)->phase_ticks) > HUD_PHASE * sizeof(uint64_t),
+               "the public header must agree with the ids and the limits");
+
+ALWAYS_INLINE uint8_t innermost_phase(frame_recorder *recorder) {
+    return (uint8_t)PEEK(SHARED_64(recorder->open.open_phase));
+}
 
 ALWAYS_INLINE uint32_t id_of(name_kind kind, unsigned index) {
     return ((uint32_t)kind << ID_SLOT_BITS) + index + 1;

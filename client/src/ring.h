@@ -68,9 +68,10 @@ enum {
 
 enum {
     FRAME_WORDS = sizeof(frame_record) / sizeof(uint64_t),
-    /* The longest record. The ring has as many words past its end, so that none is split. */
+    /* The longest record, and one word that copying in pairs may spill. The ring has as many words
+     * past its end, so that no record is split. */
     RING_SLACK_WORDS =
-        FRAME_WORDS + WIRE_MAX_PHASES + WIRE_MAX_COUNTERS + WIRE_MAX_TRACKS + EXTRA_WORDS,
+        FRAME_WORDS + WIRE_MAX_PHASES + WIRE_MAX_COUNTERS + WIRE_MAX_TRACKS + EXTRA_WORDS + 1,
 };
 
 /* Positions count words from the start of the session. */

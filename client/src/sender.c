@@ -93,7 +93,7 @@ static void build_request(sender *self) {
     memcpy(wire->session, self->session, sizeof wire->session);
     wire->token = text_of(fw->settings.token);
     wire->open_us = (int64_t)least(game->open_ns / NS_PER_US, WIRE_MAX_DURATION_US);
-    wire->open_phase = text_of(fwi_phase_name(fw, PEEK(fw->recorder.phase)));
+    wire->open_phase = text_of(fwi_phase_name(fw, innermost_phase(&fw->recorder)));
     wire->paused = game->paused;
     wire->loading = game->loading;
     wire->urgent = is_awaited(self) || self->batch.backlog || self->game.look_ns < LOOK_NS;
@@ -270,7 +270,8 @@ static uint64_t give_up_ns(const sender *self) {
         return latest_ns;
     }
     uint64_t last_attempt_ns = deadline_ns - timeout_ns + LAST_ATTEMPT_NS;
-    return least(latest_ns, most(last_attempt_ns, self->opened_ns + timeout_ns));
+    uint64_t start_up_ns = self->game.ring.finished_frames > 0 ? self->opened_ns + timeout_ns : 0;
+    return least(latest_ns, most(last_attempt_ns, start_up_ns));
 }
 
 static void sleep_until(sender *self, uint64_t deadline_ns) {

@@ -7,6 +7,3 @@ framewatch_program(framewatch-bench LINK framewatch_static fw_test_support ${CMA
 add_dependencies(framewatch-bench bench_shared_frame)
 target_compile_definitions(framewatch-bench PRIVATE
   SHARED_FRAME_MODULE="$<TARGET_FILE:bench_shared_frame>")
-# The floor reads the counter just as the client does.
-set_source_files_properties(floor.c PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/client/src")

@@ -30,11 +30,22 @@ typedef struct {
 } standard_game;
 
 /* The three values, at the sizes that a real game has. */
+typedef struct {
+    double draw_calls;
+    uint64_t allocs;
+    uint64_t heap_bytes;
+} frame_values;
+
+static inline frame_values values_of(uint32_t frame) {
+    return (frame_values){400 + frame % 64, frame % 512, 40000000 + frame % 1024 * 4096};
+}
+
 static inline void standard_values(standard_game *game) {
-    uint32_t frame = game->frame++;
-    fw_set(game->fw, game->draw_calls, 400 + frame % 64);
-    fw_allocs(game->fw, frame % 512);
-    fw_heap(game->fw, 40000000 + frame % 1024 * 4096, 64000000, 512000000);
+    fw_client *fw = game->fw;
+    frame_values values = values_of(game->frame++);
+    fw_set(fw, game->draw_calls, values.draw_calls);
+    fw_allocs(fw, values.allocs);
+    fw_heap(fw, values.heap_bytes, 64000000, 512000000);
 }
 
 #endif

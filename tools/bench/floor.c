@@ -1,10 +1,9 @@
 #include "contender.h"
 
-#include "cpu.h"
-
 #include <stdlib.h>
 
 enum {
+    CACHE_LINE_BYTES = 64,
     RECORD_WORDS = 8,
     RING_RECORDS = 16384, /* 1 MiB, like the client's */
 };
@@ -27,11 +26,15 @@ static void *open_floor(const char *url) {
     return ring;
 }
 
-ALWAYS_INLINE uint64_t read_counter(void) {
-    return CPU_HAS_COUNTER ? cpu_counter() : fw_now_ns();
+static inline uint64_t read_counter(void) {
+#if FW_HAS_INLINE
+    return fw_inline_ticks();
+#else
+    return fw_now_ns();
+#endif
 }
 
-ALWAYS_INLINE uint64_t time_phase(void) {
+static inline uint64_t time_phase(void) {
     uint64_t start = read_counter();
     return read_counter() - start;
 }
@@ -45,9 +48,10 @@ static void play(void *state, uint32_t frames) {
         record[2] = time_phase();
         record[3] = time_phase();
         record[4] = time_phase();
-        record[5] = i;
-        record[6] = i;
-        record[7] = i;
+        frame_values values = values_of(i);
+        record[5] = (uint64_t)(int64_t)values.draw_calls;
+        record[6] = values.allocs;
+        record[7] = values.heap_bytes;
     }
 }
 

@@ -205,7 +205,7 @@ static bool serve_request(fake_daemon *fake, int connection) {
     pthread_mutex_lock(&fake->lock);
     wire_reply reply = answer(fake, length);
     fake_mood mood = fake->mood;
-    bool hangs_up = mood == FAKE_FORGETFUL && fake->heard.batches % 2 == 1;
+    bool hangs_up = mood == FAKE_RUDE || (mood == FAKE_FORGETFUL && fake->heard.batches % 2 == 1);
     pthread_mutex_unlock(&fake->lock);
     if (mood == FAKE_SLOW) {
         usleep(SLOW_REPLY_US);

@@ -14,6 +14,7 @@ typedef enum {
     FAKE_FULL,     /* asks for a retry */
     FAKE_REFUSES,
     FAKE_FORGETFUL, /* stores each batch, and hangs up before every second reply */
+    FAKE_RUDE,      /* stores each batch, and hangs up before every reply */
     FAKE_HANGS_UP,  /* in the handshake */
 } fake_mood;
 

@@ -42,8 +42,10 @@ TEST(a_c99_game_builds_through_pkg_config) {
     need("pkg-config");
     expect_game_streams(C_COMPILER " -std=c99 " STRICT
                                    " \"$GAME\" -o game $(pkg-config --cflags --libs framewatch)");
-    expect_game_streams(C_COMPILER " \"$GAME\" -o game $(pkg-config --static --cflags --libs "
-                                   "framewatch | sed s/-lframewatch/-l:libframewatch.a/)");
+    expect_game_streams(
+        C_COMPILER
+        " -DFRAMEWATCH_NO_INLINE \"$GAME\" -o game $(pkg-config --static --cflags --libs "
+        "framewatch | sed s/-lframewatch/-l:libframewatch.a/)");
 }
 
 TEST(a_cpp_game_builds) {

@@ -114,6 +114,10 @@ TEST(frames_outlast_a_daemon_that_hangs_up_in_the_handshake) {
     check_recovery_from(FAKE_HANGS_UP, "no daemon answers");
 }
 
+TEST(frames_outlast_a_daemon_that_hangs_up_on_every_batch) {
+    check_recovery_from(FAKE_RUDE, "hangs up without a reply");
+}
+
 TEST(frames_reach_a_slow_daemon_and_one_whose_replies_are_lost) {
     for (int slow = 0; slow < 2; slow++) {
         game_rig rig = rig_play();
@@ -153,7 +157,7 @@ TEST(no_daemon_makes_the_client_grow_or_holds_up_fw_close) {
     const fake_mood moods[] = {FAKE_FROZEN, FAKE_SLOW, FAKE_NONSENSE};
     for (size_t i = 0; i < sizeof moods / sizeof *moods; i++) {
         game_rig rig = rig_open((fw_options){.close_timeout_ms = 200});
-        play(&rig, 1);
+        play(&rig, 2);
         rig_flush(&rig);
         fake_set_mood(rig.daemon, moods[i]);
         size_t before = allocated_bytes();
@@ -174,6 +178,7 @@ int main(void) {
         cmocka_unit_test(frames_outlast_a_full_disk),
         cmocka_unit_test(frames_outlast_nonsense),
         cmocka_unit_test(frames_outlast_a_daemon_that_hangs_up_in_the_handshake),
+        cmocka_unit_test(frames_outlast_a_daemon_that_hangs_up_on_every_batch),
         cmocka_unit_test(frames_reach_a_slow_daemon_and_one_whose_replies_are_lost),
         cmocka_unit_test(refused_frames_are_dropped_counted_and_explained_once),
         cmocka_unit_test(no_daemon_makes_the_client_grow_or_holds_up_fw_close),

@@ -156,6 +156,19 @@ TEST(a_game_may_unload_the_library_and_exit_without_closing) {
     fake_free(daemon);
 }
 
+/* Shipped games have these compiled into them. */
+TEST(the_layout_that_inline_calls_use_never_changes) {
+    const size_t offsets[] = {
+        offsetof(fw_open_frame, open_phase),    offsetof(fw_open_frame, phase_start_ticks),
+        offsetof(fw_open_frame, allocs_thread), offsetof(fw_open_frame, allocs),
+        offsetof(fw_open_frame, heap_bytes),    offsetof(fw_open_frame, phase_count),
+        offsetof(fw_open_frame, counter_count), offsetof(fw_open_frame, phase_ticks),
+        offsetof(fw_open_frame, counters)};
+    const size_t shipped[] = {0, 8, 16, 24, 32, 56, 60, 64, 640};
+    assert_memory_equal(offsets, shipped, sizeof shipped);
+    assert_true(FW_NO_OPEN_PHASE == 0x100000000 && FW_FIRST_COUNTER == 0x201);
+}
+
 TEST(structs_of_an_older_or_a_newer_header_are_read_and_written_by_their_size) {
     fake_daemon *daemon = fake_new();
     fake_start(daemon);
@@ -194,6 +207,7 @@ int main(void) {
         cmocka_unit_test(several_clients_and_the_games_own_nng_do_not_meet),
         cmocka_unit_test(the_log_runs_on_the_senders_thread_and_never_after_fw_close),
         cmocka_unit_test(a_game_may_unload_the_library_and_exit_without_closing),
+        cmocka_unit_test(the_layout_that_inline_calls_use_never_changes),
         cmocka_unit_test(structs_of_an_older_or_a_newer_header_are_read_and_written_by_their_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,7 +56,7 @@ TEST(even_the_first_frames_agree_with_the_monotonic_clock_on_either_source) {
     unsetenv("FRAMEWATCH_CLOCK");
 }
 
-TEST(a_phase_gets_its_self_time_summed_and_is_split_at_the_frame) {
+static void check_phases(void) {
     game_rig rig = rig_open((fw_options){0});
     fw_id outer = fw_phase(rig.fw, "outer"), inner = fw_phase(rig.fw, "inner");
     assert_int_equal(fw_phase(rig.fw, "outer"), outer);
@@ -79,6 +79,41 @@ TEST(a_phase_gets_its_self_time_summed_and_is_split_at_the_frame) {
     assert_true(VALUE("outer", 0) + VALUE("inner", 0) <= VALUE("frame_us", 0) - 495);
     assert_true(VALUE("outer", 1) >= 695 && VALUE("outer", 1) <= VALUE("frame_us", 1));
     assert_true(VALUE("inner", 1) == 0 && VALUE("outer", 2) == 0);
+    rig_close(&rig);
+}
+
+TEST(a_phase_gets_its_self_time_summed_and_is_split_at_the_frame) {
+    check_phases();
+    setenv("FRAMEWATCH_CLOCK", "system", 1);
+    check_phases();
+    unsetenv("FRAMEWATCH_CLOCK");
+}
+
+/* The parentheses make the plain calls that a binding makes. */
+TEST(inline_and_plain_calls_mix_and_a_name_may_come_at_any_time) {
+    game_rig rig = rig_open((fw_options){0});
+    fw_frame(rig.fw);
+    for (int frame = 0; frame < 14; frame++) {
+        fw_id phase = fw_phase(rig.fw, formatted("phase%d", frame / 2));
+        fw_id counter = fw_counter(rig.fw, formatted("counter%d", frame / 3));
+        frame % 2 ? (fw_begin)(rig.fw, phase) : fw_begin(rig.fw, phase);
+        spin_us(100);
+        frame % 3 ? (fw_end)(rig.fw, phase) : fw_end(rig.fw, phase);
+        frame % 2 ? (fw_set)(rig.fw, counter, frame) : fw_set(rig.fw, counter, frame);
+        (fw_heap)(rig.fw, (uint64_t)frame, 0, 0);
+        (fw_allocs)(rig.fw, 1);
+        fw_allocs(rig.fw, 2);
+        fw_frame(rig.fw);
+    }
+    rig_flush(&rig);
+    for (int frame = 0; frame < 14; frame++) {
+        double phase_us = VALUE(formatted("phase%d", frame / 2), frame);
+        assert_true(phase_us >= 98 && phase_us <= VALUE("frame_us", frame));
+        assert_true(frame < 2 || VALUE(formatted("phase%d", frame / 2 - 1), frame) == 0);
+        assert_true(isnan(VALUE(formatted("phase%d", frame / 2 + 1), frame)));
+        assert_true(VALUE(formatted("counter%d", frame / 3), frame) == frame);
+        assert_true(VALUE("allocs", frame) == 3 && VALUE("heap_bytes", frame) == frame);
+    }
     rig_close(&rig);
 }
 
@@ -392,6 +427,7 @@ int main(void) {
         cmocka_unit_test(timestamps_are_rounded_before_they_are_subtracted),
         cmocka_unit_test(even_the_first_frames_agree_with_the_monotonic_clock_on_either_source),
         cmocka_unit_test(a_phase_gets_its_self_time_summed_and_is_split_at_the_frame),
+        cmocka_unit_test(inline_and_plain_calls_mix_and_a_name_may_come_at_any_time),
         cmocka_unit_test(counters_and_the_heap_hold_while_allocations_and_pauses_restart),
         cmocka_unit_test(busy_time_ends_where_the_game_says_and_the_hud_is_left_out),
         cmocka_unit_test(a_track_may_come_eight_frames_late_and_no_later),
