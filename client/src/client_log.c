@@ -5,8 +5,7 @@
 
 /* Each follows its subject, in quotes. */
 static const char *const complaints[MISUSE_COUNT] = {
-    [MISUSE_WRONG_ID] = "got an id of the wrong kind, and ignored it; pass one from this client's "
-                        "fw_phase, fw_track or fw_counter",
+    [MISUSE_WRONG_ID] = "got an id of the wrong kind; check which call registered it",
     [MISUSE_UNMATCHED_END] = "was ended but was not open; match each fw_end with an fw_begin",
     [MISUSE_MISSING_END] = "was still open when a phase around it ended; give it an fw_end",
     [MISUSE_TOO_DEEP] = "is nested past the limit of 32 phases; look for a missing fw_end",
