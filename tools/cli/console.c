@@ -38,6 +38,8 @@ static exit_status run_apart(cli *self, const char *const *list, size_t count) {
         perror("cannot start the command");
     }
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+    }
+    if (interrupted) {
         putchar('\n');
     }
     return EXIT_OK;

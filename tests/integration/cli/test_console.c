@@ -103,6 +103,12 @@ static void press(terminal *self, const char *keys, const char *expected) {
     WAIT_UNTIL(shows(self, expected));
 }
 
+/* libedit notices Ctrl-C only while it waits for a key. */
+static void interrupt(terminal *self) {
+    WAIT_UNTIL(strstr(file_text(formatted("/proc/%d/stat", (int)self->process)), ") S "));
+    press(self, "\x03", "\n");
+}
+
 static void at_prompt(terminal *self, const char *keys, const char *expected) {
     WAIT_UNTIL(shows(self, PROMPT));
     WAIT_UNTIL(is_editing(self));
@@ -159,10 +165,10 @@ TEST(the_prompt_outlasts_ctrl_c_and_a_daemons_restart) {
     require(mkfifo(endless, 0600) == 0);
     terminal screen = open_terminal();
     at_prompt(&screen, "never mind", "never mind");
-    press(&screen, "\x03", "\n");
+    interrupt(&screen);
     at_prompt(&screen, formatted("stats %s\n", endless), "\n");
     int writer = open(endless, O_WRONLY | O_CLOEXEC);
-    press(&screen, "\x03", "\n");
+    interrupt(&screen);
     at_prompt(&screen, "sessions\n", "block-rush");
     close(writer);
     assert_int_equal(daemon_stop(&served, SIGTERM), 0);
