@@ -10,6 +10,7 @@
 
 void bench_absent(void);
 void bench_clock(void);
+void bench_files(void);
 void bench_frame(void);
 void bench_sender(void);
 

@@ -12,6 +12,8 @@ static const benchmark benchmarks[] = {
     {"sender", "the client's background CPU and wire bytes at 60 FPS", bench_sender},
     {"clock", "frame times against the monotonic clock", bench_clock},
     {"absent", "cost, memory and fw_close with the daemon absent or frozen", bench_absent},
+    {"files", "reading a PresentMon file, beside cut and sort, and at ten million rows",
+     bench_files},
     {0},
 };
 
