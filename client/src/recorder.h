@@ -42,6 +42,7 @@ enum {
     MAX_PHASE_DEPTH = 32,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the parts keep to their own lines */
 typedef struct {
     /* The header's inline calls reach this part. The low byte of open_phase is the innermost phase,
      * and FW_NO_OPEN_PHASE is added whenever those calls must not end it. */
