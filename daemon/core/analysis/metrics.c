@@ -1,6 +1,9 @@
 #include "metrics.h"
 
 #include "alloc.h"
+#include "findings.h"
+#include "heap_floor.h"
+#include "memory_use.h"
 
 #include <string.h>
 
@@ -8,10 +11,19 @@
 static const double ANDROID_SLOW_US = 50000;
 
 typedef struct {
+    const causes *study;
+    memory_use use;
+    heap_floor floor;
+    int64_t hitches[CAUSE_COUNT];
+    double total_us;
+} study_facts;
+
+typedef struct {
     const summary *total;
     const pacing *pacing;
     const distribution *values;   /* the frames', or the series' */
     const series_summary *series; /* null for the frames */
+    const study_facts *facts;     /* alone, for the metrics of a study */
 } subject;
 
 typedef struct {
@@ -20,6 +32,13 @@ typedef struct {
     double (*measure)(const subject *of, int argument); /* durations in microseconds */
     int argument;
 } definition;
+
+/* A metric of a study whose measure is the index of a word. */
+typedef struct {
+    const char *name;
+    double (*measure)(const subject *of, int argument);
+    const char *(*word)(int index);
+} word_definition;
 
 double frames_per_second(const distribution *frame_us) {
     return frame_us->count > 0 ? 1e6 / distribution_mean(frame_us) : 0;
@@ -32,6 +51,7 @@ double frames_per_second(const distribution *frame_us) {
     }
 
 MEASURE(count, (double)of->values->count)
+MEASURE(dropped, (double)of->total->dropped)
 MEASURE(duration, of->values->sum)
 MEASURE(fps, frames_per_second(of->values))
 MEASURE(mean, distribution_mean(of->values))
@@ -44,11 +64,42 @@ MEASURE(janks, (double)of->total->janks)
 MEASURE(big_janks, (double)of->total->big_janks)
 MEASURE(slow_share, (double)distribution_above(of->values, ANDROID_SLOW_US - 1).count /
                         (double)of->values->count)
-MEASURE(share, of->series->sum / of->total->frame_us.sum)
+MEASURE(share, of->values->sum / of->total->frame_us.sum)
 MEASURE(series_mean, of->series->sum / (double)of->series->count)
 MEASURE(series_highest, of->series->highest)
 MEASURE(series_last, of->series->last)
 MEASURE(series_sum, of->series->sum)
+
+MEASURE(collection_count,
+        of->facts->study->collections.known ? (double)of->facts->study->collections.count : UNKNOWN)
+MEASURE(collections_per_minute, collection_count(of, 0) / (of->facts->total_us / 60e6))
+MEASURE(pause_per_frame, of->facts->use.total_pause_us / (double)of->facts->study->load.set->count)
+MEASURE(hitches_of_cause, (double)of->facts->hitches[argument])
+MEASURE(pattern_index, of->facts->study->load.pacing.pattern)
+MEASURE(cause_index, findings_gather(of->facts->study).cause)
+/* One of the doubles in study_facts, by its offset. */
+MEASURE(fact, *(const double *)((const char *)of->facts + argument))
+#define FACT(member) fact, offsetof(study_facts, member)
+
+static double leak_index(const subject *of, int argument) {
+    (void)argument;
+    floor_trend trend = of->facts->floor.trend;
+    return trend == FLOOR_UNKNOWN || trend == FLOOR_UNCLEAR ? UNKNOWN : trend == FLOOR_LEAKING;
+}
+
+static const char *flag_word(int index) {
+    return index == 0 ? "false" : index == 1 ? "true" : NULL;
+}
+
+static const char *pattern_word(int index) {
+    return index <= PATTERN_SUSTAINED ? pattern_name((pattern)index) : NULL;
+}
+
+/* CAUSE_COUNT lies among the causes, and has no name. */
+static const char *cause_word(int index) {
+    return index > CAUSE_MIXED ? NULL
+                               : cause_name(index == CAUSE_COUNT ? CAUSE_NONE : (cause)index);
+}
 
 static double hitch_ms_per_second(const subject *of, int argument) {
     (void)argument;
@@ -59,6 +110,7 @@ static double hitch_ms_per_second(const subject *of, int argument) {
 /* Each list ends with an empty row. */
 static const definition FRAME_METRICS[] = {
     {"frames", UNIT_COUNT, count, 0},
+    {"dropped", UNIT_COUNT, dropped, 0},
     {"duration_s", UNIT_SECONDS, duration, 0},
     {"fps", UNIT_FPS, fps, 0},
     {"mean_ms", UNIT_MS, mean, 0},
@@ -118,7 +170,43 @@ static const definition *const SERIES_METRICS[SERIES_TYPE_COUNT] = {
     [SERIES_ALLOCS] = ALLOC_METRICS,      [SERIES_HEAP] = HEAP_METRICS,
 };
 
-static char *series_metric_name(series_type type, const char *name, const char *figure) {
+static const char WORK_PREFIX[] = "work.";
+
+/* Named as `memory` and `diagnose` name them in JSON. */
+static const definition STUDY_METRICS[] = {
+    {"collection_count", UNIT_COUNT, collection_count, 0},
+    {"collections_per_min", UNIT_PLAIN, collections_per_minute, 0},
+    {"period_s", UNIT_SECONDS, FACT(use.period_us)},
+    {"freed_bytes", UNIT_BYTES, FACT(use.freed_bytes)},
+    {"pause_ms", UNIT_MS, FACT(use.pause_us)},
+    {"max_pause_ms", UNIT_MS, FACT(use.longest_pause_us)},
+    {"total_pause_ms", UNIT_MS, FACT(use.total_pause_us)},
+    {"pause_per_frame_ms", UNIT_MS, pause_per_frame, 0},
+    {"allocated_bytes_per_s", UNIT_BYTES_PER_S, FACT(use.allocated_bytes_per_s)},
+    {"usual_allocs", UNIT_COUNT, FACT(use.usual_allocs)},
+    {"burst_allocs", UNIT_COUNT, FACT(use.burst_allocs)},
+    {"peak_allocs", UNIT_COUNT, FACT(use.peak_allocs)},
+    {"floor_first_bytes", UNIT_BYTES, FACT(floor.first_bytes)},
+    {"floor_last_bytes", UNIT_BYTES, FACT(floor.last_bytes)},
+    {"floor_bytes_per_s", UNIT_BYTES_PER_S, FACT(floor.bytes_per_s)},
+    {"time_to_limit_s", UNIT_SECONDS, FACT(floor.us_to_limit)},
+    {"hitches.gc", UNIT_COUNT, hitches_of_cause, CAUSE_GC},
+    {"hitches.render", UNIT_COUNT, hitches_of_cause, CAUSE_RENDER},
+    {"hitches.logic", UNIT_COUNT, hitches_of_cause, CAUSE_LOGIC},
+    {"hitches.physics", UNIT_COUNT, hitches_of_cause, CAUSE_PHYSICS},
+    {"hitches.gpu", UNIT_COUNT, hitches_of_cause, CAUSE_GPU},
+    {"hitches.io", UNIT_COUNT, hitches_of_cause, CAUSE_IO},
+    {"hitches.other", UNIT_COUNT, hitches_of_cause, CAUSE_OTHER},
+    {0},
+};
+
+static const word_definition WORD_METRICS[] = {
+    {"leak", leak_index, flag_word},
+    {"pattern", pattern_index, pattern_word},
+    {"cause", cause_index, cause_word},
+};
+
+char *series_metric_name(series_type type, const char *name, const char *figure) {
     buffer text = {0};
     buffer_printf(&text, "%s.%s%s%s", series_type_name(type), name, name[0] ? "." : "", figure);
     return text.bytes;
@@ -129,33 +217,117 @@ static value measure(const definition *row, const subject *of) {
     return value_number(row->measure(of, row->argument) / per_unit, row->unit);
 }
 
-/* `of->series` is null for a series that the frames lack. */
-static void add_series(metrics *measured, series_type type, const char *name, const subject *of) {
-    for (const definition *row = SERIES_METRICS[type]; row && row->name; row++) {
+/* `of` is null where the frames lack what the rows measure. */
+static void add_rows(metrics *measured, const char *prefix, const definition *rows,
+                     const subject *of) {
+    for (const definition *row = rows; row && row->name; row++) {
+        buffer name = {0};
+        buffer_printf(&name, "%s%s", prefix, row->name);
         APPEND(measured->items, measured->count,
-               (metric){series_metric_name(type, name, row->name),
-                        of->series ? measure(row, of) : value_number(UNKNOWN, row->unit)});
+               (metric){name.bytes, of ? measure(row, of) : value_number(UNKNOWN, row->unit)});
     }
+}
+
+static void add_series(metrics *measured, series_type type, const char *name, const subject *of) {
+    char *prefix = series_metric_name(type, name, "");
+    add_rows(measured, prefix, SERIES_METRICS[type], of);
+    free(prefix);
 }
 
 metrics metrics_measure(const summary *total, double budget_us) {
     metrics measured = {.pacing = pacing_judge(&total->frame_us, budget_us)};
-    subject of = {total, &measured.pacing, &total->frame_us, NULL};
-    for (const definition *row = FRAME_METRICS; row->name; row++) {
-        APPEND(measured.items, measured.count, (metric){alloc_text(row->name), measure(row, &of)});
-    }
+    subject of = {.total = total, .pacing = &measured.pacing, .values = &total->frame_us};
+    add_rows(&measured, "", FRAME_METRICS, &of);
+    of.values = &total->work_us;
+    add_rows(&measured, WORK_PREFIX, DURATION_METRICS, of.values->count > 0 ? &of : NULL);
     for (size_t i = 0; i < total->series_count; i++) {
         of.series = &total->series[i];
         of.values = &of.series->values;
         add_series(&measured, of.series->type, of.series->name, &of);
     }
-    of.series = NULL;
     for (series_type type = 0; type < SERIES_TYPE_COUNT; type++) {
         if (!series_type_is_named(type) && !summary_find(total, type, "")) {
-            add_series(&measured, type, "", &of);
+            add_series(&measured, type, "", NULL);
         }
     }
     return measured;
+}
+
+void metrics_add_study(metrics *measured, const causes *study) {
+    const frames *set = study->load.set;
+    study_facts facts = {
+        .study = study, .use = memory_use_measure(study), .floor = heap_floor_judge(study)};
+    for (size_t row = 0; row < set->count; row++) {
+        facts.total_us += set->frame_us[row];
+        if (set->frame_us[row] > study->load.pacing.hitch_us) {
+            facts.hitches[causes_blame(study, row).cause]++;
+        }
+    }
+    subject of = {.facts = &facts};
+    add_rows(measured, "", STUDY_METRICS, &of);
+    for (size_t i = 0; i < COUNT_OF(WORD_METRICS); i++) {
+        const word_definition *row = &WORD_METRICS[i];
+        double index = row->measure(&of, 0);
+        value shown = !is_known(index)         ? value_unknown()
+                      : row->word == flag_word ? value_flag(index > 0)
+                                               : value_text(row->word((int)index));
+        APPEND(measured->items, measured->count, (metric){alloc_text(row->name), shown});
+    }
+}
+
+metrics metrics_of_frames(const frames *set, double budget_us, bool studied) {
+    summary total = {0};
+    summary_add(&total, set);
+    metrics measured = metrics_measure(&total, budget_us);
+    summary_free(&total);
+    if (studied && set->count > 0) {
+        causes study = causes_study(set, budget_us);
+        metrics_add_study(&measured, &study);
+        causes_free(&study);
+    }
+    return measured;
+}
+
+/* Every name that `typed` could be meant for, with what stands between its first and last dots as
+ * the name of a phase, track or counter. Those of a study start at `first_studied`. */
+static metrics candidates_for(const char *typed, size_t *first_studied) {
+    metrics all = metrics_measure(&(summary){0}, 1);
+    const char *first = strchr(typed, '.'), *last = strrchr(typed, '.');
+    const char *start = first ? first + 1 : typed;
+    char *name = text_import(start, last > first ? (size_t)(last - start) : strlen(start));
+    for (series_type type = 0; name[0] && series_type_is_named(type); type++) {
+        add_series(&all, type, name, NULL);
+    }
+    free(name);
+    *first_studied = all.count;
+    add_rows(&all, "", STUDY_METRICS, NULL);
+    return all;
+}
+
+bool metric_traits_of(const char *name, metric_traits *traits, fault *error) {
+    suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(WORD_METRICS); i++) {
+        if (strcmp(WORD_METRICS[i].name, name) == 0) {
+            *traits = (metric_traits){.needs_study = true, .word = WORD_METRICS[i].word};
+            return true;
+        }
+        suggestion_offer(&nearest, WORD_METRICS[i].name);
+    }
+    size_t first_studied;
+    metrics all = candidates_for(name, &first_studied);
+    const metric *found = metrics_find(&all, name);
+    bool is_metric = found != NULL;
+    if (found) {
+        *traits = (metric_traits){found->value.unit, found >= all.items + first_studied, NULL};
+    } else {
+        for (size_t i = 0; i < all.count; i++) {
+            suggestion_offer(&nearest, all.items[i].name);
+        }
+        fail(error, FAULT_USAGE, "there is no metric %s.%s 'stats SOURCE --all' lists them.",
+             quote(name).text, suggestion_phrase(&nearest, "").text);
+    }
+    metrics_free(&all);
+    return is_metric;
 }
 
 void metrics_free(metrics *measured) {

@@ -65,8 +65,39 @@ static void add_series(series_summary *entry, const double *values, size_t count
     }
 }
 
+/* Unknown if no such phase is known in the row. Phases come first among the series. */
+static double sum_of_phases(const frames *set, size_t row, bool idle) {
+    double sum_us = UNKNOWN;
+    for (size_t i = 0; i < set->series_count && set->series[i].type == SERIES_PHASE; i++) {
+        double us = set->series[i].values[row];
+        if ((set->series[i].role == ROLE_IDLE) == idle && is_known(us)) {
+            sum_us = is_known(sum_us) ? sum_us + us : us;
+        }
+    }
+    return sum_us;
+}
+
+double *frames_work_us(const frames *set) {
+    if (set->series_count == 0 || set->series[0].type != SERIES_PHASE) {
+        return NULL;
+    }
+    double *work_us = alloc_zeroed(set->count, sizeof *work_us);
+    for (size_t row = 0; row < set->count; row++) {
+        double idle_us = sum_of_phases(set, row, true);
+        work_us[row] = is_known(idle_us) ? fmax(0, set->frame_us[row] - idle_us)
+                                         : sum_of_phases(set, row, false);
+    }
+    return work_us;
+}
+
 void summary_add(summary *total, const frames *block) {
     distribution_add(&total->frame_us, block->frame_us, block->count);
+    double *work_us = frames_work_us(block);
+    if (work_us) {
+        distribution_add(&total->work_us, work_us, block->count);
+    }
+    free(work_us);
+    total->dropped += frames_dropped(block);
     count_janks(total, block);
     for (size_t i = 0; i < block->series_count; i++) {
         const series *column = &block->series[i];
@@ -78,6 +109,7 @@ void summary_add(summary *total, const frames *block) {
 
 void summary_free(summary *total) {
     distribution_free(&total->frame_us);
+    distribution_free(&total->work_us);
     for (size_t i = 0; i < total->series_count; i++) {
         free(total->series[i].name);
         distribution_free(&total->series[i].values);

@@ -24,6 +24,8 @@ enum {
 /* A zeroed one is empty. */
 typedef struct {
     distribution frame_us;
+    distribution work_us; /* see frames_work_us() */
+    int64_t dropped;
     series_summary *series; /* in the order of frames.series; each has a known value */
     size_t series_count;
     int64_t janks;
@@ -35,6 +37,10 @@ typedef struct {
 
 void summary_add(summary *total, const frames *block);
 void summary_free(summary *total);
+
+/* The work that phases show in each row: the frame less its idle phases or, where it has none, the
+ * sum of its phases. The caller frees it. Null if there are no phases. */
+double *frames_work_us(const frames *set);
 
 /* Null if there is none. */
 const series_summary *summary_find(const summary *total, series_type type, const char *name);

@@ -1,5 +1,6 @@
-#include "metrics.h"
 #include "query.h"
+
+#include <string.h>
 
 typedef struct {
     const char *label;
@@ -61,22 +62,23 @@ static void show_all(const metrics *measured, report *out) {
 }
 
 static bool run_stats(const invocation *call, catalog *sources, report *out, fault *error) {
+    bool all = invocation_flag(call, "all") != NULL;
     query asked;
-    summary total = {0};
+    metrics measured = {0};
     bool ok = query_open(&asked, call, sources, call->operands[0], QUERY_PLAY, error) &&
-              query_summarise(&asked, &total, error);
+              query_measure(&asked, all, &measured, error);
     if (ok) {
-        metrics measured = metrics_measure(&total, asked.budget_us);
         query_describe(&asked, NULL, out);
         report_field(out, "exact", NULL, value_flag(true));
         report_field(out, "vsync", NULL, value_flag(measured.pacing.vsync));
         for (size_t i = 0; i < measured.count; i++) {
-            report_field(out, measured.items[i].name, NULL, measured.items[i].value);
+            const metric *one = &measured.items[i];
+            bool is_described = strcmp(one->name, "dropped") == 0;
+            report_field(out, is_described ? NULL : one->name, NULL, one->value);
         }
-        (invocation_flag(call, "all") ? show_all : show_figures)(&measured, out);
-        metrics_free(&measured);
+        (all ? show_all : show_figures)(&measured, out);
     }
-    summary_free(&total);
+    metrics_free(&measured);
     query_close(&asked);
     return ok;
 }
@@ -93,6 +95,8 @@ const command STATS_COMMAND = {
     .most_operands = 1,
     .frame_sources = 1,
     .shared_flags = FLAGS_ANALYSIS,
-    .flags = (const flag[]){{"all", NULL, "list every metric by name", 0}, {0}},
+    .flags =
+        (const flag[]){
+            {"all", NULL, "list every metric by name, with those on memory and causes", 0}, {0}},
     .run = run_stats,
 };

@@ -236,6 +236,17 @@ bool query_summarise(query *self, summary *total, fault *error) {
     return query_scan(self, summarise_block, total, error);
 }
 
+bool query_measure(query *self, bool studied, metrics *measured, fault *error) {
+    summary total = {0};
+    bool ok = studied ? query_load(self, error) : query_summarise(self, &total, error);
+    if (ok) {
+        *measured = studied ? metrics_of_frames(&self->frames, self->budget_us, true)
+                            : metrics_measure(&total, self->budget_us);
+    }
+    summary_free(&total);
+    return ok;
+}
+
 value query_time_of_day(const query *self, int64_t start_us) {
     int64_t origin_us = self->source->info.start_unix_us;
     return origin_us ? value_number((double)(origin_us + start_us), UNIT_CLOCK) : value_unknown();

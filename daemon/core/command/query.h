@@ -3,7 +3,7 @@
 #define FRAMEWATCH_QUERY_H
 
 #include "invocation.h"
-#include "summary.h"
+#include "metrics.h"
 
 typedef enum {
     QUERY_PLAY,      /* leaves out loading sections, unless --section names one */
@@ -53,6 +53,8 @@ bool query_scan(query *self, frames_visitor visit, void *context, fault *error);
 bool query_load(query *self, fault *error);
 /* Adds the chosen frames to `total`, in bounded memory. */
 bool query_summarise(query *self, summary *total, fault *error);
+/* The chosen frames' metrics. With `studied` it loads them, and adds the metrics of a study. */
+bool query_measure(query *self, bool studied, metrics *measured, fault *error);
 
 /* Starts a report, after the scan or load: a heading, and in JSON `source`, `dropped`, `budget_ms`,
  * `stalls` and `loading`, with notes on whatever was dropped or left out. The number of frames goes
