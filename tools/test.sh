@@ -19,7 +19,7 @@ done
 # run_tests FOLDER [CTEST_FLAG...]
 run_tests() {
     say "Testing in $1"
-    (cd "$1" && ctest --output-on-failure --no-tests=error --parallel "$JOBS" "${@:2}")
+    (cd "$1" && ctest --output-on-failure --no-tests=error "${@:2}")
 }
 
 # build_sanitized SANITIZERS FOLDER [TARGET...]
@@ -30,19 +30,19 @@ build_sanitized() {
 }
 
 packages=("${CORE_PACKAGES[@]}" netcat-openbsd)
-ctest_flags=()
 if $all; then
     packages+=(clang libclang-rt-dev g++ nftables iproute2 openssl)
-    ctest_flags=(-C heavy)
 fi
 install_missing "${packages[@]}"
 configure "$BUILD" "${cmake_flags[@]}"
 build "$BUILD"
-run_tests "$BUILD" "${ctest_flags[@]}"
+run_tests "$BUILD" --parallel "$JOBS"
 
 if $all; then
+    # One at a time, since some play a real game that another test would slow.
+    run_tests "$BUILD" -C heavy -L heavy
     build_sanitized address,undefined "$BUILD/address"
-    run_tests "$BUILD/address"
+    run_tests "$BUILD/address" --parallel "$JOBS"
     build_sanitized thread "$BUILD/thread" client_threads
     run_tests "$BUILD/thread" -C heavy -R '^client\.threads$'
 fi
