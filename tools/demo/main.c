@@ -7,10 +7,10 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* The healthy game takes a quarter of the budget at 60 FPS. */
-#define PHYSICS_MS 1.0
-#define UPDATE_MS 1.0
-#define RENDER_MS 2.0
+/* The healthy game is light, so that it stays within 60 FPS on a share of a busy core. */
+#define PHYSICS_MS 0.6
+#define UPDATE_MS 0.6
+#define RENDER_MS 1.3
 
 #define HUD_INTERVAL_NS 1000000000
 

@@ -21,7 +21,7 @@ enum {
     MEAN_FRAMES_BETWEEN_ROWS = 17,
     /* Two rows come in 50 frames, so collections make 2% of the frames long. */
     COINS_A_COLLECTION = 2 * COINS_IN_A_ROW,
-    REPLAY_FRAME_BYTES = 16000,
+    REPLAY_FRAME_BYTES = 8000,
     REPLAY_SCRATCH_BYTES = 64000,
 };
 
