@@ -14,6 +14,7 @@ static const benchmark benchmarks[] = {
     {"absent", "cost, memory and fw_close with the daemon absent or frozen", bench_absent},
     {"files", "reading a PresentMon file, beside cut and sort, and at ten million rows",
      bench_files},
+    {"diagnose", "diagnose on a million frames, against 100,000", bench_diagnose},
     {0},
 };
 

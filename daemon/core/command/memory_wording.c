@@ -42,11 +42,16 @@ static void say_leak(const heap_floor *floor, buffer *out) {
     }
 }
 
-static void say_why_unknown(const causes *study, buffer *out) {
+static void say_why_unknown(const causes *study, const heap_floor *floor, buffer *out) {
     if (!heap_is_usable(&study->heap)) {
         buffer_add_text(out, "It takes a heap figure that moves to tell.");
     } else if (study->load.set->count < FLOOR_LEAST_FRAMES) {
         buffer_printf(out, "It takes %d frames to tell a leak from warm-up.", FLOOR_LEAST_FRAMES);
+    } else if (is_known(floor->bytes_per_s)) {
+        buffer_printf(out,
+                      "The heap grows by %s a minute. Until a collector has run, that may be "
+                      "garbage; in a game that has none, it is a leak.",
+                      say_bytes(60 * floor->bytes_per_s).text);
     } else {
         buffer_printf(out,
                       "It takes %d collections to tell a leak from garbage. Record for longer.",
@@ -61,8 +66,10 @@ void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out)
         break;
     case FLOOR_UNCLEAR:
         buffer_printf(out,
-                      "The heap's floor rose from %s to %s, too little so far to tell from garbage that is not yet collected. Record for longer.", say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
-break;
+                      "The heap's floor rose from %s to %s, too little so far to tell from garbage "
+                      "that is not yet collected. Record for longer.",
+                      say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
+        break;
     case FLOOR_WARMED_UP:
         buffer_printf(out, "The heap's floor rose from %s to %s, but has not kept rising.",
                       say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
@@ -72,7 +79,7 @@ break;
                       say_bytes(floor->last_bytes).text);
         break;
     case FLOOR_UNKNOWN:
-        say_why_unknown(study, out);
+        say_why_unknown(study, floor, out);
         break;
     }
 }
