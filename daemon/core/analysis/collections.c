@@ -7,6 +7,8 @@
 static const double SAME_SWEEP_CLIMB_SHARE = 0.1;
 /* A fall this much smaller than the next frame's is a minor collection setting off a major one. */
 static const double MINOR_FALL_SHARE = 0.1;
+/* A pause that must speak for itself at least doubles the frame. */
+static const double PAUSE_FACTOR = 2;
 /* A pause in which the heap gained clearly less for each object than it does in nearly every
  * undisturbed frame freed the rest. */
 static const double HIDDEN_FALL_SHARE = 0.92;
@@ -58,8 +60,7 @@ static size_t row_of_fall(const workload *load, const heap_curve *heap, const he
 }
 
 static bool is_pause(const workload *load, size_t row) {
-    return load->work_us[row] > load->usual_work_us &&
-           workload_jump(load, load->work_us, row) > load->work_us[row] / 2;
+    return workload_exceeds_nearby(load, row, PAUSE_FACTOR);
 }
 
 /* The least that the heap gains for an object when nothing is freed. Unknown without counts. */

@@ -2,14 +2,20 @@
 
 #include "alloc.h"
 
-/* Wide enough that a collection spread over several frames is still a minority of them. */
 enum {
-    NEARBY_FRAMES = 12
+    /* Wide enough that a collection spread over several frames is still a minority of them. */
+    NEARBY_FRAMES = 12,
+    /* Under the median, because disturbances only ever add time. */
+    NEARBY_PERCENTILE = 40,
+    /* The median of this many is within about a percentile of the median of all. */
+    USUAL_SAMPLE_FRAMES = 30000,
 };
+/* A prime above any number of frames, so that steps of it visit no row twice and keep no beat. */
+static const uint64_t SAMPLE_STRIDE = 2654435761U;
 /* With fewer frames on time than this, they are flukes and not the game's normal state. */
 static const double LEAST_ON_TIME_SHARE = 0.1;
-/* Frames doing the same work differ from their neighbours by less than this. */
-static const double SPIKE_SHARE = 0.3;
+/* Frames doing the same work differ from their neighbours by less than this factor. */
+static const double SPIKE_FACTOR = 1.3;
 /* A display's real rate is within this of its nominal one. */
 static const double OVERRUN_BUDGETS = 1.02;
 /* Allocation wanders by less than this factor from one frame to the next. */
@@ -23,9 +29,12 @@ bool workload_is_slow(const workload *load, size_t row) {
 }
 
 static double usual_of(const workload *load, const double *values) {
-    double *chosen = alloc_zeroed(load->set->count, sizeof *chosen);
+    size_t rows = load->set->count;
+    size_t tries = rows < USUAL_SAMPLE_FRAMES ? rows : USUAL_SAMPLE_FRAMES;
+    double *chosen = alloc_zeroed(tries, sizeof *chosen);
     size_t count = 0;
-    for (size_t row = 0; row < load->set->count; row++) {
+    for (size_t i = 0; i < tries; i++) {
+        size_t row = (size_t)(i * SAMPLE_STRIDE % rows);
         if (load->always_slow || !workload_is_slow(load, row)) {
             chosen[count++] = values[row];
         }
@@ -35,17 +44,32 @@ static double usual_of(const workload *load, const double *values) {
     return usual;
 }
 
+/* Returns how many rows lie around this one, from `*first`. */
+static size_t rows_around(const workload *load, size_t row, size_t *first) {
+    size_t end = row + NEARBY_FRAMES + 1;
+    *first = row > NEARBY_FRAMES ? row - NEARBY_FRAMES : 0;
+    return (end < load->set->count ? end : load->set->count) - *first;
+}
+
 double workload_jump(const workload *load, const double *values, size_t row) {
-    size_t first = row > NEARBY_FRAMES ? row - NEARBY_FRAMES : 0;
-    size_t end =
-        row + NEARBY_FRAMES < load->set->count ? row + NEARBY_FRAMES + 1 : load->set->count;
-    double jump = values[row] - percentile_of(values + first, end - first, 40);
-    return jump > 0 ? jump : 0;
+    size_t first;
+    size_t count = rows_around(load, row, &first);
+    return fmax(0, values[row] - percentile_of(values + first, count, NEARBY_PERCENTILE));
+}
+
+/* This is asked of nearly every frame, so it counts where workload_jump() sorts. */
+bool workload_exceeds_nearby(const workload *load, size_t row, double factor) {
+    size_t first;
+    size_t count = rows_around(load, row, &first);
+    int64_t below = 0;
+    for (size_t other = first; other < first + count; other++) {
+        below += factor * load->work_us[other] < load->work_us[row];
+    }
+    return below > percentile_rank((int64_t)count, NEARBY_PERCENTILE);
 }
 
 bool workload_is_spike(const workload *load, size_t row) {
-    double jump_us = workload_jump(load, load->work_us, row);
-    return jump_us > SPIKE_SHARE * (load->work_us[row] - jump_us);
+    return workload_exceeds_nearby(load, row, SPIKE_FACTOR);
 }
 
 double workload_proven_work_us(const workload *load, size_t row) {
@@ -153,7 +177,7 @@ workload workload_measure(const frames *set, double budget_us) {
     judge_pacing(&load, budget_us);
     split_work_from_waiting(&load);
     load.driving_allocs = driving_allocs(&load);
-    load.usual_work_us = usual_of(&load, load.work_us);
+
     load.usual_frame_us = usual_of(&load, set->frame_us);
     add_part(&load, NULL, ROLE_OTHER, load.unphased_work_us,
              usual_of(&load, load.unphased_work_us));

@@ -34,7 +34,6 @@ typedef struct {
     bool always_slow; /* too few frames were on time to show what a good one is like */
     /* Medians over the frames that were on time, or over all if those are too few. */
     double usual_frame_us;
-    double usual_work_us;
     double *usual; /* for each series */
 } workload;
 
@@ -44,7 +43,9 @@ void workload_free(workload *load);
 bool workload_is_slow(const workload *load, size_t row);
 /* How far a value stands above those of the frames around it. A slow drift has no jump. */
 double workload_jump(const workload *load, const double *values, size_t row);
-/* Whether the frame's work stands well above that of the frames around it. */
+/* Whether the frame's work is over `factor` times that of the frames around it. */
+bool workload_exceeds_nearby(const workload *load, size_t row, double factor);
+/* The same, by more than noise. */
 bool workload_is_spike(const workload *load, size_t row);
 
 /* The work that busy time or phases vouch for. The rest may be waiting. */
