@@ -7,8 +7,6 @@
 static const double SAME_SWEEP_CLIMB_SHARE = 0.1;
 /* A fall this much smaller than the next frame's is a minor collection setting off a major one. */
 static const double MINOR_FALL_SHARE = 0.1;
-/* A pause that must speak for itself at least doubles the frame. */
-static const double PAUSE_FACTOR = 2;
 /* A pause in which the heap gained clearly less for each object than it does in nearly every
  * undisturbed frame freed the rest. */
 static const double HIDDEN_FALL_SHARE = 0.92;
@@ -48,29 +46,33 @@ static bool falls_at_once(const heap_curve *heap) {
     return continued * 4 < heap->fall_count;
 }
 
-/* A sampled figure shows a collection late. A spike since the sample before is the likely frame. */
-static size_t row_of_fall(const workload *load, const heap_curve *heap, const heap_move *move) {
-    size_t longest = move->row;
-    for (size_t back = 1; back < heap->sample_rows && back < move->rows; back++) {
-        if (load->work_us[move->row - back] > load->work_us[longest]) {
-            longest = move->row - back;
+/* The rows from the first pause to the last since the figure was refreshed, for a sampled one shows
+ * a collection late. False, with the move's own row, if there was no pause. */
+static bool find_pauses(const workload *load, const heap_curve *heap, const heap_move *move,
+                        collection *span) {
+    size_t rows = heap->sample_rows < move->rows ? heap->sample_rows : move->rows;
+    bool any = false;
+    *span = (collection){move->row, move->row, freed_by(heap, move)};
+    for (size_t row = move->row + 1 - rows; row <= move->row; row++) {
+        if (workload_exceeds_nearby(load, row, PAUSE_FACTOR)) {
+            span->first_row = any ? span->first_row : row;
+            span->row = row;
+            any = true;
         }
     }
-    return longest != move->row && workload_is_spike(load, longest) ? longest : move->row;
-}
-
-static bool is_pause(const workload *load, size_t row) {
-    return workload_exceeds_nearby(load, row, PAUSE_FACTOR);
+    return any;
 }
 
 /* The least that the heap gains for an object when nothing is freed. Unknown without counts. */
 static double lean_bytes_per_alloc(const workload *load, const heap_curve *heap) {
-    double *gains = alloc_zeroed(load->set->count, sizeof *gains);
+    double *gains = alloc_zeroed(heap->move_count, sizeof *gains);
     size_t count = 0;
-    for (size_t row = 1; load->allocs && row < load->set->count; row++) {
-        double gain = (heap->bytes[row] - heap->bytes[row - 1]) / load->allocs[row];
-        if (gain >= 0 && !workload_is_quiet(load, row) && !is_pause(load, row)) {
-            gains[count++] = gain;
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
+        collection span;
+        if (load->allocs && move->bytes > 0 && !workload_is_quiet(load, move->row) &&
+            !find_pauses(load, heap, move, &span)) {
+            gains[count++] = move->bytes / move->allocs;
         }
     }
     double lean = percentile_of(gains, count, LEAN_RISE_PERCENTILE);
@@ -101,10 +103,12 @@ typedef enum {
 } sweep_style;
 
 /* A nursery whose objects nearly all survive frees less than its frame allocates. */
-static bool hides_a_fall(const workload *load, double lean_bytes, const heap_move *move) {
-    return move->bytes < HIDDEN_FALL_SHARE * amount_at(load->allocs, move->row) * lean_bytes &&
-           !workload_is_quiet(load, move->row) && !workload_is_lone_burst(load, move->row) &&
-           is_pause(load, move->row);
+static bool hides_a_fall(const workload *load, const heap_curve *heap, double lean_bytes,
+                         const heap_move *move) {
+    collection span;
+    return move->bytes < HIDDEN_FALL_SHARE * move->allocs * lean_bytes &&
+           find_pauses(load, heap, move, &span) && !workload_is_quiet(load, span.row) &&
+           !workload_is_lone_burst(load, span.row);
 }
 
 /* A stepped collector keeps pace with allocation, so the tail is measured in that. */
@@ -124,34 +128,35 @@ static void add_sweep_tail(const workload *load, const heap_curve *heap, size_t 
 }
 
 static void read_sawtooth(const workload *load, const heap_curve *heap, collections *found) {
-    sweep_style style = falls_at_once(heap)         ? SWEEP_AT_ONCE
-                        : sweeps_lazily(load, heap) ? SWEEP_LAZY
-                                                    : SWEEP_STEPPED;
+    sweep_style style = heap->sample_rows > 1 || falls_at_once(heap) ? SWEEP_AT_ONCE
+                        : sweeps_lazily(load, heap)                  ? SWEEP_LAZY
+                                                                     : SWEEP_STEPPED;
     double lean_bytes = style == SWEEP_AT_ONCE ? lean_bytes_per_alloc(load, heap) : UNKNOWN;
     double climb = 0;
     double fallen = 0;
     for (size_t i = 0; i < heap->move_count; i++) {
         const heap_move *move = &heap->moves[i];
-        if (move->bytes > 0 && !hides_a_fall(load, lean_bytes, move) &&
+        if (move->bytes > 0 && !hides_a_fall(load, heap, lean_bytes, move) &&
             !(style == SWEEP_LAZY && is_stalled(load, heap, move))) {
             climb += move->bytes;
             continue;
         }
-        size_t row = row_of_fall(load, heap, move);
+        collection span;
+        find_pauses(load, heap, move, &span);
         bool after_minor = style == SWEEP_AT_ONCE && fallen <= MINOR_FALL_SHARE * fabs(move->bytes);
         if (found->count > 0 && climb < SAME_SWEEP_CLIMB_SHARE * heap->climb_bytes &&
             !after_minor) {
             collection *last = &found->items[found->count - 1];
-            last->row = style == SWEEP_LAZY ? last->row : row;
-            last->freed_bytes += freed_by(heap, move);
+            last->row = style == SWEEP_LAZY ? last->row : span.row;
+            last->freed_bytes += span.freed_bytes;
         } else {
-            add(found, row, freed_by(heap, move));
+            APPEND(found->items, found->count, span);
             fallen = 0;
         }
         fallen -= move->bytes;
         climb = 0;
     }
-    for (size_t i = 0; style == SWEEP_STEPPED && heap->sample_rows == 1 && i < found->count; i++) {
+    for (size_t i = 0; style == SWEEP_STEPPED && i < found->count; i++) {
         size_t end = i + 1 < found->count ? found->items[i + 1].first_row : load->set->count;
         add_sweep_tail(load, heap, end, &found->items[i]);
     }

@@ -9,6 +9,8 @@ static const double OFTEN_SHARE_OF_MOVES = 0.05;
 static const double OFTEN_SHARE_OF_FRAMES = 0.02;
 /* A collector lets garbage build up, so only a small nursery or a lazy sweep falls more often. */
 static const double CONSTANT_SHARE_OF_MOVES = 0.2;
+/* So does a coarse figure, but in fewer of the frames than this. */
+static const double CONSTANT_SHARE_OF_FRAMES = 0.1;
 /* Allocation sets a collector to work, so it frees in frames that allocate about as much as any. */
 static const double QUIET_FALL_SHARE = 0.4;
 /* No collector is run to win back this share of its heap, nor what two frames allocate. */
@@ -28,7 +30,7 @@ static const double PAUSED_STEP_SHARE = 0.6;
 static const double LEAST_OBJECT_BYTES = 12;
 /* Nor a nursery that this few objects fill. */
 static const double LEAST_NURSERY_OBJECTS = 2000;
-/* A timer gives gaps that are this even; a figure that moves with allocation does not. */
+/* A timer keeps the shorter gaps this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
 
 /* What the heap did during frames that were dropped or left out is no move. */
@@ -75,6 +77,10 @@ static double allocs_between(const heap_move *move) {
     return move->allocs;
 }
 
+static double fall_bytes(const heap_move *move) {
+    return move->bytes < 0 ? -move->bytes : UNKNOWN;
+}
+
 static double rows_between(const heap_move *move) {
     return (double)move->rows;
 }
@@ -116,6 +122,19 @@ static direction measure_direction(const heap_curve *curve, double sign) {
                        sqrt(fmax(0, squares / weight - mean_log * mean_log))};
 }
 
+/* Whether falls that come constantly are too small, beside the rises, to be collections. Without
+ * allocation counts a run of them cannot be told from a sweep, so each must speak for itself. */
+static bool falls_are_jitter(const workload *load, const heap_curve *curve, const direction *up,
+                             const direction *down) {
+    double least_bytes = TRIFLING_RISES * up->step_bytes / (double)curve->sample_rows;
+    if (!load->allocs && percentile_of_moves(curve, fall_bytes, 50) < least_bytes) {
+        return true;
+    }
+    return (double)curve->fall_count > CONSTANT_SHARE_OF_FRAMES * (double)load->set->count &&
+           down->run_bytes <
+               (up->spread > STEADY_RISE_SPREAD ? CHANCE_RISES * up->step_bytes : least_bytes);
+}
+
 static bool is_freed_by_hand(const workload *load, const heap_curve *curve, const direction *up) {
     double falls = (double)curve->fall_count;
     bool constantly = falls > CONSTANT_SHARE_OF_MOVES * (double)curve->move_count;
@@ -123,12 +142,9 @@ static bool is_freed_by_hand(const workload *load, const heap_curve *curve, cons
                  falls > OFTEN_SHARE_OF_FRAMES * (double)load->set->count;
     direction down = measure_direction(curve, -1);
     double heap_bytes = curve->bytes[curve->moves[curve->move_count / 2].row];
-    double least_rises = up->spread > STEADY_RISE_SPREAD
-                             ? CHANCE_RISES
-                             : TRIFLING_RISES / (double)curve->sample_rows;
     return (often && down.allocs < QUIET_FALL_SHARE * up->allocs) ||
            ((often || constantly) && down.run_bytes < TRIFLING_SHARE_OF_HEAP * heap_bytes) ||
-           (often && constantly && down.run_bytes < least_rises * up->step_bytes);
+           (often && constantly && falls_are_jitter(load, curve, up, &down));
 }
 
 /* The share of the allocations that were made in frames where the figure did not move. */
@@ -143,10 +159,17 @@ static double uncounted_share(const workload *load, const heap_curve *curve) {
     return level / all;
 }
 
+/* Every frame of a burst may be long, but only a pause is longer than the frames beside it. */
+static bool stands_alone(const workload *load, size_t row) {
+    double after_us = load->work_us[row + 1 < load->set->count ? row + 1 : row];
+    return workload_is_spike(load, row) &&
+           load->work_us[row] > SPIKE_FACTOR * fmin(load->work_us[row - 1], after_us);
+}
+
 static bool rises_at_pauses(const workload *load, const heap_curve *curve) {
     size_t paused = 0;
     for (size_t i = 0; i < curve->move_count; i++) {
-        paused += curve->moves[i].bytes > 0 && workload_is_spike(load, curve->moves[i].row);
+        paused += curve->moves[i].bytes > 0 && stands_alone(load, curve->moves[i].row);
     }
     return (double)paused > PAUSED_STEP_SHARE * (double)(curve->move_count - curve->fall_count);
 }
@@ -178,8 +201,8 @@ heap_curve heap_curve_read(const workload *load) {
         return curve;
     }
     find_moves(load, &curve);
-    double gap_rows = percentile_of_moves(&curve, rows_between, 25);
-    if (percentile_of_moves(&curve, rows_between, 75) <= SAMPLING_SPREAD * gap_rows) {
+    double gap_rows = percentile_of_moves(&curve, rows_between, 10);
+    if (percentile_of_moves(&curve, rows_between, 50) <= SAMPLING_SPREAD * gap_rows) {
         curve.sample_rows = (size_t)gap_rows;
     }
     direction up = measure_direction(&curve, 1);
@@ -187,6 +210,8 @@ heap_curve heap_curve_read(const workload *load) {
     curve.climb_bytes = up.run_bytes;
     curve.bytes_per_alloc = up.bytes_per_alloc;
     curve.shape = judge_shape(load, &curve, &up);
+    curve.blurred = curve.shape == HEAP_SAWTOOTH && load->allocs &&
+                    uncounted_share(load, &curve) > SOME_UNCOUNTED_SHARE;
     return curve;
 }
 

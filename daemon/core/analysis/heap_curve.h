@@ -30,6 +30,7 @@ typedef struct {
     double climb_bytes;     /* between one fall and the next, typically */
     double bytes_per_alloc; /* in a typical rise */
     size_t sample_rows;     /* above 1 where the figure is refreshed only every few frames */
+    bool blurred; /* a sawtooth so coarse or seldom sampled that it may hide collections */
 } heap_curve;
 
 heap_curve heap_curve_read(const workload *load);

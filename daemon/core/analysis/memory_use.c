@@ -72,7 +72,7 @@ static void measure_allocs(const workload *load, memory_use *use) {
     tally bursts = distribution_above(&allocs, fmax(HEAVY_ALLOCS, BURST_FACTOR * quietest));
     use->quiet_allocs = use->burst_allocs = UNKNOWN;
     if (bursts.sum > allocs.sum / 2 && bursts.count < allocs.count) {
-        int burst_percent = (int)(100 * bursts.count / allocs.count);
+        int burst_percent = (int)(100 * (double)bursts.count / (double)allocs.count);
         use->quiet_allocs = distribution_percentile(&allocs, (100 - burst_percent) / 2);
         use->burst_allocs = bursts.sum / (double)bursts.count;
     }

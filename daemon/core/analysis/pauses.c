@@ -296,7 +296,8 @@ static void charge_collections(const workload *load, const collections *found, d
 
 static void charge_suspects(const workload *load, double *pause_us) {
     for (size_t row = 0; row < load->set->count; row++) {
-        if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && is_slow_spike(load, row) &&
+        if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && workload_is_slow(load, row) &&
+            workload_exceeds_nearby(load, row, PAUSE_FACTOR) &&
             part_that_jumped(load, row)->role != ROLE_IO) {
             pause_us[row] = work_jump(load, row);
         }

@@ -14,8 +14,6 @@ enum {
 static const uint64_t SAMPLE_STRIDE = 2654435761U;
 /* With fewer frames on time than this, they are flukes and not the game's normal state. */
 static const double LEAST_ON_TIME_SHARE = 0.1;
-/* Frames doing the same work differ from their neighbours by less than this factor. */
-static const double SPIKE_FACTOR = 1.3;
 /* A display's real rate is within this of its nominal one. */
 static const double OVERRUN_BUDGETS = 1.02;
 /* Allocation wanders by less than this factor from one frame to the next. */

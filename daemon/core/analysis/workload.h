@@ -10,6 +10,11 @@ enum {
     HEAVY_ALLOCS = 100
 };
 
+/* Frames doing the same work differ from their neighbours by less than this factor. */
+#define SPIKE_FACTOR 1.3
+/* A spike that is the only sign of a collection must be this clear. */
+#define PAUSE_FACTOR 2.0
+
 /* A phase, a track, or the working or waiting time that is in no phase. */
 typedef struct {
     const series *series; /* null for time in no phase */

@@ -195,6 +195,11 @@ void diagnosis_note_blind_spots(const causes *study, report *out) {
         report_note(out, "With no phases, logic, rendering and physics cannot be told apart. Put "
                          "fw_begin() and fw_end() around each.");
     }
+    if (study->heap.blurred && !study->collections.reported && load->pacing.slow_frames > 0) {
+        report_note(out, "The heap figure is coarse or refreshed only now and then, so a "
+                         "collection may be missed and its pause put down to a phase. Reported "
+                         "pauses, as a track named gc, would settle it.");
+    }
     if (study->collections.known || study->collections.reported_pause_us) {
         return;
     }

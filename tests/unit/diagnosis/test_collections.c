@@ -60,6 +60,22 @@ TEST(a_sampled_figure_puts_each_collection_on_its_pause) {
     }
 }
 
+TEST(several_pauses_between_two_samples_are_all_the_collectors) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_allocate_in_bursts(&set);
+    size_t count = scene_collect(&set, 0.3 * MB, 40 * MS, collected);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] = heap[row - row % 10];
+    }
+    causes study = scene_study(&set);
+    findings found = findings_gather(&study);
+    assert_true(study.heap.blurred);
+    assert_int_equal(found.cause, CAUSE_GC);
+    assert_in_range(found.items[0].frames, count * 3 / 4, count);
+    scene_end(&set, &study);
+}
+
 TEST(a_frozen_figure_leaves_collections_unknown) {
     size_t count;
     frames set = coins(40 * MS, &count);
@@ -169,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_sawtooth_gives_each_collection_with_its_yield_and_cost),
         cmocka_unit_test(the_rises_of_a_coarse_figure_are_not_collections),
         cmocka_unit_test(a_sampled_figure_puts_each_collection_on_its_pause),
+        cmocka_unit_test(several_pauses_between_two_samples_are_all_the_collectors),
         cmocka_unit_test(a_frozen_figure_leaves_collections_unknown),
         cmocka_unit_test(each_step_of_a_staircase_is_a_collection),
         cmocka_unit_test(a_sweep_over_several_frames_is_one_collection),
