@@ -5,6 +5,10 @@
 /* A sweep that meets live objects, or waits for the game to allocate, lets the heap creep up
  * between its falls. Between two collections it climbs by far more of its usual climb than this. */
 static const double SAME_SWEEP_CLIMB_SHARE = 0.1;
+/* A fall under this share of that climb is jitter in the figure, unless a pause goes with it. */
+static const double JITTER_CLIMB_SHARE = 0.01;
+/* Where fewer of the falls follow another, those are separate collections. */
+static const double STEPPED_SHARE_OF_FALLS = 0.25;
 /* A fall this much smaller than the next frame's is a minor collection setting off a major one. */
 static const double MINOR_FALL_SHARE = 0.1;
 /* A pause in which the heap gained clearly less for each object than it does in nearly every
@@ -39,11 +43,15 @@ static double freed_by(const heap_curve *heap, const heap_move *move) {
 }
 
 static bool falls_at_once(const heap_curve *heap) {
+    double jitter_bytes = JITTER_CLIMB_SHARE * heap->climb_bytes;
+    size_t falls = 0;
     size_t continued = 0;
     for (size_t i = 1; i < heap->move_count; i++) {
-        continued += heap->moves[i].bytes < 0 && heap->moves[i - 1].bytes < 0;
+        bool is_fall = heap->moves[i].bytes < -jitter_bytes;
+        falls += is_fall;
+        continued += is_fall && heap->moves[i - 1].bytes < -jitter_bytes;
     }
-    return continued * 4 < heap->fall_count;
+    return (double)continued < STEPPED_SHARE_OF_FALLS * (double)falls;
 }
 
 /* The rows from the first pause to the last since the figure was refreshed, for a sampled one shows
@@ -102,13 +110,20 @@ typedef enum {
     SWEEP_LAZY,    /* as the game allocates, after the collection */
 } sweep_style;
 
-/* A nursery whose objects nearly all survive frees less than its frame allocates. */
-static bool hides_a_fall(const workload *load, const heap_curve *heap, double lean_bytes,
-                         const heap_move *move) {
+static bool shows_collector(const workload *load, const heap_curve *heap, sweep_style style,
+                            double lean_bytes, const heap_move *move) {
+    if (move->bytes < -JITTER_CLIMB_SHARE * heap->climb_bytes) {
+        return true;
+    }
+    if (style == SWEEP_LAZY) {
+        return move->bytes < 0 || is_stalled(load, heap, move);
+    }
+    /* A nursery whose objects nearly all survive frees about what its frame allocates, or less. */
     collection span;
-    return move->bytes < HIDDEN_FALL_SHARE * move->allocs * lean_bytes &&
-           find_pauses(load, heap, move, &span) && !workload_is_quiet(load, span.row) &&
-           !workload_is_lone_burst(load, span.row);
+    return (move->bytes < 0 || move->bytes < HIDDEN_FALL_SHARE * move->allocs * lean_bytes) &&
+           find_pauses(load, heap, move, &span) &&
+           (move->bytes < 0 ||
+            (!workload_is_quiet(load, span.row) && !workload_is_lone_burst(load, span.row)));
 }
 
 /* A stepped collector keeps pace with allocation, so the tail is measured in that. */
@@ -136,16 +151,17 @@ static void read_sawtooth(const workload *load, const heap_curve *heap, collecti
     double fallen = 0;
     for (size_t i = 0; i < heap->move_count; i++) {
         const heap_move *move = &heap->moves[i];
-        if (move->bytes > 0 && !hides_a_fall(load, heap, lean_bytes, move) &&
-            !(style == SWEEP_LAZY && is_stalled(load, heap, move))) {
+        if (!shows_collector(load, heap, style, lean_bytes, move)) {
             climb += move->bytes;
             continue;
         }
         collection span;
-        find_pauses(load, heap, move, &span);
-        bool after_minor = style == SWEEP_AT_ONCE && fallen <= MINOR_FALL_SHARE * fabs(move->bytes);
+        bool paused = find_pauses(load, heap, move, &span);
+        bool stands_apart =
+            style == SWEEP_AT_ONCE &&
+            ((paused && climb > 0) || fallen <= MINOR_FALL_SHARE * fabs(move->bytes));
         if (found->count > 0 && climb < SAME_SWEEP_CLIMB_SHARE * heap->climb_bytes &&
-            !after_minor) {
+            !stands_apart) {
             collection *last = &found->items[found->count - 1];
             last->row = style == SWEEP_LAZY ? last->row : span.row;
             last->freed_bytes += span.freed_bytes;

@@ -32,6 +32,10 @@ static const double LEAST_OBJECT_BYTES = 12;
 static const double LEAST_NURSERY_OBJECTS = 2000;
 /* A timer keeps the shorter gaps this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
+/* Above the median, since a lazy sweep makes up to half of the rises jitter. */
+enum {
+    CLIMB_PERCENTILE = 75
+};
 
 /* What the heap did during frames that were dropped or left out is no move. */
 static void find_moves(const workload *load, heap_curve *curve) {
@@ -85,15 +89,14 @@ static double rows_between(const heap_move *move) {
     return (double)move->rows;
 }
 
-/* Means over the moves in one direction, weighted by their bytes so that jitter counts for little.
- */
+/* Means over the moves in one direction, weighted by bytes so that jitter counts for little. */
 typedef struct {
     double bytes;
     double step_bytes;
     double run_bytes; /* of an unbroken run of such moves */
     double allocs;
-    double bytes_per_alloc;
-    double spread; /* of the bytes per allocation, as a share of their mean */
+    double bytes_per_alloc; /* a geometric mean */
+    double spread;          /* the standard deviation of its logarithm */
 } direction;
 
 static direction measure_direction(const heap_curve *curve, double sign) {
@@ -195,6 +198,27 @@ static heap_shape judge_shape(const workload *load, const heap_curve *curve, con
     return HEAP_SAWTOOTH;
 }
 
+/* Each rise in a frame that allocates votes for the size of its climb, so neither jitter nor one
+ * huge allocation decides it. */
+static double usual_climb_bytes(const workload *load, const heap_curve *curve) {
+    double *votes = alloc_zeroed(curve->move_count, sizeof *votes);
+    size_t count = 0;
+    for (size_t next = 0; next < curve->move_count; next++) {
+        size_t first_vote = count;
+        double climb = 0;
+        for (; next < curve->move_count && curve->moves[next].bytes > 0; next++) {
+            climb += curve->moves[next].bytes;
+            count += !workload_is_quiet(load, curve->moves[next].row);
+        }
+        for (size_t i = first_vote; i < count; i++) {
+            votes[i] = climb;
+        }
+    }
+    double usual = fmax(0, percentile_of(votes, count, CLIMB_PERCENTILE));
+    free(votes);
+    return usual;
+}
+
 heap_curve heap_curve_read(const workload *load) {
     heap_curve curve = {.bytes = frames_values(load->set, SERIES_HEAP), .sample_rows = 1};
     if (!curve.bytes) {
@@ -207,7 +231,7 @@ heap_curve heap_curve_read(const workload *load) {
     }
     direction up = measure_direction(&curve, 1);
     curve.risen_bytes = up.bytes;
-    curve.climb_bytes = up.run_bytes;
+    curve.climb_bytes = usual_climb_bytes(load, &curve);
     curve.bytes_per_alloc = up.bytes_per_alloc;
     curve.shape = judge_shape(load, &curve, &up);
     curve.blurred = curve.shape == HEAP_SAWTOOTH && load->allocs &&

@@ -38,6 +38,27 @@ TEST(a_sawtooth_gives_each_collection_with_its_yield_and_cost) {
     expect_collections(&set, HEAP_SAWTOOTH, count);
 }
 
+TEST(jitter_in_a_sawtooth_is_no_collection) {
+    size_t count;
+    uint64_t seed = 7;
+    frames set = coins(40 * MS, &count);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] += (double)random_below(&seed, 4000);
+    }
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
+TEST(one_huge_allocation_does_not_hide_small_collections) {
+    size_t count;
+    frames set = coins(0, &count);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    for (size_t row = 1250; row < set.count; row++) {
+        heap[row] += 900 * MB;
+    }
+    expect_collections(&set, HEAP_SAWTOOTH, count);
+}
+
 TEST(the_rises_of_a_coarse_figure_are_not_collections) {
     size_t count;
     frames set = coins(40 * MS, &count);
@@ -183,6 +204,8 @@ TEST(a_fall_during_missing_frames_is_no_collection) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sawtooth_gives_each_collection_with_its_yield_and_cost),
+        cmocka_unit_test(jitter_in_a_sawtooth_is_no_collection),
+        cmocka_unit_test(one_huge_allocation_does_not_hide_small_collections),
         cmocka_unit_test(the_rises_of_a_coarse_figure_are_not_collections),
         cmocka_unit_test(a_sampled_figure_puts_each_collection_on_its_pause),
         cmocka_unit_test(several_pauses_between_two_samples_are_all_the_collectors),
