@@ -3,7 +3,7 @@
 #include "alloc.h"
 
 /* Chrome on a phone refreshes its figure every 20 minutes; any live one moves far more often. */
-static const double FROZEN_FRAMES_A_MOVE = 10000;
+static const size_t FROZEN_FRAMES_A_MOVE = 10000;
 /* Manual freeing makes at least this share of the moves falls, and of the frames. */
 static const double OFTEN_SHARE_OF_MOVES = 0.05;
 static const double OFTEN_SHARE_OF_FRAMES = 0.02;
@@ -178,7 +178,7 @@ static bool rises_at_pauses(const workload *load, const heap_curve *curve) {
 }
 
 static heap_shape judge_shape(const workload *load, const heap_curve *curve, const direction *up) {
-    if ((double)curve->move_count <= 1 + (double)load->set->count / FROZEN_FRAMES_A_MOVE) {
+    if (!curve->moves || curve->move_count <= 1 + load->set->count / FROZEN_FRAMES_A_MOVE) {
         return HEAP_FROZEN;
     }
     if (is_freed_by_hand(load, curve, up)) {
