@@ -15,7 +15,7 @@
 
 enum {
     /* How long a listener may be quiet before it is probed. A TLS handshake costs far more. */
-    QUIET_WATCHES = 500 / LISTENER_WATCH_MS,
+    QUIET_WATCHES = 1000 / LISTENER_WATCH_MS,
     QUIET_TLS_WATCHES = 10000 / LISTENER_WATCH_MS,
     /* Listening again drops the games that are connected. They come back and lose nothing, but a
      * machine that is only busy should not bring that about. */
