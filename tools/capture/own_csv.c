@@ -103,8 +103,10 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     }
     span found;
     series_type type = parse_header(cell, &found);
+    char *valid = span_import(found);
     buffer_resize(name, 0);
-    buffer_add(name, found.bytes, found.length);
+    buffer_add_text(name, valid);
+    free(valid);
     buffer_free(&restyled);
     *rule = (column_rule){.use = USE_SERIES,
                           .unit = type == SERIES_COUNTER ? 0 : IN_MS,
