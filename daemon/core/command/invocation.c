@@ -67,6 +67,20 @@ static bool check_operands(const invocation *call, fault *error) {
     return true;
 }
 
+bool invocation_take_words(invocation *call, const char *const *words, size_t count, fault *error) {
+    bool flags_ended = false;
+    for (size_t at = 0; at < count; at++) {
+        if (flags_ended || !looks_like_flag(words[at])) {
+            APPEND(call->operands, call->operand_count, words[at]);
+        } else if (strcmp(words[at], "--") == 0) {
+            flags_ended = true;
+        } else if (!take_flag(call, words, count, &at, error)) {
+            return false;
+        }
+    }
+    return check_operands(call, error);
+}
+
 bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error) {
     *call = (invocation){0};
     bool wants_help = false;
@@ -82,17 +96,7 @@ bool invocation_parse(const char *const *words, size_t count, invocation *call, 
         APPEND(call->operands, call->operand_count, words[0]);
         return true;
     }
-    bool flags_ended = false;
-    for (size_t at = 1; at < count; at++) {
-        if (flags_ended || !looks_like_flag(words[at])) {
-            APPEND(call->operands, call->operand_count, words[at]);
-        } else if (strcmp(words[at], "--") == 0) {
-            flags_ended = true;
-        } else if (!take_flag(call, words, count, &at, error)) {
-            return false;
-        }
-    }
-    return check_operands(call, error);
+    return invocation_take_words(call, words + 1, count > 0 ? count - 1 : 0, error);
 }
 
 void invocation_free(invocation *call) {

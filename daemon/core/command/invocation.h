@@ -22,6 +22,9 @@ struct invocation {
 /* `words` starts with the command's name. "COMMAND --help" parses as "help COMMAND". Free the
  * invocation whether or not this succeeds. */
 bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error);
+/* For a program that is not in the table: `call` has its command and nothing else, and `words` are
+ * its operands and flags. */
+bool invocation_take_words(invocation *call, const char *const *words, size_t count, fault *error);
 void invocation_free(invocation *call);
 
 /* Whether an operand names a file, so that the command must run in the CLI. */
