@@ -93,13 +93,21 @@ static bool ask_for_address(import_link *self, fault *error) {
                 "the daemon takes no games over ipc, tcp or tls+tcp. Give it such a --listen.");
 }
 
-static bool require_certificate(nng_dialer dialer, fault *error) {
+static bool require_certificate(nng_dialer dialer, const char *address, fault *error) {
     const char *given = getenv("FRAMEWATCH_CA_FILE");
     const char *path = given && *given ? given : SYSTEM_CA_FILE;
-    void *config;
-    int result = nng_dialer_get_ptr(dialer, NNG_OPT_TLS_CONFIG, &config);
+    nng_url *url = NULL;
+    nng_tls_config *config = NULL;
+    int result = nng_url_parse(&url, address);
+    result = result ? result : nng_tls_config_alloc(&config, NNG_TLS_MODE_CLIENT);
     result = result ? result : nng_tls_config_auth_mode(config, NNG_TLS_AUTH_MODE_REQUIRED);
+    result = result ? result : nng_tls_config_server_name(config, url->u_hostname);
     result = result ? result : nng_tls_config_ca_file(config, path);
+    result = result ? result : nng_dialer_set_ptr(dialer, NNG_OPT_TLS_CONFIG, config);
+    nng_url_free(url);
+    if (config) {
+        nng_tls_config_free(config); /* the dialer holds its own reference */
+    }
     return !result || fail(error, FAULT_CONNECTION,
                            "cannot load the certificates in %s: %s. Set FRAMEWATCH_CA_FILE.",
                            quote(path).text, nng_strerror(result));
@@ -135,7 +143,8 @@ static bool connect_anew(import_link *self, fault *error) {
                  ? result
                  : nng_socket_set_size(self->socket, NNG_OPT_RECVMAXSZ, WIRE_MAX_REPLY_BYTES * 2);
     result = result ? result : nng_dialer_create(&dialer, self->socket, self->url.bytes);
-    if (!result && has_scheme(self->url.bytes, "tls+tcp") && !require_certificate(dialer, error)) {
+    if (!result && has_scheme(self->url.bytes, "tls+tcp") &&
+        !require_certificate(dialer, self->url.bytes, error)) {
         return false;
     }
     result = result ? result : nng_dialer_start(dialer, 0);
