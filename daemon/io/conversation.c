@@ -35,9 +35,10 @@ static void add_failure(const conversation *self, const fault *error, bool json,
     add_end(self, EXIT_ERROR, out);
 }
 
-static void add_report(const conversation *self, const report *shown, bool json, buffer *out) {
+static void add_report(const conversation *self, const report *shown, output_format format,
+                       buffer *out) {
     buffer text = {0};
-    (json ? render_json : render_text)(shown, &text);
+    render_report(shown, format, &text);
     add_piece(self, "out", &text, out);
     add_end(self, shown->status, out);
 }
@@ -48,7 +49,7 @@ static void run_command(conversation *self, const words *line, buffer *out) {
     report *result = report_new();
     if (invocation_parse(line->items, line->count, &call, &error) &&
         service_run(self->service, &call, result, &error)) {
-        add_report(self, result, call.json, out);
+        add_report(self, result, invocation_format(&call), out);
     } else {
         add_failure(self, &error, call.json, call.json ? "out" : "err", out);
     }
@@ -132,7 +133,7 @@ static void run_directive(conversation *self, const words *line, buffer *out) {
     } else if (self->is_framed && strcmp(name, ":import") == 0) {
         report *result = report_new();
         service_describe_import(self->service, result);
-        add_report(self, result, true, out);
+        add_report(self, result, OUTPUT_JSON, out);
         report_free(result);
     } else {
         fail(&error, FAULT_USAGE, "there is no line %s, or it must follow :framed",

@@ -10,6 +10,7 @@
 
 void bench_absent(void);
 void bench_clock(void);
+void bench_compare(void);
 void bench_files(void);
 void bench_diagnose(void);
 void bench_frame(void);

@@ -15,6 +15,7 @@ static const benchmark benchmarks[] = {
     {"files", "reading a PresentMon file, beside cut and sort, and at ten million rows",
      bench_files},
     {"diagnose", "diagnose on a million frames, against 100,000", bench_diagnose},
+    {"compare", "the false alarms and the power of compare, on resampled traces", bench_compare},
     {0},
 };
 

@@ -11,9 +11,8 @@ static const struct {
     const char *name;
     bool (*run)(const invocation *call, cli *self, report *out, fault *error);
 } OWN_COMMANDS[] = {
-    {"import", cli_import},
-    {"export", cli_export},
-    {"console", cli_console},
+    {"import", cli_import}, {"export", cli_export}, {"console", cli_console},
+    {"check", cli_check},   {"run", cli_run_game},  {"wait", cli_wait},
 };
 
 static void print(const buffer *text, FILE *to) {
@@ -28,10 +27,10 @@ exit_status cli_print_fault(const fault *error, bool json) {
     return EXIT_ERROR;
 }
 
-static void print_report(const cli *self, const report *shown, bool json) {
+static void print_report(const cli *self, const report *shown, output_format format) {
     buffer text = {0};
     if (!self->stdout_taken) {
-        (json ? render_json : render_text)(shown, &text);
+        render_report(shown, format, &text);
         print(&text, stdout);
     } else if (shown->note_count) {
         render_text(&(report){.notes = shown->notes, .note_count = shown->note_count}, &text);
@@ -54,7 +53,7 @@ static bool run_here(cli *self, const invocation *call, exit_status *status, fau
     self->stdout_taken = false;
     bool ok = carry_out(self, call, out, error);
     if (ok) {
-        print_report(self, out, call->json);
+        print_report(self, out, invocation_format(call));
         *status = out->status;
     }
     report_free(out);
@@ -76,7 +75,7 @@ static bool run_in_daemon(const cli *self, const char *const *list, size_t count
 
 static bool belongs_here(const invocation *call) {
     return !call->command->run || strcmp(call->command->name, "help") == 0 ||
-           invocation_reads_files(call);
+           invocation_reads_files(call) || invocation_flag(call, "rules");
 }
 
 exit_status cli_run(cli *self, const char *const *list, size_t count) {

@@ -5,6 +5,7 @@
 
 #include "console_client.h"
 #include "invocation.h"
+#include "rule.h"
 
 typedef struct {
     catalog sources; /* first, so that the catalog's functions can find the rest */
@@ -24,5 +25,12 @@ exit_status cli_print_fault(const fault *error, bool json);
 bool cli_import(const invocation *call, cli *self, report *out, fault *error);
 bool cli_export(const invocation *call, cli *self, report *out, fault *error);
 bool cli_console(const invocation *call, cli *self, report *out, fault *error);
+bool cli_run_game(const invocation *call, cli *self, report *out, fault *error);
+bool cli_wait(const invocation *call, cli *self, report *out, fault *error);
+/* The table's `check`, with --rules too. */
+bool cli_check(const invocation *call, cli *self, report *out, fault *error);
+
+/* Adds the rules of each --rules file. */
+bool cli_read_rules(const invocation *call, rule_list *rules, fault *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* The CLI's sources: files, and sessions fetched from the daemon. */
 #include "cli.h"
 
+#include "alloc.h"
 #include "capture.h"
 #include "session_stream.h"
 
@@ -44,6 +45,34 @@ static source *open_source(catalog *sources, const source_name *name, const file
     return capture_open(name->text, options, error);
 }
 
+/* Only the id, the state and the frame count: opening a session gives the rest. */
+static source_info listed_session(json_t *row) {
+    source_info info = {.id = json_integer_value(json_object_get(row, "id")),
+                        .frame_count = json_integer_value(json_object_get(row, "frames")),
+                        .state = STATE_LIVE};
+    const char *state = json_string_value(json_object_get(row, "state"));
+    for (session_state each = 0; state && each < STATE_COUNT; each++) {
+        info.state = strcmp(session_state_name(each), state) == 0 ? each : info.state;
+    }
+    return info;
+}
+
+static bool list_sessions(catalog *sources, const source_name *name, source_info **infos,
+                          size_t *count, fault *error) {
+    const char *line[] = {"sessions", "--json", "--", name ? name->spelling : NULL};
+    json_t *reply = console_fetch_json(&((cli *)sources)->console, line, name ? 4 : 2, error);
+    json_t *rows = json_object_get(reply, "sessions");
+    *count = json_array_size(rows);
+    *infos = *count > 0 ? alloc_zeroed(*count, sizeof **infos) : NULL;
+    for (size_t i = 0; i < *count; i++) {
+        (*infos)[i] = listed_session(json_array_get(rows, i));
+    }
+    bool ok = reply != NULL;
+    json_decref(reply);
+    return ok;
+}
+
 cli cli_new(const char *address) {
-    return (cli){.sources = {.open = open_source}, .console = console_client_for(address)};
+    return (cli){.sources = {.open = open_source, .list = list_sessions},
+                 .console = console_client_for(address)};
 }

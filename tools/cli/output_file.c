@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,7 +57,7 @@ static bool open_draft_file(output_file *self, mode_t mode, fault *error) {
     buffer_printf(&name, "%.*s.framewatch-XXXXXX", slash ? (int)(slash + 1 - self->target) : 0,
                   self->target);
     self->draft = name.bytes;
-    int file_fd = mkstemp(self->draft);
+    int file_fd = mkostemp(self->draft, O_CLOEXEC);
     if (file_fd < 0) {
         refuse_path(self, error);
         free(self->target);

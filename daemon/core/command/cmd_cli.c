@@ -42,6 +42,45 @@ const command EXPORT_COMMAND = {
         },
 };
 
+const command RUN_COMMAND = {
+    .name = "run",
+    .operands = "-- GAME [ARGUMENT]...",
+    .summary = "run a game with a private daemon, then save or check its frames",
+    .details = "Flags go before the --. The game finds the daemon through FRAMEWATCH_URL, and its "
+               "output goes to standard error. With rules the result is that of 'check', and "
+               "otherwise that of 'stats'. A game that fails, times out or never connects gives "
+               "exit status 2. Whatever it started is stopped.",
+    .example = "run --check 'p99_ms < 20' -o run.fws --timeout 5m -- ./game --benchmark",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .shared_flags = FLAGS_RANGE | FLAGS_BUDGET | FLAGS_GATE | FLAGS_RULES,
+    .flags =
+        (const flag[]){
+            {"check", "RULE", "a rule to check; may be repeated", 0},
+            {"output", "FILE", "save the whole recording, as .fws or .csv", 'o'},
+            {"timeout", "DURATION", "stop the game and fail after this long", 0},
+            {"listen", "URL", "where the game connects, if not a private socket", 0},
+            {0},
+        },
+};
+
+const command WAIT_COMMAND = {
+    .name = "wait",
+    .operands = "APP | TAGS",
+    .summary = "return when the sessions of a set have ended",
+    .details = "For games on other devices. Sessions that ended earlier count, and a lost one does "
+               "not. The exit status is 3 if the time runs out.",
+    .example = "wait build=1.4.2 --count 3 --timeout 10m",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags =
+        (const flag[]){
+            {"count", "N", "how many must end; else all that have started, and at least one", 0},
+            {"timeout", "DURATION", "give up after this long", 0},
+            {0},
+        },
+};
+
 const command CONSOLE_COMMAND = {
     .name = "console",
     .operands = "",

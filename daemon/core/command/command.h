@@ -18,6 +18,8 @@ enum {
     FLAGS_BUDGET = 1 << 1, /* --target-fps, --budget-ms, --stall, --skip-stalls */
     FLAGS_FILE = 1 << 2,   /* --column, --stream */
     FLAGS_PAGING = 1 << 3, /* --limit, --after */
+    FLAGS_GATE = 1 << 4,   /* --min-frames, --allow-incomplete, --markdown */
+    FLAGS_RULES = 1 << 5,  /* --rules, --junit */
     FLAGS_ANALYSIS = FLAGS_RANGE | FLAGS_BUDGET | FLAGS_FILE,
 };
 

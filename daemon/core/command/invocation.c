@@ -31,9 +31,9 @@ static const flag *find_flag(const command *which, const char *word, fault *erro
 }
 
 /* Takes the flag at `*at`, and its value if it has one. */
-static bool take_flag(invocation *call, const char *const *words, size_t count, size_t *at,
+static bool take_flag(invocation *call, const char *const *line, size_t count, size_t *at,
                       fault *error) {
-    const char *word = words[*at];
+    const char *word = line[*at];
     const flag *found = find_flag(call->command, word, error);
     if (!found) {
         return false;
@@ -44,11 +44,11 @@ static bool take_flag(invocation *call, const char *const *words, size_t count, 
         return fail(error, FAULT_USAGE, "--%s takes no value", found->name);
     }
     if (!equals && found->value_name) {
-        if (*at + 1 == count || strncmp(words[*at + 1], "--", 2) == 0) {
+        if (*at + 1 == count || strncmp(line[*at + 1], "--", 2) == 0) {
             return fail(error, FAULT_USAGE, "--%s needs a value: --%s %s", found->name, found->name,
                         found->value_name);
         }
-        given = words[++*at];
+        given = line[++*at];
     }
     APPEND(call->flags, call->flag_count, (given_flag){found, given});
     return true;
@@ -67,36 +67,39 @@ static bool check_operands(const invocation *call, fault *error) {
     return true;
 }
 
-bool invocation_take_words(invocation *call, const char *const *words, size_t count, fault *error) {
+bool invocation_take_words(invocation *call, const char *const *line, size_t count, fault *error) {
     bool flags_ended = false;
     for (size_t at = 0; at < count; at++) {
-        if (flags_ended || !looks_like_flag(words[at])) {
-            APPEND(call->operands, call->operand_count, words[at]);
-        } else if (strcmp(words[at], "--") == 0) {
+        if (flags_ended || !looks_like_flag(line[at])) {
+            APPEND(call->operands, call->operand_count, line[at]);
+        } else if (strcmp(line[at], "--") == 0) {
             flags_ended = true;
-        } else if (!take_flag(call, words, count, &at, error)) {
+        } else if (!take_flag(call, line, count, &at, error)) {
             return false;
         }
+    }
+    if (call->json + !!invocation_flag(call, "junit") + !!invocation_flag(call, "markdown") > 1) {
+        return fail(error, FAULT_USAGE, "give only one of --json, --markdown and --junit");
     }
     return check_operands(call, error);
 }
 
-bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error) {
+bool invocation_parse(const char *const *line, size_t count, invocation *call, fault *error) {
     *call = (invocation){0};
     bool wants_help = false;
-    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
-        call->json |= strcmp(words[i], "--json") == 0;
-        wants_help |= i > 0 && (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0);
+    for (size_t i = 0; i < count && strcmp(line[i], "--") != 0; i++) {
+        call->json |= strcmp(line[i], "--json") == 0;
+        wants_help |= i > 0 && (strcmp(line[i], "--help") == 0 || strcmp(line[i], "-h") == 0);
     }
-    call->command = command_find(count > 0 && !wants_help ? words[0] : "help", error);
+    call->command = command_find(count > 0 && !wants_help ? line[0] : "help", error);
     if (!call->command) {
         return false;
     }
     if (wants_help) {
-        APPEND(call->operands, call->operand_count, words[0]);
+        APPEND(call->operands, call->operand_count, line[0]);
         return true;
     }
-    return invocation_take_words(call, words + 1, count > 0 ? count - 1 : 0, error);
+    return invocation_take_words(call, line + 1, count > 0 ? count - 1 : 0, error);
 }
 
 void invocation_free(invocation *call) {
@@ -114,6 +117,13 @@ bool invocation_reads_files(const invocation *call) {
     return false;
 }
 
+output_format invocation_format(const invocation *call) {
+    return call->json                          ? OUTPUT_JSON
+           : invocation_flag(call, "junit")    ? OUTPUT_JUNIT
+           : invocation_flag(call, "markdown") ? OUTPUT_MARKDOWN
+                                               : OUTPUT_TEXT;
+}
+
 const char *invocation_flag(const invocation *call, const char *name) {
     for (size_t i = call->flag_count; i-- > 0;) {
         if (strcmp(call->flags[i].flag->name, name) == 0) {
@@ -121,6 +131,20 @@ const char *invocation_flag(const invocation *call, const char *name) {
         }
     }
     return NULL;
+}
+
+words invocation_list(const invocation *call, const char *name) {
+    buffer joined = {0};
+    for (size_t i = 0; i < call->flag_count; i++) {
+        if (strcmp(call->flags[i].flag->name, name) == 0) {
+            buffer_printf(&joined, "%s%s", joined.bytes ? "," : "", call->flags[i].value);
+        }
+    }
+    words list = {.storage = joined.bytes};
+    for (char *rest = list.storage, *item; (item = strsep(&rest, ","));) {
+        APPEND(list.items, list.count, item + strspn(item, " "));
+    }
+    return list;
 }
 
 bool invocation_number(const invocation *call, const char *name, double least, double most,

@@ -3,6 +3,7 @@
 #define FRAMEWATCH_INVOCATION_H
 
 #include "command.h"
+#include "words.h"
 
 typedef struct {
     const flag *flag;
@@ -19,19 +20,23 @@ struct invocation {
     bool json; /* set even if parsing fails, so that the failure can be told in JSON */
 };
 
-/* `words` starts with the command's name. "COMMAND --help" parses as "help COMMAND". Free the
+/* `line` starts with the command's name. "COMMAND --help" parses as "help COMMAND". Free the
  * invocation whether or not this succeeds. */
-bool invocation_parse(const char *const *words, size_t count, invocation *call, fault *error);
-/* For a program that is not in the table: `call` has its command and nothing else, and `words` are
+bool invocation_parse(const char *const *line, size_t count, invocation *call, fault *error);
+/* For a program that is not in the table: `call` has its command and nothing else, and `line` has
  * its operands and flags. */
-bool invocation_take_words(invocation *call, const char *const *words, size_t count, fault *error);
+bool invocation_take_words(invocation *call, const char *const *line, size_t count, fault *error);
 void invocation_free(invocation *call);
 
 /* Whether an operand names a file, so that the command must run in the CLI. */
 bool invocation_reads_files(const invocation *call);
 
+output_format invocation_format(const invocation *call);
+
 /* The flag's last value, or null if it was not given. */
 const char *invocation_flag(const invocation *call, const char *name);
+/* The items of a flag that may be repeated, and whose values are lists with commas. */
+words invocation_list(const invocation *call, const char *name);
 
 /* Each of these leaves its result as it is if the flag was not given. */
 bool invocation_number(const invocation *call, const char *name, double least, double most,

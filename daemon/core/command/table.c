@@ -13,6 +13,10 @@
     ROW(HITCHES_COMMAND)                                                                           \
     ROW(MEMORY_COMMAND)                                                                            \
     ROW(DIAGNOSE_COMMAND)                                                                          \
+    ROW(COMPARE_COMMAND)                                                                           \
+    ROW(CHECK_COMMAND)                                                                             \
+    ROW(RUN_COMMAND)                                                                               \
+    ROW(WAIT_COMMAND)                                                                              \
     ROW(TAG_COMMAND)                                                                               \
     ROW(DELETE_COMMAND)                                                                            \
     ROW(STATUS_COMMAND)                                                                            \
@@ -47,6 +51,11 @@ static const struct {
     {FLAGS_FILE, {"stream", "PID[:SWAPCHAIN]", "one of a file's several streams", 0}},
     {FLAGS_PAGING, {"limit", "N", "list the first N", 0}},
     {FLAGS_PAGING, {"after", "N", "list those after this frame or id", 0}},
+    {FLAGS_RULES, {"rules", "FILE", "take rules from a file too, one a line", 0}},
+    {FLAGS_GATE, {"min-frames", "N", "a shorter run is inconclusive (default 100)", 0}},
+    {FLAGS_GATE, {"allow-incomplete", NULL, "accept dropped frames, lost runs, missing cells", 0}},
+    {FLAGS_GATE, {"markdown", NULL, "answer in Markdown, for a pull request", 0}},
+    {FLAGS_RULES, {"junit", NULL, "answer in JUnit XML", 0}},
     {0, {"json", NULL, "answer with one line of JSON", 0}},
     {0, {"help", NULL, "describe this command", 'h'}},
 };

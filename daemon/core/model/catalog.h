@@ -1,5 +1,5 @@
 /* Where commands find sources, and how they change sessions. The daemon implements this over its
- * store. The CLI implements `open` alone, over files and the daemon's console. */
+ * store. The CLI implements only `open` and `list`, over files and the daemon's console. */
 #ifndef FRAMEWATCH_CATALOG_H
 #define FRAMEWATCH_CATALOG_H
 

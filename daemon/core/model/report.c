@@ -130,6 +130,13 @@ void report_note(report *self, const char *format, ...) {
     va_end(arguments);
 }
 
+void report_conclude(report *self, exit_status status, const char *verdict, const char *reason) {
+    self->status = status;
+    self->verdict = keep_text(self, verdict);
+    self->reason = keep_text(self, reason);
+    report_say(self, "summary", NULL, "%s: %s", verdict, reason);
+}
+
 void report_break(report *self) {
     add_part(self, PART_BREAK, NULL, "");
 }

@@ -17,6 +17,13 @@ typedef enum {
     EXIT_INCONCLUSIVE = 3,
 } exit_status;
 
+typedef enum {
+    OUTPUT_TEXT,
+    OUTPUT_JSON,
+    OUTPUT_MARKDOWN,
+    OUTPUT_JUNIT,
+} output_format;
+
 typedef struct {
     const char *key;
     const char *label;
@@ -73,6 +80,8 @@ struct report {
     size_t part_count;
     const char **notes; /* caveats: `notes` in JSON, and the last lines of text */
     size_t note_count;
+    const char *verdict; /* with its reason, the very last line; or null */
+    const char *reason;
     exit_status status;
     struct report_memory *memory; /* shared with its children */
 };
@@ -89,6 +98,8 @@ void report_inline(report *self, const char *key, const char *label, value shown
 void report_say(report *self, const char *key, const char *label, const char *format, ...)
     PRINTF_LIKE(4);
 void report_note(report *self, const char *format, ...) PRINTF_LIKE(2);
+/* Sets the status and the last line, "VERDICT: REASON", which is `summary` in JSON. */
+void report_conclude(report *self, exit_status status, const char *verdict, const char *reason);
 /* A blank line in text. */
 void report_break(report *self);
 

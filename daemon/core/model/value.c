@@ -121,6 +121,9 @@ static phrase number_phrase(double number, unit in) {
         return phrase_of("%.1f", number);
     case UNIT_SHARE:
         return phrase_of("%.*f%%", number != 0 && fabs(number) < 0.0995, number * 100);
+    case UNIT_CHANGE:
+        return fabs(number) < 0.0005 ? phrase_of("0.0%%")
+                                     : phrase_of("%+.*f%%", fabs(number) < 0.9995, number * 100);
     case UNIT_BYTES:
         return bytes_phrase(number, "");
     case UNIT_BYTES_PER_S:

@@ -15,6 +15,7 @@ typedef enum {
     UNIT_SECONDS, /* 2.1 s, 3 min 20 s, 5 h 02 min */
     UNIT_FPS,     /* 59.9 */
     UNIT_SHARE,   /* 0.62 in JSON, 62% in text */
+    UNIT_CHANGE,  /* 0.062 in JSON, +6.2% in text */
     UNIT_BYTES,   /* 41.3 MB */
     UNIT_BYTES_PER_S,
     UNIT_TIME,  /* Unix microseconds; RFC 3339 UTC in JSON, local time in text */

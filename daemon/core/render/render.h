@@ -1,4 +1,4 @@
-/* Writes a report, or a failure, as text or as one line of JSON. Each ends with a line break. */
+/* Writes a report, or a failure, in each output format. Each ends with a line break. */
 #ifndef FRAMEWATCH_RENDER_H
 #define FRAMEWATCH_RENDER_H
 
@@ -7,6 +7,17 @@
 
 void render_text(const report *shown, buffer *out);
 void render_json(const report *shown, buffer *out);
+/* What text shows, for a pull request. */
+void render_markdown(const report *shown, buffer *out);
+/* A test case for each row of a table that has the columns `passed` and `message`. */
+void render_junit(const report *shown, buffer *out);
+
+static inline void render_report(const report *shown, output_format format, buffer *out) {
+    (format == OUTPUT_JSON       ? render_json
+     : format == OUTPUT_MARKDOWN ? render_markdown
+     : format == OUTPUT_JUNIT    ? render_junit
+                                 : render_text)(shown, out);
+}
 
 void render_text_fault(const fault *error, buffer *out);
 void render_json_fault(const fault *error, buffer *out);

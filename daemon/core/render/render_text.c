@@ -150,6 +150,13 @@ static void add_parts(const report *shown, buffer *out) {
 void render_text(const report *shown, buffer *out) {
     buffer text = {0};
     add_parts(shown, &text);
+    if (shown->verdict) {
+        buffer last = {0};
+        buffer_printf(&last, "%s: %s", shown->verdict, shown->reason);
+        add_break(&text);
+        add_title(last.bytes, &text);
+        buffer_free(&last);
+    }
     if (text.length >= 2 && text.bytes[text.length - 2] == '\n') {
         buffer_resize(&text, text.length - 1);
     }

@@ -1,0 +1,245 @@
+#include "comparison.h"
+
+#include "alloc.h"
+
+#include <string.h>
+
+/* The replicates' reach is read at their 1st and 99th percentiles. A standard deviation would miss
+ * the one replicate in fifty in which P99 falls off a cliff, or a rare event is absent. */
+enum {
+    REACH_PERCENT = 1
+};
+static const double REACH_IN_ERRORS = 2.326;
+/* The cut with the fewest blocks is so rough that only runs shorter than this use it. In longer
+ * ones the cut before it already has blocks of two seconds. */
+static const double SHORT_RUN_FRAMES = 2000;
+/* An interval that leaves room for a worsening this large, or twice the threshold, says nothing. */
+static const double LARGE_CHANGE = 0.25;
+
+static double mean_of(const figure *side) {
+    return side ? side->total->value / (double)side->run_count : UNKNOWN;
+}
+
+/* Blocks that are shorter than the frames' memory understate the error, so the widest cut counts.
+ */
+static uncertainty within_runs(const figure *base, const figure *changed, size_t cuts) {
+    uncertainty widest = {.block_degrees = MOST_BLOCKS - 1};
+    for (size_t cut = 0; cut < cuts; cut++) {
+        double errors[REPLICATES];
+        for (size_t i = 0; i < REPLICATES; i++) {
+            errors[i] = changed->total->errors[cut][i] / (double)changed->run_count -
+                        base->total->errors[cut][i] / (double)base->run_count;
+        }
+        double blocks = (double)blocks_in_cut(cut);
+        double scale = sqrt(blocks / (blocks - 1)) / REACH_IN_ERRORS;
+        double below = -scale * percentile_of(errors, REPLICATES, REACH_PERCENT);
+        double above = scale * percentile_of(errors, REPLICATES, 100 - REACH_PERCENT);
+        if (below + above > widest.below + widest.above) {
+            widest.block_degrees = blocks_in_cut(cut) - 1;
+        }
+        widest.below = fmax(widest.below, below);
+        widest.above = fmax(widest.above, above);
+    }
+    return widest;
+}
+
+/* Squared distances of runs from their own side's mean, as shares of the pair's level. */
+typedef struct {
+    double squares;
+    size_t degrees;
+} scatter;
+
+static double level_of(const figure *base, const figure *changed) {
+    return (fabs(mean_of(base)) + fabs(mean_of(changed))) / 2;
+}
+
+static void add_scatter(const pairing *pair, const char *name, scatter *total) {
+    const figure *sides[] = {run_group_find(pair->base, name), run_group_find(pair->changed, name)};
+    double level = level_of(sides[0], sides[1]);
+    for (size_t side = 0; side < COUNT_OF(sides) && level > 0; side++) {
+        total->degrees += sides[side]->run_count - 1;
+        for (size_t i = 0; i < sides[side]->run_count; i++) {
+            total->squares += pow((sides[side]->values[i] - mean_of(sides[side])) / level, 2);
+        }
+    }
+}
+
+static double variance_of(scatter found) {
+    return found.degrees > 0 ? found.squares / (double)found.degrees : 0;
+}
+
+/* Three runs say little about their own noise, so cells pool it. A cell that is noisier than the
+ * pool keeps its own. */
+static void add_between_runs(const pairing *pair, const pairing *pool, size_t pool_count,
+                             const figure *base, const figure *changed, uncertainty *spread) {
+    scatter own = {0}, pooled = {0};
+    add_scatter(pair, base->name, &own);
+    for (size_t i = 0; i < pool_count; i++) {
+        add_scatter(&pool[i], base->name, &pooled);
+    }
+    double variance = fmax(variance_of(own), variance_of(pooled)) *
+                      pow(level_of(base, changed), 2) *
+                      (1 / (double)base->run_count + 1 / (double)changed->run_count);
+    spread->between = sqrt(fmax(0, variance - pow(fmin(spread->below, spread->above), 2)));
+    spread->run_degrees = pooled.degrees;
+}
+
+static double frames_a_run(const run_group *group) {
+    return (double)group->frame_count / (double)group->run_count;
+}
+
+static void add_change(pairing *pair, const figure *which, const pairing *pool, size_t pool_count) {
+    const figure *base = run_group_find(pair->base, which->name);
+    const figure *changed = run_group_find(pair->changed, which->name);
+    change found = {.figure = which, .base = mean_of(base), .changed = mean_of(changed)};
+    if (base && changed) {
+        bool is_short =
+            fmin(frames_a_run(pair->base), frames_a_run(pair->changed)) < SHORT_RUN_FRAMES;
+        found.gates = base->gates || changed->gates;
+        found.spread = within_runs(base, changed, is_short ? CUTS : CUTS - 1);
+        add_between_runs(pair, pool, pool_count, base, changed, &found.spread);
+    }
+    APPEND(pair->changes, pair->change_count, found);
+}
+
+static void measure_pair(pairing *pair, const pairing *pool, size_t pool_count) {
+    const run_group *sides[] = {pair->base, pair->changed};
+    for (topic each = 0; each < TOPIC_COUNT; each++) {
+        for (size_t side = 0; side < COUNT_OF(sides); side++) {
+            for (size_t i = 0; i < sides[side]->figure_count; i++) {
+                const figure *which = &sides[side]->figures[i];
+                if (which->topic == each && !pairing_find(pair, which->name)) {
+                    add_change(pair, which, pool, pool_count);
+                }
+            }
+        }
+    }
+}
+
+/* The mean over the cells that have the figure on both sides. */
+static change average_change(const pairing *pairs, size_t count, const figure *which) {
+    change mean = {.figure = which, .spread.block_degrees = MOST_BLOCKS - 1};
+    double cells = 0;
+    for (size_t i = 0; i < count; i++) {
+        const change *one = pairing_find(&pairs[i], which->name);
+        if (one && is_known(one->changed - one->base)) {
+            cells++;
+            mean.gates |= one->gates;
+            mean.base += one->base;
+            mean.changed += one->changed;
+            mean.spread.below = hypot(mean.spread.below, one->spread.below);
+            mean.spread.above = hypot(mean.spread.above, one->spread.above);
+            mean.spread.between = hypot(mean.spread.between, one->spread.between);
+            mean.spread.run_degrees = one->spread.run_degrees;
+        }
+    }
+    mean.base /= cells;
+    mean.changed /= cells;
+    mean.spread.below /= cells;
+    mean.spread.above /= cells;
+    mean.spread.between /= cells;
+    return mean;
+}
+
+static void average_pairs(const pairing *pairs, size_t count, pairing *overall) {
+    for (topic each = 0; each < TOPIC_COUNT; each++) {
+        for (const pairing *pair = pairs; pair < pairs + count; pair++) {
+            for (size_t i = 0; i < pair->change_count; i++) {
+                const figure *which = pair->changes[i].figure;
+                if (which->topic == each && !pairing_find(overall, which->name)) {
+                    APPEND(overall->changes, overall->change_count,
+                           average_change(pairs, count, which));
+                }
+            }
+        }
+    }
+}
+
+/* Sets the interval and the verdict. Returns whether the interval is narrow enough to mean much. */
+static bool judge_change(change *self, double tail, double threshold) {
+    const uncertainty *spread = &self->spread;
+    double difference = self->changed - self->base, size = fabs(self->base);
+    self->low = self->high = self->detectable = UNKNOWN;
+    if (!is_known(difference)) {
+        return false;
+    }
+    double within = fmax(REACH_IN_ERRORS, student_limit(tail, spread->block_degrees));
+    double between =
+        spread->run_degrees > 0 ? spread->between * student_limit(tail, spread->run_degrees) : 0;
+    self->low = difference - hypot(within * spread->below, between);
+    self->high = difference + hypot(within * spread->above, between);
+
+    bool flipped = self->figure->higher_is_better;
+    double worsening = flipped ? -difference : difference;
+    double least = flipped ? -self->high : self->low, most = flipped ? -self->low : self->high;
+    bool is_narrow = most <= fmax(LARGE_CHANGE, 2 * threshold) * size;
+    self->detectable = size > 0 ? fmax(threshold, (worsening - least) / size) : UNKNOWN;
+    if (fabs(worsening) <= threshold * size) {
+        self->verdict = is_narrow ? VERDICT_SAME : VERDICT_UNKNOWN;
+    } else {
+        self->verdict = least > 0 ? VERDICT_WORSE : most < 0 ? VERDICT_BETTER : VERDICT_UNKNOWN;
+    }
+    return is_narrow;
+}
+
+static void judge_pair(pairing *pair, double tail, double threshold) {
+    size_t verdicts[VERDICT_WORSE + 1] = {0}, narrow = 0, wide = 0;
+    pair->detectable = UNKNOWN;
+    for (change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+        bool is_narrow = judge_change(one, tail, threshold);
+        if (one->gates) {
+            verdicts[one->verdict]++;
+            /* No hitches on either side says nothing of the other gates. */
+            narrow += is_narrow && one->base != 0;
+            wide += !is_narrow;
+            pair->detectable = fmin(pair->detectable, one->detectable);
+        }
+    }
+    bool is_blind = narrow == 0 && (wide > 0 || verdicts[VERDICT_SAME] == 0);
+    pair->verdict = verdicts[VERDICT_WORSE]    ? VERDICT_WORSE
+                    : is_blind                 ? VERDICT_UNKNOWN
+                    : verdicts[VERDICT_BETTER] ? VERDICT_BETTER
+                                               : VERDICT_SAME;
+}
+
+static size_t count_gates(const pairing *pair) {
+    size_t gates = 0;
+    for (size_t i = 0; i < pair->change_count; i++) {
+        gates += pair->changes[i].gates;
+    }
+    return gates;
+}
+
+void pairings_judge(pairing *pairs, size_t count, double threshold, pairing *overall) {
+    size_t gates = 0;
+    for (pairing *pair = pairs; pair < pairs + count; pair++) {
+        measure_pair(pair, overall ? pairs : pair, overall ? count : 1);
+        gates += count_gates(pair);
+    }
+    if (overall) {
+        average_pairs(pairs, count, overall);
+        gates += count > 1 ? count_gates(overall) : 0;
+    }
+    /* Bonferroni's split holds however the gates are correlated. */
+    double tail = FALSE_ALARM_RATE / fmax(2, (double)gates);
+    for (pairing *pair = pairs; pair < pairs + count; pair++) {
+        judge_pair(pair, tail, threshold);
+    }
+    if (overall) {
+        judge_pair(overall, tail, threshold);
+    }
+}
+
+void pairing_free(pairing *self) {
+    free(self->changes);
+    *self = (pairing){0};
+}
+
+const change *pairing_find(const pairing *self, const char *name) {
+    for (size_t i = 0; i < self->change_count; i++) {
+        if (strcmp(self->changes[i].figure->name, name) == 0) {
+            return &self->changes[i];
+        }
+    }
+    return NULL;
+}

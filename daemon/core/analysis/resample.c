@@ -1,0 +1,174 @@
+#include "resample.h"
+
+#include "alloc.h"
+#include "distribution.h"
+#include "series.h"
+
+#include <string.h>
+
+block_draws *block_draws_new(void) {
+    block_draws *draws = alloc_zeroed(1, sizeof *draws);
+    /* POSIX fixes this generator's sequence, so a verdict is the same on every machine. */
+    unsigned short seed[3] = {1, 2, 3};
+    for (size_t cut = 0; cut < CUTS; cut++) {
+        for (size_t replicate = 0; replicate < REPLICATES; replicate++) {
+            for (size_t i = 0; i < blocks_in_cut(cut); i++) {
+                draws
+                    ->times[cut][replicate][(size_t)(erand48(seed) * (double)blocks_in_cut(cut))]++;
+            }
+        }
+    }
+    return draws;
+}
+
+typedef struct {
+    double count, sum, frame_us;
+    double high_count, high_sum; /* of its values that are ranked before the anchor */
+} block_total;
+
+/* A run in one cut. */
+typedef struct {
+    statistic wanted;
+    size_t cut;
+    block_total blocks[MOST_BLOCKS];
+    /* The whole run's own rank. That of a replicate is a short walk from there. */
+    const ranked_value *anchor;
+} cut_run;
+
+static size_t block_of(const sample *column, size_t row) {
+    return row * MOST_BLOCKS / column->count;
+}
+
+static int by_falling_value(const void *a, const void *b) {
+    double first = ((const ranked_value *)a)->value, second = ((const ranked_value *)b)->value;
+    return (first < second) - (first > second);
+}
+
+static void rank_values(sample *column) {
+    column->ranked = alloc_zeroed(column->count, sizeof *column->ranked);
+    for (size_t row = 0; row < column->count; row++) {
+        if (is_known(column->values[row])) {
+            column->ranked[column->ranked_count++] =
+                (ranked_value){column->values[row], block_of(column, row)};
+        }
+    }
+    qsort(column->ranked, column->ranked_count, sizeof *column->ranked, by_falling_value);
+}
+
+/* How many of the highest values the statistic reaches down to. */
+static double depth_of(statistic wanted, double count) {
+    return wanted.kind == STATISTIC_HIGHEST
+               ? floor(count / wanted.argument) + 1
+               : count - (double)percentile_rank((int64_t)count, wanted.argument);
+}
+
+static bool is_ranked(statistic wanted) {
+    return wanted.kind == STATISTIC_PERCENTILE || wanted.kind == STATISTIC_HIGHEST;
+}
+
+static void total_blocks(sample *column, cut_run *run) {
+    for (size_t row = 0; row < column->count; row++) {
+        if (is_known(column->values[row])) {
+            block_total *block = &run->blocks[block_of(column, row)];
+            block->count++;
+            block->sum += column->values[row];
+            block->frame_us += column->frame_us[row];
+        }
+    }
+    if (is_ranked(run->wanted) && !column->ranked) {
+        rank_values(column);
+    }
+    if (is_ranked(run->wanted) && column->ranked_count > 0) {
+        run->anchor = column->ranked + (size_t)depth_of(run->wanted, (double)column->ranked_count);
+        for (const ranked_value *each = column->ranked; each < run->anchor; each++) {
+            run->blocks[each->block].high_count++;
+            run->blocks[each->block].high_sum += each->value;
+        }
+    }
+}
+
+static void add_block(block_total *to, const block_total *from, double times) {
+    to->count += times * from->count;
+    to->sum += times * from->sum;
+    to->frame_us += times * from->frame_us;
+    to->high_count += times * from->high_count;
+    to->high_sum += times * from->high_sum;
+}
+
+static void join_neighbours(cut_run *run) {
+    run->cut++;
+    for (size_t i = 0; i < blocks_in_cut(run->cut); i++) {
+        run->blocks[i] = run->blocks[2 * i];
+        add_block(&run->blocks[i], &run->blocks[2 * i + 1], 1);
+    }
+}
+
+static double ranked_statistic(const cut_run *run, const uint8_t *times, block_total drawn) {
+    double depth = depth_of(run->wanted, drawn.count);
+    const ranked_value *next = run->anchor;
+    while (drawn.high_count >= depth) {
+        next--;
+        drawn.high_count -= times[next->block >> run->cut];
+        drawn.high_sum -= times[next->block >> run->cut] * next->value;
+    }
+    for (; drawn.high_count + times[next->block >> run->cut] < depth; next++) {
+        drawn.high_count += times[next->block >> run->cut];
+        drawn.high_sum += times[next->block >> run->cut] * next->value;
+    }
+    return run->wanted.kind == STATISTIC_PERCENTILE
+               ? next->value
+               : (drawn.high_sum + (depth - drawn.high_count) * next->value) / depth;
+}
+
+/* The statistic of a run that has each block so many times. */
+static double evaluate(const cut_run *run, const uint8_t *times) {
+    block_total drawn = {0};
+    for (size_t i = 0; i < blocks_in_cut(run->cut); i++) {
+        add_block(&drawn, &run->blocks[i], times[i]);
+    }
+    statistic wanted = run->wanted;
+    double found = run->anchor && drawn.count > 0  ? ranked_statistic(run, times, drawn)
+                   : wanted.kind == STATISTIC_RATE ? drawn.sum / drawn.frame_us
+                                                   : drawn.sum / drawn.count;
+    found = wanted.inverted ? wanted.scale / found : wanted.scale * found;
+    return isfinite(found) ? found : UNKNOWN;
+}
+
+void resample(sample *column, statistic wanted, const block_draws *draws, estimate *out) {
+    cut_run run = {.wanted = wanted};
+    total_blocks(column, &run);
+    uint8_t once[MOST_BLOCKS];
+    out->value = evaluate(&run, memset(once, 1, sizeof once));
+    for (; run.cut < CUTS; join_neighbours(&run)) {
+        for (size_t i = 0; i < REPLICATES; i++) {
+            /* A replicate that drew no known value makes the figure wholly uncertain. */
+            double error = evaluate(&run, draws->times[run.cut][i]) - out->value;
+            out->errors[run.cut][i] = (float)(is_known(error) ? error : -out->value);
+        }
+    }
+}
+
+void sample_free(sample *column) {
+    free(column->ranked);
+    *column = (sample){0};
+}
+
+/* P(|T| < sqrt(degrees) tan(angle)), which for whole degrees is a finite series in the cosine. */
+static double student_within(double angle, size_t degrees) {
+    bool is_odd = degrees % 2;
+    double cosine = cos(angle), term = is_odd ? cosine : 1, sum = 0;
+    for (size_t power = is_odd; power + 2 <= degrees; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+    }
+    return is_odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double student_limit(double tail, size_t degrees_of_freedom) {
+    double low = 0, high = M_PI_2;
+    while (high - low > 1e-10) {
+        double middle = (low + high) / 2;
+        *(student_within(middle, degrees_of_freedom) < 1 - 2 * tail ? &low : &high) = middle;
+    }
+    return sqrt((double)degrees_of_freedom) * tan(low);
+}

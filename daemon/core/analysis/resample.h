@@ -1,0 +1,68 @@
+/* The block bootstrap of one statistic of one run. Frames depend on their neighbours, so a run is
+ * cut into blocks, and whole blocks are drawn. Every run takes the same draws, so that the load
+ * that two runs of one script share cancels in their difference. */
+#ifndef FRAMEWATCH_RESAMPLE_H
+#define FRAMEWATCH_RESAMPLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    REPLICATES = 1000,
+    MOST_BLOCKS = 64,
+    CUTS = 4, /* a run is cut in this many ways, each with half the blocks of the one before */
+};
+
+static inline size_t blocks_in_cut(size_t cut) {
+    return (size_t)MOST_BLOCKS >> cut;
+}
+
+/* How often each block is drawn. */
+typedef struct {
+    uint8_t times[CUTS][REPLICATES][MOST_BLOCKS];
+} block_draws;
+
+/* Always the same draws. The caller frees them. */
+block_draws *block_draws_new(void);
+
+typedef enum {
+    STATISTIC_MEAN,
+    STATISTIC_RATE,       /* the sum, for each microsecond of frame time */
+    STATISTIC_PERCENTILE, /* `argument` is the percent */
+    STATISTIC_HIGHEST,    /* the mean of the highest one in `argument` */
+} statistic_kind;
+
+typedef struct {
+    statistic_kind kind;
+    int argument;
+    double scale;
+    bool inverted; /* the result is `scale` divided by it, not multiplied */
+} statistic;
+
+typedef struct {
+    double value;                   /* unknown if no value is known */
+    float errors[CUTS][REPLICATES]; /* each replicate, less `value` */
+} estimate;
+
+typedef struct {
+    double value;
+    size_t block;
+} ranked_value;
+
+/* One column of a run. Set the first three, and zero the rest. */
+typedef struct {
+    const double *values;
+    const double *frame_us;
+    size_t count;
+    ranked_value *ranked; /* sorted once, for all its percentiles */
+    size_t ranked_count;
+} sample;
+
+void resample(sample *column, statistic wanted, const block_draws *draws, estimate *out);
+void sample_free(sample *column);
+
+/* The t such that Student's distribution has `tail` above it. */
+double student_limit(double tail, size_t degrees_of_freedom);
+
+#endif

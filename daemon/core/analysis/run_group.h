@@ -1,0 +1,61 @@
+/* The runs on one side of a comparison. Each is reduced to its estimates as it is added, so only
+ * one run's frames are ever held. */
+#ifndef FRAMEWATCH_RUN_GROUP_H
+#define FRAMEWATCH_RUN_GROUP_H
+
+#include "metrics.h"
+#include "resample.h"
+
+/* In the order that a table shows them. */
+typedef enum {
+    TOPIC_FRAMES,
+    TOPIC_HITCHES,
+    TOPIC_WORK,
+    TOPIC_PHASE,
+    TOPIC_TRACK,
+    TOPIC_WAITING, /* an idle phase or track, which is headroom */
+    TOPIC_AMOUNT,  /* counters, allocations and the heap */
+    TOPIC_COLLECTIONS,
+    TOPIC_PAUSE,
+    TOPIC_COUNT,
+} topic;
+
+typedef struct {
+    char *name;   /* the metric's */
+    phrase label; /* such as "P99" or "render" */
+    unit unit;
+    topic topic;
+    bool higher_is_better;
+    bool gates;     /* it can fail the verdict */
+    double *values; /* of each run that gave it */
+    size_t run_count;
+    estimate *total; /* summed over those runs */
+} figure;
+
+/* A zeroed one is empty. */
+typedef struct {
+    figure *figures;
+    size_t figure_count;
+    size_t run_count;
+    size_t frame_count;
+    double total_us;
+    int64_t hitches[CAUSE_COUNT];
+} run_group;
+
+/* The metrics that alone can fail the verdict. With none, those on frames and work can. */
+typedef struct {
+    char **names;
+    size_t count;
+} gate;
+
+/* Fails if there is no such metric, or if it is not one that can be compared. */
+bool gate_add(gate *self, const char *name, fault *error);
+void gate_free(gate *self);
+
+void run_group_add(run_group *self, const frames *run, double budget_us, const gate *chosen,
+                   const block_draws *draws);
+void run_group_free(run_group *self);
+/* Null if no run gave it. */
+const figure *run_group_find(const run_group *self, const char *name);
+
+#endif

@@ -1,0 +1,255 @@
+#include "compare_sides.h"
+
+#include "alloc.h"
+#include "session_set.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_SIDES = 32,
+    MOST_CELLS = 256,
+    MOST_RUNS_IN_SET = 2000,
+    MOST_RUN_NOTES = 8,
+};
+
+static const char SEPARATOR[] = "vs";
+
+typedef struct {
+    compare_sides *all;
+    const invocation *call;
+    catalog *sources;
+    block_draws *draws;
+    size_t side;
+    report *out;
+} reading;
+
+static cell *cell_for(reading *state, const query *run, fault *error) {
+    compare_sides *all = state->all;
+    buffer name = {0};
+    const char *by = invocation_flag(state->call, "by");
+    tags_name_group(&run->source->info, by, &name);
+    size_t at = 0;
+    while (at < all->cell_count && strverscmp(all->cells[at].name, buffer_text(&name)) < 0) {
+        at++;
+    }
+    bool exists = at < all->cell_count && strcmp(all->cells[at].name, buffer_text(&name)) == 0;
+    bool ok = exists || all->cell_count < MOST_CELLS ||
+              fail(error, FAULT_LIMIT, "--by makes more than %d cells; choose fewer tags or runs",
+                   MOST_CELLS);
+    if (ok && !exists) {
+        all->cells = alloc_grow(all->cells, all->cell_count, sizeof *all->cells);
+        memmove(all->cells + at + 1, all->cells + at,
+                (all->cell_count++ - at) * sizeof *all->cells);
+        all->cells[at] = (cell){alloc_text(buffer_text(&name)),
+                                {0},
+                                run->budget_us,
+                                alloc_zeroed(all->side_count, sizeof(cell_side))};
+        tags_label_group(&run->source->info, by, &all->cells[at].label);
+    }
+    buffer_free(&name);
+    return ok ? &all->cells[at] : NULL;
+}
+
+static bool has_device(const cell_side *side, const char *device) {
+    for (size_t i = 0; i < side->device_count; i++) {
+        if (strcmp(side->devices[i], device) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void remember_device(const source_info *info, cell_side *side) {
+    const char *device = source_info_tag(info, "device");
+    device = device ? device : info->host;
+    if (device && !has_device(side, device)) {
+        APPEND(side->devices, side->device_count, alloc_text(device));
+    }
+}
+
+bool devices_differ(const cell_side *a, const cell_side *b) {
+    size_t shared = 0;
+    for (size_t i = 0; i < a->device_count; i++) {
+        shared += has_device(b, a->devices[i]);
+    }
+    return a->device_count > 0 && b->device_count > 0 &&
+           2 * shared < a->device_count + b->device_count;
+}
+
+static void copy_notes(const query *run, report *out) {
+    report *described = report_new();
+    query_describe(run, NULL, described);
+    for (size_t i = 0; i < described->note_count && out->note_count <= MOST_RUN_NOTES; i++) {
+        if (out->note_count == MOST_RUN_NOTES) {
+            report_note(out, "Other runs have notes too; 'stats' shows those of each.");
+        } else {
+            report_note(out, "%s: %s", source_info_title(&run->source->info).text,
+                        described->notes[i]);
+        }
+    }
+    report_free(described);
+}
+
+static void count_run(const query *run, side_total *total) {
+    const source_info *info = &run->source->info;
+    if (total->run_count++ == 0) {
+        buffer_add_text(&total->title, source_info_title(info).text);
+        if (info->format) {
+            buffer_printf(&total->title, " (%s%s%s)", info->format, info->column ? ", " : "",
+                          info->column ? info->column : "");
+        }
+    }
+    total->frame_count += run->frame_count;
+    total->total_us += run->total_us;
+}
+
+static const char *section_of_side(const reading *state) {
+    const char *own = invocation_flag(state->call, state->side ? "new-section" : "base-section");
+    return own ? own : invocation_flag(state->call, "section");
+}
+
+static bool read_run(reading *state, const char *spelling, fault *error) {
+    compare_sides *all = state->all;
+    query run;
+    bool ok = query_open(&run, state->call, state->sources, spelling, QUERY_PLAY, error);
+    run.section = section_of_side(state);
+    cell *into = ok && query_load(&run, error) ? cell_for(state, &run, error) : NULL;
+    if (into) {
+        cell_side *side = &into->sides[state->side];
+        run_group_add(&side->runs, &run.frames, into->budget_us, &all->gate, state->draws);
+        if (side->flaw.length == 0) {
+            data_bar_finds_flaw(&all->bar, &run, &side->flaw);
+        }
+        if (run.budget_us != into->budget_us) {
+            side->other_budget_us = run.budget_us;
+        }
+        remember_device(&run.source->info, side);
+        count_run(&run, &all->sides[state->side]);
+        copy_notes(&run, state->out);
+    }
+    query_close(&run);
+    return into != NULL;
+}
+
+static bool read_operand(reading *state, const char *spelling, fault *error) {
+    source_name name;
+    if (!source_name_parse(spelling, &name, error)) {
+        return false;
+    }
+    bool is_set = name.kind == NAME_TAGS;
+    source_name_free(&name);
+    if (!is_set) {
+        return read_run(state, spelling, error);
+    }
+    session_set set;
+    bool ok = session_set_find(state->sources, spelling, SET_NAMED, &set, error) &&
+              (set.count <= MOST_RUNS_IN_SET ||
+               fail(error, FAULT_LIMIT, "%s fits more than %d sessions; add a tag to narrow it",
+                    quote(spelling).text, MOST_RUNS_IN_SET));
+    for (size_t i = 0; ok && i < set.count; i++) {
+        ok = read_run(state, phrase_of("%" PRId64, set.infos[i].id).text, error);
+    }
+    session_set_free(&set);
+    return ok;
+}
+
+static bool is_separator(const invocation *call, size_t index) {
+    return strcmp(call->operands[index], SEPARATOR) == 0;
+}
+
+static bool count_sides(const invocation *call, size_t *count, fault *error) {
+    size_t separators = 0;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        separators += is_separator(call, i);
+        if (is_separator(call, i) &&
+            (i == 0 || i + 1 == call->operand_count || is_separator(call, i + 1))) {
+            return fail(error, FAULT_USAGE,
+                        "'vs' needs a source on each side, as in: compare old/*.csv vs new/*.csv");
+        }
+    }
+    *count = separators > 0 ? separators + 1 : call->operand_count;
+    if (*count > MOST_SIDES) {
+        return fail(error, FAULT_LIMIT,
+                    "that is more than %d sides; put 'vs' between the base's runs and the new ones",
+                    MOST_SIDES);
+    }
+    return *count == 2 || !invocation_flag(call, "by") ||
+           fail(error, FAULT_USAGE, "--by compares two sides; put 'vs' between their runs");
+}
+
+static bool read_gate(const invocation *call, gate *chosen, fault *error) {
+    words names = invocation_list(call, "gate");
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        ok = gate_add(chosen, names.items[i], error);
+    }
+    words_free(&names);
+    return ok || fail_within(error, "--gate");
+}
+
+static void name_side(const reading *state, const char *first, size_t operands) {
+    side_total *total = &state->all->sides[state->side];
+    const char *chosen = section_of_side(state);
+    buffer_add_text(&total->name, first);
+    if (operands > 1) {
+        buffer_printf(&total->name, " and %zu more", operands - 1);
+    }
+    if (total->run_count > 1) {
+        buffer_resize(&total->title, 0);
+        buffer_add_text(&total->title, total->name.bytes);
+    }
+    if (chosen) {
+        buffer_printf(&total->title, ", section %s", chosen);
+    }
+}
+
+bool compare_sides_read(compare_sides *self, const invocation *call, catalog *sources, report *out,
+                        fault *error) {
+    *self = (compare_sides){0};
+    size_t count = 0;
+    if (!count_sides(call, &count, error) || !read_gate(call, &self->gate, error) ||
+        !data_bar_read(call, &self->bar, error)) {
+        return false;
+    }
+    self->side_count = count;
+    self->sides = alloc_zeroed(count, sizeof *self->sides);
+    reading state = {self, call, sources, block_draws_new(), 0, out};
+    bool is_separated = count < call->operand_count, ok = true;
+    for (size_t at = 0; ok && state.side < count; state.side++, at += is_separated) {
+        size_t first = at;
+        do {
+            ok = read_operand(&state, call->operands[at++], error);
+        } while (ok && is_separated && at < call->operand_count && !is_separator(call, at));
+        name_side(&state, call->operands[first], at - first);
+    }
+    free(state.draws);
+    return ok;
+}
+
+static void free_cell_side(cell_side *side) {
+    run_group_free(&side->runs);
+    buffer_free(&side->flaw);
+    for (size_t i = 0; i < side->device_count; i++) {
+        free(side->devices[i]);
+    }
+    free(side->devices);
+}
+
+void compare_sides_free(compare_sides *self) {
+    for (size_t side = 0; side < self->side_count; side++) {
+        buffer_free(&self->sides[side].name);
+        buffer_free(&self->sides[side].title);
+    }
+    for (cell *each = self->cells; each < self->cells + self->cell_count; each++) {
+        for (size_t side = 0; side < self->side_count; side++) {
+            free_cell_side(&each->sides[side]);
+        }
+        buffer_free(&each->label);
+        free(each->name);
+        free(each->sides);
+    }
+    free(self->sides);
+    free(self->cells);
+    gate_free(&self->gate);
+}

@@ -1,0 +1,49 @@
+/* The operands of `compare` as sides, with their runs read and sorted into cells. */
+#ifndef FRAMEWATCH_COMPARE_SIDES_H
+#define FRAMEWATCH_COMPARE_SIDES_H
+
+#include "data_bar.h"
+#include "run_group.h"
+
+/* One side's runs in one cell. */
+typedef struct {
+    run_group runs;
+    buffer flaw;    /* why a gate may not pass on them; empty if it may */
+    char **devices; /* each once */
+    size_t device_count;
+    double other_budget_us; /* a run's own, where it is not the cell's; else 0 */
+} cell_side;
+
+typedef struct {
+    char *name;       /* such as "scene=3,device=pixel7"; empty without --by */
+    buffer label;     /* "3, pixel7" */
+    double budget_us; /* of its first run, and used for all */
+    cell_side *sides;
+} cell;
+
+typedef struct {
+    buffer name;  /* as typed */
+    buffer title; /* of its first run */
+    size_t run_count;
+    int64_t frame_count;
+    double total_us;
+} side_total;
+
+typedef struct {
+    gate gate;
+    data_bar bar;
+    side_total *sides; /* the base first */
+    size_t side_count;
+    cell *cells; /* in order of name */
+    size_t cell_count;
+} compare_sides;
+
+/* Puts the caveats on each run in `out`. Free the sides whether or not this succeeds. */
+bool compare_sides_read(compare_sides *self, const invocation *call, catalog *sources, report *out,
+                        fault *error);
+void compare_sides_free(compare_sides *self);
+
+/* Whether both name their devices, or else their hosts, and those are not the same. */
+bool devices_differ(const cell_side *a, const cell_side *b);
+
+#endif

@@ -1,0 +1,32 @@
+#include "data_bar.h"
+
+enum {
+    /* With fewer, P99 is the maximum. */
+    DEFAULT_LEAST_FRAMES = 100
+};
+
+bool data_bar_read(const invocation *call, data_bar *bar, fault *error) {
+    *bar = (data_bar){DEFAULT_LEAST_FRAMES, invocation_flag(call, "allow-incomplete") != NULL};
+    return invocation_integer(call, "min-frames", 1, INT64_MAX, &bar->least_frames, error);
+}
+
+bool data_bar_finds_flaw(const data_bar *bar, const query *run, buffer *why) {
+    const source_info *info = &run->source->info;
+    phrase title = source_info_title(info);
+    if (run->frame_count < bar->least_frames) {
+        buffer_printf(why,
+                      "%s has only %s of the %s needed. Record for longer, or lower --min-frames.",
+                      title.text, counted(run->frame_count, "frame", "frames").text,
+                      value_phrase(value_count(bar->least_frames)).text);
+        return true;
+    }
+    bool is_cut_off = info->state == STATE_LOST || info->state == STATE_HUNG;
+    if (bar->allows_incomplete || (!is_cut_off && run->dropped == 0)) {
+        return false;
+    }
+    buffer_printf(why, "%s %s %s. Record it again, or give --allow-incomplete.", title.text,
+                  is_cut_off ? "is" : "dropped",
+                  is_cut_off ? session_state_name(info->state)
+                             : counted(run->dropped, "frame", "frames").text);
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Runs a program under a keeper process, which ends everything that the program started once the
+ * program ends, it is told to stop, or this process dies. */
+#ifndef FRAMEWATCH_KEPT_PROCESS_H
+#define FRAMEWATCH_KEPT_PROCESS_H
+
+#include "fault.h"
+
+#include <sys/types.h>
+
+/* A zeroed one was never started. */
+typedef struct {
+    pid_t keeper;
+    int news_fd;
+    bool has_ended;
+    int wait_status; /* as waitpid() gives it, once it has ended */
+} kept_process;
+
+/* Both lists end with null. `settings` are NAME=VALUE, added to the environment. The program is
+ * found on PATH, and its standard output goes to standard error. */
+bool kept_process_start(kept_process *self, const char *const *arguments, char *const *settings,
+                        fault *error);
+/* True once the program and all that it started are gone. A signal cuts the wait short. */
+bool kept_process_wait(kept_process *self, int milliseconds);
+/* SIGTERM, and SIGKILL for what ignores that. Returns when all are gone. */
+void kept_process_stop(kept_process *self);
+
+#endif

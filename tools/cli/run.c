@@ -1,0 +1,200 @@
+/* `run`: plays a game against a private daemon, then saves or checks what it recorded. */
+#include "cli.h"
+
+#include "alloc.h"
+#include "capture_writer.h"
+#include "cmd_check.h"
+#include "data_bar.h"
+#include "deadline.h"
+#include "output_file.h"
+#include "private_daemon.h"
+#include "session_set.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum {
+    POLL_MS = 50,
+};
+
+static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGTERM};
+static volatile sig_atomic_t ending_signal;
+
+typedef struct {
+    catalog handover; /* first; gives `recording` to the command that reports on it */
+    const invocation *call;
+    rule_list rules;
+    int64_t timeout_us;
+    const capture_writer *writer; /* null without --output */
+    output_file output;
+    source *recording;
+} job;
+
+static void note_signal(int signal_number) {
+    ending_signal = signal_number;
+}
+
+/* Everything that can be wrong with the command line is found before the game starts. */
+static bool prepare(job *self, fault *error) {
+    const invocation *call = self->call;
+    for (size_t i = 0; i < call->flag_count; i++) {
+        if (strcmp(call->flags[i].flag->name, "check") == 0 &&
+            !rule_list_add(&self->rules, call->flags[i].value, error)) {
+            return false;
+        }
+    }
+    if (!cli_read_rules(call, &self->rules, error) || !data_bar_read(call, &(data_bar){0}, error) ||
+        !invocation_duration(call, "timeout", &self->timeout_us, error)) {
+        return false;
+    }
+    if (self->rules.count == 0 && invocation_flag(call, "junit")) {
+        return fail(error, FAULT_USAGE, "--junit reports on rules; give --check or --rules");
+    }
+    const char *path = invocation_flag(call, "output");
+    const capture_writer *writer = path ? capture_writer_for_path(path, error) : NULL;
+    if (writer && output_file_open(&self->output, path, NULL, error)) {
+        self->writer = writer;
+    }
+    return !path || self->writer;
+}
+
+static bool play(const job *self, const private_daemon *daemon, fault *error) {
+    const invocation *call = self->call;
+    const char **arguments = alloc_zeroed(call->operand_count + 1, sizeof *arguments);
+    memcpy(arguments, call->operands, call->operand_count * sizeof *arguments);
+    phrase url = phrase_of("FRAMEWATCH_URL=%s", daemon->url.text);
+    phrase console = phrase_of("FRAMEWATCH_CONSOLE=%s", daemon->console.text);
+    kept_process game;
+    bool started = kept_process_start(&game, arguments, (char *[]){url.text, console.text, NULL}, error);
+    free(arguments);
+    if (!started) {
+        return false;
+    }
+    int64_t deadline = deadline_after(self->timeout_us);
+    while (!kept_process_wait(&game, POLL_MS) && !ending_signal && deadline_left_us(deadline) > 0) {
+    }
+    phrase name = quote(call->operands[0]);
+    if (!game.has_ended) {
+        kept_process_stop(&game);
+        return fail(error, FAULT_LIMIT, "%s timed out: it was still running after --timeout %s",
+                    name.text, value_phrase(value_seconds((double)self->timeout_us)).text);
+    }
+    if (WIFSIGNALED(game.wait_status)) {
+        return fail(error, FAULT_INPUT, "%s crashed with signal %d (%s)", name.text,
+                    WTERMSIG(game.wait_status), strsignal(WTERMSIG(game.wait_status)));
+    }
+    return WEXITSTATUS(game.wait_status) == 0 ||
+           fail(error, FAULT_INPUT, "%s failed with exit status %d", name.text,
+                WEXITSTATUS(game.wait_status));
+}
+
+static source *open_longest(catalog *sources, const session_set *all, fault *error) {
+    const source_info *longest = all->infos;
+    for (size_t i = 1; i < all->count; i++) {
+        longest = all->infos[i].frame_count > longest->frame_count ? &all->infos[i] : longest;
+    }
+    phrase id = phrase_of("%" PRId64, longest->id);
+    source *opened = sources->open(sources, &(source_name){NAME_ID, id.text, id.text, longest->id, NULL, 0}, NULL, error);
+    if (opened) {
+        /* The game is gone, so a goodbye that has not come never will. */
+        opened->info.state = longest->state == STATE_ENDED ? STATE_ENDED : STATE_LOST;
+    }
+    if (opened && all->count > 1) {
+        source_info_add_note(&opened->info, "The game made %zu sessions, and this is the longest.",
+                             all->count);
+    }
+    return opened;
+}
+
+static bool collect(job *self, const private_daemon *daemon, fault *error) {
+    cli reader = cli_new(daemon->console.text);
+    reader.console.token = NULL;
+    session_set all;
+    if (!session_set_find(&reader.sources, NULL, SET_ANY, &all, error)) {
+        return false;
+    }
+    if (all.count == 0) {
+        fail(error, FAULT_CONNECTION,
+             "%s never connected. It must call fw_open() and fw_close(), and either leave its URL "
+             "to FRAMEWATCH_URL or use the one that --listen gives.",
+             quote(self->call->operands[0]).text);
+    } else {
+        self->recording = open_longest(&reader.sources, &all, error);
+    }
+    session_set_free(&all);
+    return self->recording != NULL;
+}
+
+static bool scan_source(void *context, frames_visitor visit, void *visit_context, fault *error) {
+    source *from = context;
+    return from->scan(from, ALL_FRAMES, visit, visit_context, error);
+}
+
+static bool save(job *self, fault *error) {
+    source *from = self->recording;
+    return !self->writer ||
+           output_file_close(&self->output,
+                             from && self->writer->write(&(frame_feed){&from->info, scan_source, from},
+                                                         self->output.file, error),
+                             error);
+}
+
+/* The frames of a game that failed are still saved, since they may show why. */
+static bool record(job *self, fault *error) {
+    struct sigaction usual[COUNT_OF(ENDING_SIGNALS)];
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
+        sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = note_signal}, &usual[i]);
+    }
+    /* Under nohup, a hang-up stays ignored. */
+    if (usual[0].sa_handler == SIG_IGN) {
+        signal(SIGHUP, SIG_IGN);
+    }
+    private_daemon daemon;
+    fault later;
+    bool started = private_daemon_start(&daemon, invocation_flag(self->call, "listen"), error);
+    bool ok = started && play(self, &daemon, error);
+    ok = started && collect(self, &daemon, ok ? error : &later) && ok;
+    private_daemon_stop(&daemon);
+    ok = save(self, ok ? error : &later) && ok;
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
+        sigaction(ENDING_SIGNALS[i], &usual[i], NULL);
+    }
+    if (ending_signal) {
+        signal(ending_signal, SIG_DFL);
+        raise(ending_signal);
+    }
+    return ok;
+}
+
+static source *hand_over(catalog *sources, const source_name *name, const file_options *options,
+                         fault *error) {
+    (void)name, (void)options, (void)error;
+    job *self = (job *)sources;
+    source *recording = self->recording;
+    self->recording = NULL;
+    return recording;
+}
+
+static bool report_on(job *self, report *out, fault *error) {
+    invocation call = *self->call;
+    call.operands = (const char *[]){"last"};
+    call.operand_count = 1;
+    return self->rules.count > 0
+               ? check_operands_and(&self->rules, &call, &self->handover, out, error)
+               : command_find("stats", error)->run(&call, &self->handover, out, error);
+}
+
+bool cli_run_game(const invocation *call, cli *self, report *out, fault *error) {
+    job work = {.handover.open = hand_over, .call = call, .timeout_us = NO_TIMEOUT_US};
+    bool ok = prepare(&work, error) && record(&work, error) && report_on(&work, out, error);
+    if (ok && work.writer) {
+        self->stdout_taken = work.output.file == stdout;
+        report_break(out);
+        report_field(out, "path", "Wrote", value_text(work.output.path));
+    }
+    source_close(work.recording);
+    rule_list_free(&work.rules);
+    return ok;
+}

@@ -1,0 +1,71 @@
+/* `wait`: asks the daemon about a set of sessions until enough of them have ended. */
+#include "cli.h"
+
+#include "deadline.h"
+
+#include <poll.h>
+
+enum {
+    POLL_MS = 200,
+};
+
+typedef struct {
+    int64_t ended, lost, running;
+} headcount;
+
+static bool count_sessions(catalog *sources, const source_name *name, headcount *found,
+                           fault *error) {
+    source_info *infos;
+    size_t count;
+    if (!sources->list(sources, name, &infos, &count, error)) {
+        return error->code == FAULT_NOT_FOUND;
+    }
+    *found = (headcount){0};
+    for (size_t i = 0; i < count; i++) {
+        found->ended += infos[i].state == STATE_ENDED;
+        found->lost += infos[i].state == STATE_LOST;
+    }
+    found->running = (int64_t)count - found->ended - found->lost;
+    source_info_free_all(infos, count);
+    return true;
+}
+
+/* With no number wanted, it takes one, and all that have started. */
+static bool is_enough(headcount found, int64_t wanted) {
+    return wanted > 0 ? found.ended >= wanted : found.ended > 0 && found.running == 0;
+}
+
+static void show(headcount found, int64_t wanted, report *out) {
+    bool done = is_enough(found, wanted);
+    report_field(out, "done", NULL, value_flag(done));
+    report_field(out, "ended", NULL, value_count(found.ended));
+    report_field(out, "running", NULL, value_count(found.running));
+    report_field(out, "lost", NULL, value_count(found.lost));
+    phrase reason = phrase_of("%s ended, %s running and %s lost.",
+                              counted(found.ended, "session", "sessions").text,
+                              value_phrase(value_count(found.running)).text,
+                              value_phrase(value_count(found.lost)).text);
+    report_conclude(out, done ? EXIT_OK : EXIT_INCONCLUSIVE, done ? "Done" : "Timed out", reason.text);
+}
+
+bool cli_wait(const invocation *call, cli *self, report *out, fault *error) {
+    int64_t wanted = 0, timeout_us = NO_TIMEOUT_US;
+    source_name name;
+    if (!invocation_integer(call, "count", 1, INT32_MAX, &wanted, error) ||
+        !invocation_duration(call, "timeout", &timeout_us, error) ||
+        !source_name_parse(call->operands[0], &name, error)) {
+        return false;
+    }
+    int64_t deadline = deadline_after(timeout_us);
+    headcount found = {0};
+    bool ok = count_sessions(&self->sources, &name, &found, error);
+    /* A daemon that answered once may be restarting, so only the last failure counts. */
+    for (bool again = ok; again && !is_enough(found, wanted) && deadline_left_us(deadline) > 0;) {
+        poll(NULL, 0, POLL_MS);
+        ok = count_sessions(&self->sources, &name, &found, error);
+        again = ok || error->code == FAULT_CONNECTION;
+    }
+    source_name_free(&name);
+    show(found, wanted, out);
+    return ok;
+}
