@@ -10,6 +10,8 @@ enum {
     REACH_PERCENT = 1
 };
 static const double REACH_IN_ERRORS = 2.326;
+/* The bootstrap is only approximate, so it spends only this much of its false alarms. */
+static const double BOOTSTRAP_SHARE = 0.4;
 /* The cut with the fewest blocks is so rough that only runs shorter than this use it. In longer
  * ones the cut before it already has blocks of two seconds. */
 static const double SHORT_RUN_FRAMES = 2000;
@@ -163,7 +165,8 @@ static bool judge_change(change *self, double tail, double threshold) {
     if (!is_known(difference)) {
         return false;
     }
-    double within = fmax(REACH_IN_ERRORS, student_limit(tail, spread->block_degrees));
+    double within =
+        fmax(REACH_IN_ERRORS, student_limit(BOOTSTRAP_SHARE * tail, spread->block_degrees));
     double between =
         spread->run_degrees > 0 ? spread->between * student_limit(tail, spread->run_degrees) : 0;
     self->low = difference - hypot(within * spread->below, between);

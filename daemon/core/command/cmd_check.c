@@ -17,15 +17,13 @@ static void say_finding(const rule *one, const metrics *measured, buffer *out) {
     for (size_t i = 0; is_absent && i < measured->count; i++) {
         suggestion_offer(&nearest, measured->items[i].name);
     }
-    buffer_printf(out, "these frames do not give %s.%s", one->metric,
+    buffer_printf(out, "%s cannot be known from these frames.%s", one->metric,
                   suggestion_phrase(&nearest, "").text);
 }
 
 /* Returns how many failed, and appends the finding on the first of them. */
 static size_t show_rules(const rule_list *rules, const metrics *measured, buffer *first_failure,
                          report *out) {
-    static const char *const RESULTS[] = {
-        [RULE_UNKNOWN] = "FAIL: no such data", [RULE_FALSE] = "FAIL", [RULE_TRUE] = "pass"};
     table *rows = report_table(out, "rules", "", COLUMNS, COUNT_OF(COLUMNS));
     size_t failed = 0;
     for (const rule *one = rules->items; one < rules->items + rules->count; one++) {
@@ -35,9 +33,12 @@ static size_t show_rules(const rule_list *rules, const metrics *measured, buffer
         say_finding(one, measured, &finding);
         table_add_row(rows, (value[]){value_text(one->text), value_text(one->metric), found,
                                       value_flag(outcome == RULE_TRUE),
-                                      value_text(RESULTS[outcome]), value_text(finding.bytes)});
+                                      value_text(outcome == RULE_TRUE ? "pass" : "FAIL"),
+                                      value_text(finding.bytes)});
         if (outcome != RULE_TRUE && failed++ == 0) {
             buffer_add_text(first_failure, finding.bytes);
+        } else if (outcome == RULE_UNKNOWN) {
+            report_note(out, "%s", finding.bytes);
         }
         buffer_free(&finding);
     }
