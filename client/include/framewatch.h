@@ -58,7 +58,7 @@ typedef struct {
     const char *url;           /* FRAMEWATCH_URL, then tcp://127.0.0.1:7420 */
     const char *token;         /* the URL's ?token=, then FRAMEWATCH_TOKEN */
     const char *ca_file;       /* for tls+tcp://: FRAMEWATCH_CA_FILE, then the system's bundle */
-    fw_log_callback log;       /* warnings and errors go to stderr */
+    fw_log_callback log;       /* none: the client never prints. See last_error */
     void *log_user;            /* passed to `log` */
     uint32_t window_frames;    /* 300; what the HUD and --window cover */
     uint32_t close_timeout_ms; /* 2,000 */
@@ -237,13 +237,13 @@ FW_API void fw_hud_show(fw_client *fw, bool shown)
 FW_API bool fw_hud_shown(fw_client *fw)
     FW_OFF((void)fw; return false)
 
-    /* clang-format on */
-
-    /* Returns at once, with or without a daemon. `options` may be null. The result is null only
-     * without memory or a thread, or in the forked child of a process that has opened a client. */
-    static inline fw_client *fw_open(const fw_options *options) {
+/* Returns at once, with or without a daemon. `options` may be null. The result is null only without
+ * memory or a thread, or in the forked child of a process that has opened a client. */
+static inline fw_client *fw_open(const fw_options *options) {
     return fw_open_sized(options, sizeof *options);
 }
+
+/* clang-format on */
 
 /* The HUD's figures, shown or not. True if they are live. */
 static inline bool fw_hud(fw_client *fw, fw_hud_summary *summary) {

@@ -83,8 +83,8 @@ static bool start_logging(fw_client *fw, fw_log_level level, const char *message
         fwi_copy_text(last_error, sizeof control->stats.last_error, message);
     }
     control->error_stands = is_error;
-    bool wanted = !repeats && !control->silenced;
-    control->in_log_callback = wanted && fw->settings.log;
+    bool wanted = !repeats && !control->silenced && fw->settings.log;
+    control->in_log_callback = wanted;
     fwi_unlock(fw->monitor);
     return wanted;
 }
@@ -96,16 +96,11 @@ void fwi_log(fw_client *fw, fw_log_level level, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     blank_controls((unsigned char *)message);
-    if (!start_logging(fw, level, message)) {
-        return;
-    }
-    if (fw->settings.log) {
+    if (start_logging(fw, level, message)) {
         fw->settings.log(fw->settings.log_user, level, message);
         fwi_lock(fw->monitor);
         fw->control.in_log_callback = false;
         fwi_notify_all(fw->monitor);
         fwi_unlock(fw->monitor);
-    } else if (level != FW_LOG_INFO) {
-        fwi_system_log(message);
     }
 }

@@ -46,7 +46,5 @@ const char *fwi_program_name(void);
 void fwi_host_name(char *name, size_t capacity);
 /* The system's trusted certificates, or null. */
 const char *fwi_system_ca_file(void);
-/* Where the log goes when the game has no callback. */
-void fwi_system_log(const char *message);
 
 #endif

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -200,8 +199,4 @@ const char *fwi_system_ca_file(void) {
         }
     }
     return NULL;
-}
-
-void fwi_system_log(const char *message) {
-    fprintf(stderr, "framewatch: %s\n", message);
 }

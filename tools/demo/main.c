@@ -108,9 +108,19 @@ static void play(const game *self) {
     }
 }
 
+static void print_log(void *user, fw_log_level level, const char *message) {
+    (void)user;
+    if (level != FW_LOG_INFO) {
+        fprintf(stderr, "framewatch-demo: %s\n", message);
+    }
+}
+
 static bool open_client(game *self) {
-    fw_options options = {
-        .app = "demo", .build = FRAMEWATCH_VERSION, .target_fps = 60, .url = self->options.url};
+    fw_options options = {.app = "demo",
+                          .build = FRAMEWATCH_VERSION,
+                          .target_fps = 60,
+                          .url = self->options.url,
+                          .log = print_log};
     fw_client *fw = self->fw = fw_open(&options);
     fw_tag(fw, "scene", self->options.scene->name);
     fw_hud_show(fw, !self->options.quiet);

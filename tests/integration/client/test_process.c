@@ -2,6 +2,7 @@
 #include "game_rig.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <nng/nng.h>
 #include <nng/protocol/pair0/pair.h>
 #include <pthread.h>
@@ -146,6 +147,22 @@ TEST(the_log_runs_on_the_senders_thread_and_never_after_fw_close) {
     assert_true(log.started == at_close && !log.on_game_thread);
 }
 
+TEST(without_a_log_callback_nothing_is_printed_and_the_last_error_is_kept) {
+    const char *printed = scratch_file("printed", "");
+    int file = open(printed, O_WRONLY), out = dup(STDOUT_FILENO), err = dup(STDERR_FILENO);
+    fflush(NULL);
+    require(dup2(file, STDOUT_FILENO) >= 0 && dup2(file, STDERR_FILENO) >= 0);
+    fw_client *fw = fw_open(&(fw_options){.url = formatted("ipc://%s", scratch_path("nobody")),
+                                          .close_timeout_ms = 10});
+    fw_phase(fw, "");
+    WAIT_UNTIL(strstr(stats_of(fw).last_error, "no daemon answers"));
+    fw_close(fw);
+    fflush(NULL);
+    require(dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0);
+    require(close(file) == 0 && close(out) == 0 && close(err) == 0);
+    assert_string_equal(file_text(printed), "");
+}
+
 TEST(a_game_may_unload_the_library_and_exit_without_closing) {
     fake_daemon *daemon = fake_new();
     fake_start(daemon);
@@ -206,6 +223,7 @@ int main(void) {
         cmocka_unit_test(opening_and_closing_again_and_again_leaves_nothing_behind),
         cmocka_unit_test(several_clients_and_the_games_own_nng_do_not_meet),
         cmocka_unit_test(the_log_runs_on_the_senders_thread_and_never_after_fw_close),
+        cmocka_unit_test(without_a_log_callback_nothing_is_printed_and_the_last_error_is_kept),
         cmocka_unit_test(a_game_may_unload_the_library_and_exit_without_closing),
         cmocka_unit_test(the_layout_that_inline_calls_use_never_changes),
         cmocka_unit_test(structs_of_an_older_or_a_newer_header_are_read_and_written_by_their_size),
