@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #define DEFAULT_SECONDS 10
+#define DEFAULT_CALM_SECONDS 1
+#define DEFAULT_SERVER "demo-1"
 
 _Noreturn static void show_help(void) {
     printf("Usage: framewatch-demo SCENE [FLAG]...\n"
@@ -17,11 +19,15 @@ _Noreturn static void show_help(void) {
            "  --seconds N     stop after N seconds (%d, unless --frames is given)\n"
            "  --frames N      stop after N frames\n"
            "  --url URL       the daemon (FRAMEWATCH_URL, then tcp://127.0.0.1:7420)\n"
+           "  --server NAME   the server tag (" DEFAULT_SERVER " in the server scene)\n"
+           "  --lag MS        add about this much work to physics in every frame\n"
+           "  --hang N        block in physics once, for N seconds\n"
+           "  --after N       start the lag and the hang after N seconds (%d)\n"
            "  --no-heap       report neither the heap nor the collector's pauses\n"
            "  --frozen-heap   report a heap figure that never changes, and no pauses\n"
            "  --quiet         do not print the HUD\n\n"
            "Example: framewatch-demo coins && framewatch diagnose demo\n",
-           DEFAULT_SECONDS);
+           DEFAULT_SECONDS, DEFAULT_CALM_SECONDS);
     exit(0);
 }
 
@@ -66,6 +72,18 @@ static void read_flag(int flag, demo_options *options) {
     case 'u':
         options->url = optarg;
         break;
+    case 'S':
+        options->server = optarg;
+        break;
+    case 'l':
+        options->lag_ms = positive_number(optarg, false, "--lag needs a number above 0");
+        break;
+    case 'H':
+        options->hang_seconds = positive_number(optarg, false, "--hang needs a number above 0");
+        break;
+    case 'a':
+        options->calm_seconds = positive_number(optarg, false, "--after needs a number above 0");
+        break;
     case 'n':
         options->heap = HEAP_LEFT_OUT;
         break;
@@ -90,6 +108,10 @@ demo_options read_options(int count, char **arguments) {
         {"seconds", required_argument, NULL, 's'},
         {"frames", required_argument, NULL, 'f'},
         {"url", required_argument, NULL, 'u'},
+        {"server", required_argument, NULL, 'S'},
+        {"lag", required_argument, NULL, 'l'},
+        {"hang", required_argument, NULL, 'H'},
+        {"after", required_argument, NULL, 'a'},
         {"no-heap", no_argument, NULL, 'n'},
         {"frozen-heap", no_argument, NULL, 'z'},
         {"quiet", no_argument, NULL, 'q'},
@@ -97,7 +119,7 @@ demo_options read_options(int count, char **arguments) {
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    demo_options options = {.frames = INFINITY};
+    demo_options options = {.frames = INFINITY, .calm_seconds = DEFAULT_CALM_SECONDS};
     for (int flag; (flag = getopt_long(count, arguments, "h", flags, NULL)) != -1;) {
         read_flag(flag, &options);
     }
@@ -105,6 +127,9 @@ demo_options read_options(int count, char **arguments) {
         refuse("name one scene");
     }
     options.scene = find_scene(arguments[optind]);
+    if (options.scene->server && !options.server) {
+        options.server = DEFAULT_SERVER;
+    }
     if (options.seconds == 0) {
         options.seconds = isinf(options.frames) ? DEFAULT_SECONDS : INFINITY;
     }

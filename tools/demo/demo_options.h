@@ -10,6 +10,10 @@ typedef struct {
     double seconds; /* the game ends at whichever of these two comes first */
     double frames;
     const char *url;
+    const char *server; /* the tag, or null */
+    double lag_ms;
+    double hang_seconds;
+    double calm_seconds; /* before the lag and the hang */
     heap_reporting heap;
     bool quiet;
 } demo_options;

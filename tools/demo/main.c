@@ -6,13 +6,17 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <time.h>
 
 /* The healthy game is light, so that it stays within 60 FPS on a share of a busy core. */
 #define PHYSICS_MS 0.6
 #define UPDATE_MS 0.6
 #define RENDER_MS 1.3
 
-#define HUD_INTERVAL_NS 1000000000
+#define NS_PER_S 1000000000
+#define HUD_INTERVAL_NS NS_PER_S
+/* Longer than anyone waits, and short enough to count in nanoseconds. */
+#define LONGEST_HANG_SECONDS 1e9
 
 enum {
     SWELL_FRAMES = 120,
@@ -25,6 +29,8 @@ typedef struct {
     fw_client *fw;
     fw_id physics, update, render;
     fw_id entities, pairs, draw_calls;
+    bool troubled; /* the time for --lag and --hang has come */
+    bool has_hung;
 } game;
 
 static volatile sig_atomic_t interrupted;
@@ -38,11 +44,31 @@ static double swell(uint64_t frame) {
     return 0.75 - 0.25 * cos(2 * M_PI * (double)frame / SWELL_FRAMES);
 }
 
-static void step_physics(const game *self, uint64_t frame) {
-    double ms = PHYSICS_MS + self->options.scene->crowd_ms * swell(frame);
+/* A signal cuts it short. */
+static void sleep_until(uint64_t ns) {
+    struct timespec end = {.tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S)};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
+}
+
+/* Returns when the next tick starts. A late tick is not made up for. */
+static uint64_t finish_tick(const game *self, uint64_t tick_ns) {
+    fw_busy_end(self->fw);
+    uint64_t now_ns = fw_now_ns(), next_ns = tick_ns + NS_PER_S / TICKS_A_SECOND;
+    sleep_until(next_ns);
+    return next_ns > now_ns ? next_ns : now_ns;
+}
+
+static void step_physics(game *self, uint64_t frame) {
+    double ms = PHYSICS_MS + self->options.scene->crowd_ms * swell(frame) +
+                (self->troubled ? self->options.lag_ms : 0);
     size_t bodies = bodies_for_pairs(ms * self->per_ms.pairs);
     fw_begin(self->fw, self->physics);
     size_t pairs = world_step(bodies);
+    if (self->troubled && !self->has_hung && self->options.hang_seconds > 0) {
+        self->has_hung = true;
+        double seconds = fmin(self->options.hang_seconds, LONGEST_HANG_SECONDS);
+        sleep_until(fw_now_ns() + (uint64_t)(seconds * NS_PER_S));
+    }
     fw_end(self->fw, self->physics);
     fw_set(self->fw, self->entities, (double)bodies);
     fw_set(self->fw, self->pairs, (double)pairs);
@@ -80,29 +106,38 @@ static void render(const game *self, uint64_t frame) {
 static void print_hud(const game *self) {
     char text[FW_HUD_TEXT_BYTES];
     if (fw_hud_text(self->fw, text, sizeof text) > 0) {
-        fw_hud_begin(self->fw);
+        /* In a loop that sleeps, the printing only shortens the sleep. */
+        fw_client *timed = self->options.scene->server ? NULL : self->fw;
+        fw_hud_begin(timed);
         printf("%s\n\n", text);
         fflush(stdout);
-        fw_hud_end(self->fw);
+        fw_hud_end(timed);
     }
 }
 
-static void play(const game *self) {
+static void play(game *self) {
     uint64_t start_ns = fw_now_ns();
-    uint64_t hud_ns = start_ns;
+    uint64_t hud_ns = start_ns, tick_ns = start_ns;
     fw_frame(self->fw);
     for (uint64_t frame = 0; (double)frame < self->options.frames && !interrupted; frame++) {
         uint64_t now_ns = fw_now_ns();
-        if ((double)(now_ns - start_ns) / 1e9 >= self->options.seconds) {
+        double seconds = (double)(now_ns - start_ns) / NS_PER_S;
+        if (seconds >= self->options.seconds) {
             break;
         }
+        self->troubled = seconds >= self->options.calm_seconds;
         step_physics(self, frame);
         update(self, frame);
-        render(self, frame);
+        if (!self->options.scene->server) {
+            render(self, frame);
+        }
         objects_report(self->fw, self->options.heap);
         if (now_ns - hud_ns >= HUD_INTERVAL_NS) {
             hud_ns = now_ns;
             print_hud(self);
+        }
+        if (self->options.scene->server) {
+            tick_ns = finish_tick(self, tick_ns);
         }
         fw_frame(self->fw);
     }
@@ -116,21 +151,25 @@ static void print_log(void *user, fw_log_level level, const char *message) {
 }
 
 static bool open_client(game *self) {
+    const scene *played = self->options.scene;
     fw_options options = {.app = "demo",
                           .build = FRAMEWATCH_VERSION,
-                          .target_fps = 60,
+                          .target_fps = played->server ? TICKS_A_SECOND : 60,
                           .url = self->options.url,
                           .log = print_log};
     fw_client *fw = self->fw = fw_open(&options);
-    fw_tag(fw, "scene", self->options.scene->name);
+    fw_tag(fw, "scene", played->name);
+    if (self->options.server) {
+        fw_tag(fw, "server", self->options.server);
+    }
     fw_hud_show(fw, !self->options.quiet);
     self->physics = fw_phase(fw, "physics");
     self->update = fw_phase(fw, "update");
-    self->render = self->options.scene->render_thread ? 0 : fw_phase(fw, "render");
+    self->render = played->render_thread || played->server ? 0 : fw_phase(fw, "render");
     self->entities = fw_counter(fw, "entities");
     self->pairs = fw_counter(fw, "pairs");
-    self->draw_calls = fw_counter(fw, "draw_calls");
-    return fw && (!self->options.scene->render_thread || render_thread_start(fw));
+    self->draw_calls = played->server ? 0 : fw_counter(fw, "draw_calls");
+    return fw && (!played->render_thread || render_thread_start(fw));
 }
 
 static void close_client(const game *self) {

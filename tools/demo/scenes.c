@@ -12,5 +12,6 @@ const scene scenes[] = {
     {"physics", "a crowd in which every pair is tested", .crowd_ms = 36},
     {"leak", "a replay that is never trimmed", .leaks = true},
     {"healthy", "nothing is wrong", .coins = false},
+    {"server", "a healthy server that sleeps to 20 ticks a second", .crowd_ms = 12, .server = true},
     {0},
 };

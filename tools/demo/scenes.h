@@ -17,10 +17,12 @@ typedef struct {
     bool pooled;
     bool leaks;
     bool render_thread;
+    bool server; /* it draws nothing, and sleeps to TICKS_A_SECOND */
 } scene;
 
 enum {
     REPLAN_FRAMES = 30,
+    TICKS_A_SECOND = 20,
 };
 
 /* Ends with a scene that has no name. */

@@ -19,6 +19,21 @@ TEST(the_demo_plays_as_many_frames_as_it_is_asked_for_and_prints_the_hud) {
     daemon_stop(&daemon, SIGTERM);
 }
 
+TEST(the_server_reports_its_name_rate_and_busy_time_and_hangs_in_physics) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    run_result run =
+        run_program(ARGS(program_path("framewatch-demo"), "server", "--server", "eu-7", "--frames",
+                         "4", "--hang", "0.3", "--after", "0.01", "--url", daemon.ipc_url),
+                    NULL);
+    assert_int_equal(run.status, 0);
+    json_t *stats = cli_json(&daemon, ARGS("stats", "server=eu-7"));
+    assert_near(number_at(stats, "budget_ms"), 50, 0);
+    assert_true(number_at(stats, "phase.physics.max_ms") >= 299);
+    assert_true(number_at(stats, "busy.max_ms") >= 299);
+    daemon_stop(&daemon, SIGTERM);
+}
+
 TEST(a_wrong_command_line_lists_the_scenes) {
     const char *demo = program_path("framewatch-demo");
     const char *const *lines[] = {ARGS(demo), ARGS(demo, "coin"), ARGS(demo, "coins", "--loud"),
@@ -35,6 +50,7 @@ TEST(a_wrong_command_line_lists_the_scenes) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_demo_plays_as_many_frames_as_it_is_asked_for_and_prints_the_hud),
+        cmocka_unit_test(the_server_reports_its_name_rate_and_busy_time_and_hangs_in_physics),
         cmocka_unit_test(a_wrong_command_line_lists_the_scenes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
