@@ -16,7 +16,8 @@ typedef struct {
     struct nng_tls_config *tls; /* borrowed */
     _Atomic int id;             /* nng's; 0 while it is not listening */
     atomic_bool has_accepted;   /* since the last listener_watch() */
-    nng_socket probe;
+    nng_socket prober;
+    nng_dialer probe;
     atomic_bool probe_has_connected;
     int quiet_watches;  /* since it last accepted */
     int silent_watches; /* those in which the probe should have arrived */
@@ -30,7 +31,7 @@ void listener_free_tls(struct nng_tls_config *tls);
 /* Sets the port in the URL, if that was 0. */
 bool listener_start(listener *self, nng_socket socket, fault *error);
 
-/* Call every LISTENER_WATCH_MS, and listener_unwatch() before the socket closes. */
+/* Call every LISTENER_WATCH_MS, and listener_unwatch() after the socket has closed. */
 void listener_watch(listener *self, nng_socket socket);
 void listener_unwatch(listener *self);
 

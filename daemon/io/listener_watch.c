@@ -31,16 +31,24 @@ static void start_probe(listener *self) {
     const listen_url *url = &self->url;
     const char *loopback = strcmp(url->host, "::") == 0 ? "::1" : "127.0.0.1";
     phrase address = listen_url_text(url, host_is_wildcard(url->host) ? loopback : NULL);
-    nng_dialer dialer;
-    if (nng_req0_open_raw(&self->probe) == 0 &&
-        nng_pipe_notify(self->probe, NNG_PIPE_EV_ADD_POST, on_probe_connected, self) == 0 &&
-        nng_dialer_create(&dialer, self->probe, address.text) == 0) {
+    if (nng_socket_id(self->prober) <= 0 && nng_req0_open_raw(&self->prober) == 0) {
+        nng_pipe_notify(self->prober, NNG_PIPE_EV_ADD_POST, on_probe_connected, self);
+    }
+    self->probe_has_connected = false;
+    if (nng_dialer_create(&self->probe, self->prober, address.text) == 0) {
         if (url->is_tls) {
             /* The probe sends nothing, so it need not know who answers. */
-            nng_dialer_set_int(dialer, NNG_OPT_TLS_AUTH_MODE, NNG_TLS_AUTH_MODE_NONE);
+            nng_dialer_set_int(self->probe, NNG_OPT_TLS_AUTH_MODE, NNG_TLS_AUTH_MODE_NONE);
         }
-        nng_dialer_start(dialer, NNG_FLAG_NONBLOCK);
+        nng_dialer_start(self->probe, NNG_FLAG_NONBLOCK);
     }
+}
+
+/* Not the socket: closing one waits for nng's clean-up thread, which can be stuck (see peers.h). */
+static void end_probe(listener *self) {
+    nng_dialer_close(self->probe);
+    self->probe = (nng_dialer)NNG_DIALER_INITIALIZER;
+    self->quiet_watches = self->silent_watches = 0;
 }
 
 static void restart(listener *self, nng_socket socket) {
@@ -69,22 +77,19 @@ static bool probe_should_arrive(const listener *self) {
 
 void listener_watch(listener *self, nng_socket socket) {
     if (atomic_exchange(&self->has_accepted, false)) {
-        listener_unwatch(self);
-    } else if (nng_socket_id(self->probe) <= 0) {
+        end_probe(self);
+    } else if (nng_dialer_id(self->probe) <= 0) {
         if (++self->quiet_watches >= (self->url.is_tls ? QUIET_TLS_WATCHES : QUIET_WATCHES)) {
             start_probe(self);
         }
     } else if (probe_should_arrive(self) && ++self->silent_watches >= SILENT_WATCHES_TO_RESTART) {
-        listener_unwatch(self);
+        end_probe(self);
         restart(self, socket);
     }
 }
 
 void listener_unwatch(listener *self) {
-    nng_close(self->probe);
-    self->probe = (nng_socket)NNG_SOCKET_INITIALIZER;
-    self->probe_has_connected = false;
-    self->quiet_watches = self->silent_watches = 0;
+    nng_close(self->prober);
 }
 
 #else

@@ -13,6 +13,7 @@ enum {
     /* A client sends at least every 5 s. */
     STRANGER_US = 10 * 1000000,
     IDLE_US = 60 * 1000000,
+    FLOODER_US = 2 * 1000000,
 };
 
 /* A phone that leaves the network closes nothing, so the wait for a suspended game has an end. */
@@ -23,6 +24,7 @@ typedef struct peer {
     int unanswered;
     bool has_place;
     bool may_be_silent;
+    bool floods;
     int64_t deadline_us;
     LIST_ENTRY(peer) link;
 } peer;
@@ -86,24 +88,26 @@ void peers_remove(peers *self, uint32_t pipe) {
     uv_mutex_unlock(&self->lock);
 }
 
-static conduct judge(peers *self, peer *sender) {
+static conduct judge(peers *self, peer *sender, int64_t now_us) {
+    sender->floods |= sender->unanswered >= MOST_UNANSWERED;
+    sender->deadline_us = now_us + (sender->floods ? FLOODER_US : STRANGER_US);
+    if (sender->floods) {
+        return CONDUCT_FLOODS;
+    }
     if (!sender->has_place && self->placed < self->limit) {
         sender->has_place = true;
         self->placed++;
     }
     sender->may_be_silent = false;
-    if (sender->unanswered >= MOST_UNANSWERED) {
-        return CONDUCT_FLOODS;
-    }
     bool overlaps = sender->unanswered++ > 0;
     return !sender->has_place ? CONDUCT_OVER_LIMIT : overlaps ? CONDUCT_OVERLAPS : CONDUCT_FINE;
 }
 
-conduct peers_note_request(peers *self, uint32_t pipe) {
+conduct peers_note_request(peers *self, uint32_t pipe, int64_t now_us) {
     uv_mutex_lock(&self->lock);
     peer *sender = find(self, pipe);
     /* A game that sent its last batch and left at once still has that batch stored. */
-    conduct judged = sender ? judge(self, sender) : CONDUCT_FINE;
+    conduct judged = sender ? judge(self, sender, now_us) : CONDUCT_FINE;
     uv_mutex_unlock(&self->lock);
     return judged;
 }
@@ -113,7 +117,10 @@ void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now
     peer *sender = find(self, pipe);
     if (sender) {
         sender->unanswered--;
-        if (!was_refused) {
+        if (was_refused) {
+            self->placed -= sender->has_place;
+            sender->has_place = false;
+        } else if (!sender->floods) {
             sender->deadline_us = now_us + (sender->may_be_silent ? SUSPENDED_US : IDLE_US);
         }
     }

@@ -1,5 +1,8 @@
 /* The games' connections, by nng's pipe id: how many there are, and how each behaves. nng's threads
- * and the loop both call. */
+ * and the loop both call.
+ *
+ * A peer is closed only after a silence. If nng closes a pipe between a message's length and its
+ * body, its one clean-up thread waits for that read for ever, and frees no pipe again. */
 #ifndef FRAMEWATCH_PEERS_H
 #define FRAMEWATCH_PEERS_H
 
@@ -13,7 +16,7 @@ typedef enum {
     CONDUCT_FINE,
     CONDUCT_OVER_LIMIT, /* every place is taken */
     CONDUCT_OVERLAPS,   /* it has another request unanswered */
-    CONDUCT_FLOODS,     /* it has very many */
+    CONDUCT_FLOODS,     /* it has had very many, and is answered no more */
 } conduct;
 
 peers *peers_new(size_t limit);
@@ -24,14 +27,14 @@ void peers_free(peers *self);
 bool peers_add(peers *self, uint32_t pipe, int64_t now_us);
 void peers_remove(peers *self, uint32_t pipe);
 
-conduct peers_note_request(peers *self, uint32_t pipe);
-/* Only a request that was not refused keeps a connection open. */
+conduct peers_note_request(peers *self, uint32_t pipe, int64_t now_us);
+/* A connection that is refused gives up its place, and is closed sooner. */
 void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now_us);
 /* Keeps the connection through a long silence, until its next request. */
 void peers_allow_silence(peers *self, uint32_t pipe);
 bool peers_has(peers *self, uint32_t pipe);
 
-/* The pipes that should be closed for doing nothing useful. The caller frees them. */
+/* The pipes that should be closed for their silence. The caller frees them. */
 uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count);
 /* Those that have a place. */
 size_t peers_count(peers *self);

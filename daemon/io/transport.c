@@ -19,6 +19,8 @@ enum {
     INBOX_BYTES = 2 * WIRE_MAX_BATCH_BYTES,
     /* nng empties this queue without waiting for any peer, so a send never blocks for long. */
     SEND_QUEUE_MESSAGES = 8192,
+    /* Closing takes milliseconds, or for ever if it catches a peer in mid-message (see peers.h). */
+    CLOSE_WITHIN_NS = 2000000000,
 };
 
 typedef struct {
@@ -44,10 +46,12 @@ struct transport {
     listener *listeners;
     uv_async_t wake;
     uv_timer_t watch;
+    uv_cond_t closed;
 
-    uv_mutex_t lock; /* for the two below */
+    uv_mutex_t lock; /* for everything below */
     inbox inbox;
     bool is_waiting; /* for room in the inbox */
+    bool is_closed;
 };
 
 static phrase peer_name(nng_pipe pipe) {
@@ -110,11 +114,9 @@ static void on_received(void *context) {
     }
     request *message = nng_aio_get_msg(self->receiving);
     nng_pipe pipe = nng_msg_get_pipe(message);
-    conduct judged = peers_note_request(self->peers, pipe.id);
+    conduct judged = peers_note_request(self->peers, pipe.id, monotonic_us());
     if (judged == CONDUCT_FLOODS) {
         refusals_add(self->refused, peer_name(pipe).text, "it sends without waiting for replies");
-        peers_remove(self->peers, pipe.id);
-        nng_pipe_close(pipe);
         nng_msg_free(message);
     } else if (!post(self, (arrival){message, judged})) {
         return;
@@ -209,6 +211,7 @@ transport *transport_new(uv_loop_t *loop, const settings *chosen, refusals *refu
     self->peers = peers_new((size_t)chosen->most_connections);
     self->listeners = alloc_zeroed(chosen->listen.count, sizeof *self->listeners);
     uv_mutex_init(&self->lock);
+    uv_cond_init(&self->closed);
     uv_async_init(loop, &self->wake, on_wake);
     uv_timer_init(loop, &self->watch);
     self->wake.data = self->watch.data = self;
@@ -256,15 +259,16 @@ void transport_stop(transport *self) {
     if (self->receiving) {
         nng_aio_stop(self->receiving);
     }
-    for (size_t i = 0; i < self->settings->listen.count; i++) {
-        listener_unwatch(&self->listeners[i]);
-    }
     uv_close((uv_handle_t *)&self->wake, NULL);
     uv_close((uv_handle_t *)&self->watch, NULL);
 }
 
-void transport_free(transport *self) {
+static void close_nng(void *context) {
+    transport *self = context;
     nng_close(self->socket);
+    for (size_t i = 0; i < self->settings->listen.count; i++) {
+        listener_unwatch(&self->listeners[i]);
+    }
     if (self->receiving) {
         nng_aio_free(self->receiving);
     }
@@ -274,6 +278,27 @@ void transport_free(transport *self) {
     listener_free_tls(self->tls);
     /* Waits for nng's threads, which may still be telling of closed pipes. */
     nng_fini();
+    uv_mutex_lock(&self->lock);
+    self->is_closed = true;
+    uv_cond_signal(&self->closed);
+    uv_mutex_unlock(&self->lock);
+}
+
+void transport_free(transport *self) {
+    uv_thread_t closer;
+    alloc_checked(uv_thread_create(&closer, close_nng, self) == 0 ? self : NULL);
+    uv_mutex_lock(&self->lock);
+    while (!self->is_closed &&
+           uv_cond_timedwait(&self->closed, &self->lock, CLOSE_WITHIN_NS) == 0) {
+    }
+    bool is_closed = self->is_closed;
+    uv_mutex_unlock(&self->lock);
+    if (!is_closed) {
+        pthread_detach(closer); /* the process is about to end, and nng still uses all this */
+        return;
+    }
+    uv_thread_join(&closer);
+    uv_cond_destroy(&self->closed);
     peers_free(self->peers);
     uv_mutex_destroy(&self->lock);
     free(self->listeners);
