@@ -162,8 +162,14 @@ phrase source_info_title(const source_info *info) {
         bool is_named = info->path && strcmp(info->path, "-") != 0;
         return phrase_of("%s", is_named ? info->path : "standard input");
     }
-    return phrase_of("session %" PRId64 " (%s%s%s)", info->id, info->app ? info->app : "unnamed",
-                     info->build ? " " : "", info->build ? info->build : "");
+    /* Made printable here, since a fault's message keeps its line breaks. */
+    buffer name = {0};
+    text_add_printable(&name, info->app ? info->app : "unnamed");
+    buffer_add_text(&name, info->build ? " " : "");
+    text_add_printable(&name, info->build ? info->build : "");
+    phrase title = phrase_of("session %" PRId64 " (%s)", info->id, buffer_text(&name));
+    buffer_free(&name);
+    return title;
 }
 
 const char *session_state_name(session_state state) {
