@@ -3,18 +3,23 @@
 #include "claims.h"
 #include "clocks.h"
 #include "console.h"
+#include "http.h"
 #include "places.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 typedef struct {
     daemon_parts parts;
     ingest *games;
     service commands;
     console *consoles;
-    uv_signal_t signals[2];
+    monitor *alerts;
+    http_server *http;
+    uv_signal_t signals[3];
 } daemon_state;
 
 static void prepare_process(void) {
@@ -77,6 +82,9 @@ static void announce(const daemon_state *self) {
     for (size_t i = 0; i < self->commands.consoles.count; i++) {
         log_line(LEVEL_INFO, "serving the console on %s", self->commands.consoles.items[i]);
     }
+    if (self->http) {
+        log_line(LEVEL_INFO, "serving HTTP on http://%s", self->commands.http_address.text);
+    }
     log_line(LEVEL_INFO, "framewatchd " FRAMEWATCH_VERSION " is ready, with its data in %s",
              chosen->data);
     /* On standard output, so that the token stays out of the log. */
@@ -89,6 +97,7 @@ static void announce(const daemon_state *self) {
 }
 
 static void stop(daemon_state *self) {
+    monitor_stop(self->alerts);
     store_interrupt(self->parts.store);
     console_stop(self->consoles);
     ingest_stop(self->games);
@@ -97,33 +106,83 @@ static void stop(daemon_state *self) {
     }
 }
 
+static void reload(daemon_state *self) {
+    const settings *first = self->parts.settings;
+    settings fresh;
+    fault error;
+    if (settings_parse(first->words, first->word_count, &fresh, &error) &&
+        monitor_check(&fresh, &error)) {
+        monitor_reload(self->alerts, &fresh);
+        log_line(LEVEL_INFO, "reloaded %s; addresses, tokens and limits need a restart",
+                 counted((int64_t)fresh.alerts.count, "alert rule", "alert rules").text);
+        log_set_level(fresh.log_level);
+    } else {
+        log_line(LEVEL_ERROR, "cannot reload, so the old rules stay: %s", error.message);
+    }
+    settings_free(&fresh);
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
+    daemon_state *self = handle->data;
+    if (number == SIGHUP) {
+        reload(self);
+        return;
+    }
     log_line(LEVEL_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    stop(handle->data);
+    stop(self);
+}
+
+static void watch_signals(daemon_state *self, uv_loop_t *loop) {
+    static const int NUMBERS[] = {SIGINT, SIGTERM, SIGHUP};
+    /* With nothing to reload, a daemon in a terminal ends when that closes, as programs do. */
+    bool hangs_up = !self->parts.settings->config && isatty(STDERR_FILENO);
+    for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
+        uv_signal_init(loop, &self->signals[i]);
+        self->signals[i].data = self;
+        if (NUMBERS[i] != SIGHUP || !hangs_up) {
+            uv_signal_start(&self->signals[i], on_signal, NUMBERS[i]);
+        }
+    }
+}
+
+/* Nobody asked for the default address, so a second daemon does without it. */
+static bool start_http(daemon_state *self, fault *error) {
+    const char *given = self->parts.settings->http;
+    if (given && strcmp(given, "off") == 0) {
+        return true;
+    }
+    self->http = http_start(&self->commands, given ? given : DEFAULT_HTTP_ADDRESS, error);
+    if (!self->http && !given) {
+        log_line(LEVEL_WARNING, "carrying on without HTTP: %s", error->message);
+    }
+    return self->http || !given;
 }
 
 static bool serve(daemon_state *self, fault *error) {
     uv_loop_t *loop = uv_default_loop();
     const settings *chosen = self->parts.settings;
-    self->games = ingest_new(loop, &self->parts);
-    service_init(&self->commands, &self->parts, self->games);
-    self->consoles = console_new(loop, &self->commands);
-    for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
-        uv_signal_init(loop, &self->signals[i]);
-        self->signals[i].data = self;
-        uv_signal_start(&self->signals[i], on_signal, i == 0 ? SIGINT : SIGTERM);
+    self->alerts = monitor_start(&self->parts, error);
+    if (!self->alerts) {
+        return false;
     }
+    self->games = ingest_new(loop, &self->parts);
+    service_init(&self->commands, &self->parts, self->games, self->alerts);
+    self->consoles = console_new(loop, &self->commands);
+    watch_signals(self, loop);
     bool ok = ingest_listen(self->games, error);
     for (size_t i = 0; ok && i < chosen->console.count; i++) {
         ok = console_listen(self->consoles, chosen->console.items[i], error);
     }
+    ok = ok && start_http(self, error);
     if (ok) {
         announce(self);
     } else {
         stop(self);
     }
     uv_run(loop, UV_RUN_DEFAULT);
+    http_stop(self->http);
     console_free(self->consoles);
+    monitor_free(self->alerts);
     service_free(&self->commands);
     ingest_free(self->games);
     uv_loop_close(loop);
@@ -153,14 +212,20 @@ static bool run_with_store(const settings *chosen, const access_tokens *tokens, 
     return ok;
 }
 
+static bool check(const settings *chosen, fault *error) {
+    access_tokens tokens;
+    return monitor_check(chosen, error) && access_prepare(chosen, &tokens, error);
+}
+
 static bool run(settings *chosen, fault *error) {
     log_set_level(chosen->log_level);
     prepare_process();
     fit_connections_to_descriptors(chosen);
     claims held = {0};
     access_tokens tokens;
-    bool ok = claim_folder(&held, chosen->data, error) && access_prepare(chosen, &tokens, error) &&
-              claim_sockets(chosen, &held, error) && run_with_store(chosen, &tokens, error);
+    bool ok = monitor_check(chosen, error) && claim_folder(&held, chosen->data, error) &&
+              access_prepare(chosen, &tokens, error) && claim_sockets(chosen, &held, error) &&
+              run_with_store(chosen, &tokens, error);
     claims_release(&held);
     return ok;
 }
@@ -174,7 +239,9 @@ int main(int argc, char **argv) {
         settings_help(&text);
     } else if (ok && chosen.version) {
         buffer_add_text(&text, "framewatchd " FRAMEWATCH_VERSION "\n");
-    } else if (!ok || !run(&chosen, &error)) {
+    } else if (ok && chosen.check_config && check(&chosen, &error)) {
+        buffer_add_text(&text, "The settings are valid.\n");
+    } else if (!ok || chosen.check_config || !run(&chosen, &error)) {
         ok = false;
         buffer_add_text(&text, "framewatchd: ");
         text_add_printable(&text, error.message);

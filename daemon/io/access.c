@@ -14,6 +14,10 @@ static bool read_tokens(const settings *chosen, access_tokens *tokens, fault *er
         if (!token_read(chosen->token_file, &tokens->game, error)) {
             return false;
         }
+    } else if (chosen->lan && !chosen->no_auth && chosen->check_config) {
+        if (!token_generate(&tokens->game, error)) {
+            return false;
+        }
     } else if (chosen->lan && !chosen->no_auth) {
         /* Kept, so that a build on a phone still gets in after the daemon restarts. */
         buffer path = {0};
@@ -73,9 +77,23 @@ static bool check_listeners(const settings *chosen, const access_tokens *tokens,
     return true;
 }
 
+static bool check_http(const settings *chosen, const access_tokens *tokens, fault *error) {
+    console_address address;
+    if (!chosen->http || strcmp(chosen->http, "off") == 0) {
+        return true;
+    }
+    if (!console_address_parse(chosen->http, &address, error) || address.is_path) {
+        return fail(error, FAULT_USAGE, "--http takes HOST:PORT or off, not %s",
+                    quote(chosen->http).text);
+    }
+    return check_reach(chosen, chosen->http, address.host, &tokens->console, "--console-token-file",
+                       error);
+}
+
 bool access_prepare(const settings *chosen, access_tokens *tokens, fault *error) {
     *tokens = (access_tokens){0};
-    if (!read_tokens(chosen, tokens, error) || !check_listeners(chosen, tokens, error)) {
+    if (!read_tokens(chosen, tokens, error) || !check_listeners(chosen, tokens, error) ||
+        !check_http(chosen, tokens, error)) {
         return false;
     }
     for (size_t i = 0; i < chosen->console.count; i++) {

@@ -8,7 +8,7 @@
 
 typedef struct {
     token game;    /* if set, every batch must carry it */
-    token console; /* if set, a console on TCP must be given it */
+    token console; /* if set, HTTP and a console on TCP must be given it */
     token import;  /* made at each start, and told only to the console; marks a session an import */
 } access_tokens;
 

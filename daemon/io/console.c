@@ -6,6 +6,7 @@
 #include "places.h"
 #include "words.h"
 
+#include <poll.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/stat.h>
@@ -19,6 +20,7 @@ enum {
     STALL_MS = 60000,
     /* Closing with input unread would reset the connection, and lose the last answer. */
     LINGER_MS = 1000,
+    FOLLOW_MS = 100,
 };
 
 typedef union {
@@ -181,10 +183,25 @@ static bool find_line(connection *self) {
     return end || (input->length > 0 && (self->skips_line || self->has_ended));
 }
 
+/* The end of its input does not mean that a follower has gone: `nc -N` sends that at once. */
+static void on_follow(uv_timer_t *timer) {
+    connection *self = timer->data;
+    struct pollfd peer = {.fd = -1};
+    uv_fileno(&self->socket.handle, &peer.fd);
+    conversation_follow(&self->talk, &self->output);
+    if (poll(&peer, 1, 0) > 0) {
+        hang_up(self);
+    } else if (self->output.length > 0) {
+        send_output(self);
+    }
+}
+
 /* With nothing under way, starts whatever comes next. */
 static void advance(connection *self) {
     uv_read_stop(&self->socket.stream);
-    if (self->talk.dump || (!self->talk.is_over && find_line(self))) {
+    if (self->talk.follower) {
+        uv_timer_start(&self->deadline, on_follow, FOLLOW_MS, FOLLOW_MS);
+    } else if (self->talk.dump || (!self->talk.is_over && find_line(self))) {
         uv_timer_stop(&self->deadline);
         self->holds++;
         uv_queue_work(self->owner->loop, &self->work, work_out_answer, on_answer);

@@ -22,7 +22,7 @@ static void add_piece(const conversation *self, const char *stream, buffer *piec
 }
 
 static void add_end(const conversation *self, exit_status status, buffer *out) {
-    if (self->is_framed) {
+    if (self->is_framed && !self->follower) {
         buffer_printf(out, "end %d\n", status);
     }
 }
@@ -47,10 +47,12 @@ static void run_command(conversation *self, const words *line, buffer *out) {
     invocation call;
     fault error;
     report *result = report_new();
-    if (invocation_parse(line->items, line->count, &call, &error) &&
-        service_run(self->service, &call, result, &error)) {
+    bool is_parsed = invocation_parse(line->items, line->count, &call, &error);
+    self->follower = is_parsed ? follower_new(self->service->alerts, &call) : NULL;
+    if (is_parsed && service_run(self->service, &call, result, &error)) {
         add_report(self, result, invocation_format(&call), out);
     } else {
+        conversation_free(self);
         add_failure(self, &error, call.json, call.json ? "out" : "err", out);
     }
     report_free(result);
@@ -196,7 +198,16 @@ void conversation_answer(conversation *self, const char *line, size_t length, bu
     words_free(&split);
 }
 
+void conversation_follow(conversation *self, buffer *out) {
+    buffer lines = {0};
+    buffer_reserve(out, 0);
+    follower_catch_up(self->follower, &lines);
+    add_piece(self, "out", &lines, out);
+}
+
 void conversation_free(conversation *self) {
+    follower_free(self->follower);
+    self->follower = NULL;
     source_close(self->dump);
     self->dump = NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef FRAMEWATCH_CONVERSATION_H
 #define FRAMEWATCH_CONVERSATION_H
 
+#include "follower.h"
 #include "service.h"
 
 typedef struct {
@@ -13,12 +14,15 @@ typedef struct {
     bool is_over; /* close the connection once the answer is written */
     source *dump; /* while it is being sent, a part at a time */
     frame_range dump_left;
+    follower *follower; /* once set, no more lines are read */
 } conversation;
 
 /* Appends the answer to `line`, which has no line break. If `dump` is then set, there is more. */
 void conversation_answer(conversation *self, const char *line, size_t length, buffer *out);
 /* Appends the next part of the dump. */
 void conversation_continue(conversation *self, buffer *out);
+/* Appends the alerts that its follower has not heard. This one does not block. */
+void conversation_follow(conversation *self, buffer *out);
 void conversation_free(conversation *self);
 
 #endif

@@ -191,6 +191,7 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
     standing session;
     job->is_newcomer = !registry_hear(self->parts.running, &job->delivery.key, &job->pulse,
                                       job->arrived_us, &session);
+    job->delivery.wants_session = job->is_newcomer || !session.is_described;
     if (job->is_newcomer || batch.frame_count > 0 || batch.meta || batch.bye ||
         batch.first > session.next) {
         submit(self, job, batch.urgent || batch.bye);

@@ -4,6 +4,8 @@
 #include <nng/supplemental/tls/tls.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static bool read_pem(const char *path, buffer *text, fault *error) {
     enum {
@@ -48,6 +50,21 @@ void listener_free_tls(nng_tls_config *tls) {
     }
 }
 
+/* It starts private, so that the mode never applies to the wrong group. */
+static bool share_socket(listener *self, fault *error) {
+    const char *path = self->url.host;
+    if (lchown(path, (uid_t)-1, (gid_t)self->socket_group) == 0 &&
+        chmod(path, (mode_t)self->socket_mode) == 0) {
+        return true;
+    }
+    fail(error, FAULT_DENIED,
+         "cannot set the group and mode of %s: %s; the daemon's user must be in --socket-group",
+         quote(path).text, strerror(errno));
+    nng_listener_close((nng_listener){(uint32_t)self->id});
+    self->id = 0;
+    return false;
+}
+
 bool listener_start(listener *self, nng_socket socket, fault *error) {
     phrase address = listen_url_text(&self->url, NULL);
     nng_listener made = NNG_LISTENER_INITIALIZER;
@@ -72,5 +89,5 @@ bool listener_start(listener *self, nng_socket socket, fault *error) {
                         ? ". Is another framewatchd running? --listen URL chooses another address"
                         : "");
     }
-    return true;
+    return !self->url.is_ipc || share_socket(self, error);
 }

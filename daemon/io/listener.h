@@ -14,6 +14,8 @@ enum {
 typedef struct {
     listen_url url;
     struct nng_tls_config *tls; /* borrowed */
+    int64_t socket_mode;        /* these two are for IPC */
+    int64_t socket_group;       /* -1 for the daemon's own */
     _Atomic int id;             /* nng's; 0 while it is not listening */
     atomic_bool has_accepted;   /* since the last listener_watch() */
     nng_socket prober;

@@ -49,6 +49,10 @@ static bool remove_session(catalog *base, int64_t id, fault *error) {
     return true;
 }
 
+static bool list_alerts(catalog *base, alert **alerts, size_t *count, fault *error) {
+    return store_list_alerts(((service *)base)->parts.store, alerts, count, &(int64_t){0}, error);
+}
+
 static void add_urls(const service *self, value_list *list) {
     const listen_url *url;
     for (size_t i = 0; (url = ingest_url(self->ingest, i)); i++) {
@@ -108,6 +112,8 @@ static void describe_daemon(catalog *base, report *out) {
     for (size_t i = 0; i < self->consoles.count; i++) {
         list_add(consoles, value_text(self->consoles.items[i]));
     }
+    const char *http = self->http_address.text;
+    report_field(out, "http", http[0] ? "HTTP" : NULL, value_text(http[0] ? http : NULL));
     report_field(out, "running_sessions", "Running",
                  value_count((int64_t)registry_count(self->parts.running)));
     report_inline(out, "connections", "connections", value_count(health.connections));
@@ -118,19 +124,17 @@ static void describe_daemon(catalog *base, report *out) {
     refusals_report(self->parts.refused, out);
 }
 
-void service_init(service *self, const daemon_parts *parts, ingest *games) {
-    *self = (service){
-        .catalog = {open_session, list_sessions, edit_session, remove_session, describe_daemon},
-        .parts = *parts,
-        .ingest = games,
-        .started_us = monotonic_us()};
+void service_init(service *self, const daemon_parts *parts, ingest *games, monitor *alerts) {
+    *self = (service){.catalog = {open_session, list_sessions, edit_session, remove_session,
+                                  describe_daemon, list_alerts},
+                      .parts = *parts,
+                      .ingest = games,
+                      .alerts = alerts,
+                      .started_us = monotonic_us()};
 }
 
 void service_free(service *self) {
-    for (size_t i = 0; i < self->consoles.count; i++) {
-        free(self->consoles.items[i]);
-    }
-    free(self->consoles.items);
+    text_list_free(&self->consoles);
 }
 
 bool service_run(service *self, const invocation *call, report *out, fault *error) {

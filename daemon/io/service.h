@@ -5,16 +5,22 @@
 
 #include "ingest.h"
 #include "invocation.h"
+#include "monitor.h"
+
+#include <stdatomic.h>
 
 typedef struct {
     catalog catalog; /* first, so that one leads to the other */
     daemon_parts parts;
     ingest *ingest;
+    monitor *alerts;
     int64_t started_us;
-    text_list consoles; /* the addresses that were bound, set before the loop runs */
+    text_list consoles;      /* the addresses that were bound, set before the loop runs */
+    phrase http_address;     /* likewise; empty if HTTP is off */
+    atomic_int http_queries; /* that are running */
 } service;
 
-void service_init(service *self, const daemon_parts *parts, ingest *games);
+void service_init(service *self, const daemon_parts *parts, ingest *games, monitor *alerts);
 void service_free(service *self);
 
 /* Refuses a command that would open a file. */

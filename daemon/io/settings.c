@@ -1,9 +1,11 @@
 #include "settings.h"
 
 #include "alloc.h"
+#include "config_file.h"
 #include "places.h"
 #include "quantity.h"
 
+#include <grp.h>
 #include <string.h>
 
 typedef enum {
@@ -13,6 +15,8 @@ typedef enum {
     KIND_COUNT,
     KIND_SIZE,
     KIND_DURATION,
+    KIND_MODE,
+    KIND_GROUP,
     KIND_LEVEL,
 } setting_kind;
 
@@ -33,19 +37,24 @@ static const setting SETTINGS[] = {
      "(default tcp://127.0.0.1:7420 and a per-user IPC socket)"},
     {"console", "PATH|HOST:PORT", KIND_LIST, AT(console), NULL,
      "where the console is served. May be repeated (default a per-user socket)"},
-    {"http", "HOST:PORT|off", KIND_TEXT, AT(http), "off", "where HTTP is served"},
+    {"http", "HOST:PORT|off", KIND_TEXT, AT(http), NULL,
+     "where /metrics and the JSON API are served (default " DEFAULT_HTTP_ADDRESS
+     ", if it is free)"},
     {"data", "DIR", KIND_TEXT, AT(data), NULL,
      "where sessions are kept (default ~/.local/state/framewatch)"},
     {"lan", NULL, KIND_SWITCH, AT(lan), NULL,
      "let games on the network in, with a token, and print the URL to give them"},
     {"token-file", "FILE", KIND_TEXT, AT(token_file), NULL, "games must send the token in FILE"},
     {"console-token-file", "FILE", KIND_TEXT, AT(console_token_file), NULL,
-     "a console on TCP must be given the token in FILE"},
+     "HTTP and a console on TCP must be given the token in FILE"},
     {"no-auth", NULL, KIND_SWITCH, AT(no_auth), NULL,
      "no authentication: listen beyond loopback without a token"},
     {"tls-cert", "FILE", KIND_TEXT, AT(tls_certificate), NULL,
      "the PEM certificate chain for tls+tcp://"},
     {"tls-key", "FILE", KIND_TEXT, AT(tls_key), NULL, "its private key, if that is another file"},
+    {"socket-mode", "MODE", KIND_MODE, AT(socket_mode), NULL,
+     "who may use the games' IPC sockets (default 0600, or 0660 with a group)"},
+    {"socket-group", "GROUP", KIND_GROUP, AT(socket_group), NULL, "their group, by name or number"},
     {"keep-size", "SIZE", KIND_SIZE, AT(keep_bytes), "2GB",
      "remove the oldest frames past this size; 0 for no limit"},
     {"keep-age", "DURATION", KIND_DURATION, AT(keep_us), "30d",
@@ -56,22 +65,53 @@ static const setting SETTINGS[] = {
      "the same, in a loading section"},
     {"lost", "DURATION", KIND_DURATION, AT(limits.lost_us), "15s",
      "a session that is silent for this long is lost"},
+    {"alert", "RULE", KIND_LIST, AT(alerts), NULL,
+     "raise an alert while this holds of a session's window. May be repeated.\n"
+     "For example: 'p99_ms > 50 for 30s where app=arena,region=eu'"},
+    {"alert-command", "COMMAND", KIND_TEXT, AT(alert_command), NULL,
+     "run this, with no shell, as an alert fires or resolves; its input is JSON"},
+    {"alert-timeout", "DURATION", KIND_DURATION, AT(alert_timeout_us), "30s",
+     "kill that command after this long"},
+    {"max-label-sets", "N", KIND_COUNT, AT(limits.most_groups), "500",
+     "the most combinations of app, build and server in /metrics"},
     {"max-sessions", "N", KIND_COUNT, AT(most_sessions), "10000",
      "the most sessions that may run at once"},
     {"max-connections", "N", KIND_COUNT, AT(most_connections), "10000",
      "the most connections from games"},
     {"log-level", "LEVEL", KIND_LEVEL, AT(log_level), "info", "error, warning, info or debug"},
+    {"config", "FILE", KIND_TEXT, AT(config), NULL,
+     "read 'NAME = VALUE' lines, named as these flags are, which override them.\n"
+     "SIGHUP reloads the alerts' settings and the log level"},
+    {"check-config", NULL, KIND_SWITCH, AT(check_config), NULL, "only check the settings"},
     {"version", NULL, KIND_SWITCH, AT(version), NULL, "print the version"},
     {"help", NULL, KIND_SWITCH, AT(help), NULL, "print this"},
 };
+
+static bool parse_switch(const char *text, bool *is_on, fault *error) {
+    *is_on = !text[0] || strcmp(text, "true") == 0;
+    return *is_on || strcmp(text, "false") == 0 ||
+           fail(error, FAULT_USAGE, "write true or false, not %s", quote(text).text);
+}
+
+static bool parse_mode(const char *text, int64_t *mode, fault *error) {
+    *mode = strtol(text, NULL, 8);
+    return (!text[strspn(text, "01234567")] && *mode <= 0777 && (*mode & 0600) == 0600) ||
+           fail(error, FAULT_USAGE, "%s is not a mode from 0600 to 0777", quote(text).text);
+}
+
+static bool parse_group(const char *text, int64_t *group, fault *error) {
+    const struct group *named = getgrnam(text);
+    *group = named ? named->gr_gid : 0;
+    return named || parse_integer(text, 0, UINT32_MAX - 1, group, error) ||
+           fail(error, FAULT_NOT_FOUND, "there is no group %s", quote(text).text);
+}
 
 static bool assign(settings *self, const setting *which, const char *text, fault *error) {
     void *field = (char *)self + which->offset;
     text_list *list = field;
     switch (which->kind) {
     case KIND_SWITCH:
-        *(bool *)field = true;
-        return true;
+        return parse_switch(text, field, error);
     case KIND_TEXT:
         free(*(char **)field);
         *(char **)field = alloc_text(text);
@@ -85,6 +125,10 @@ static bool assign(settings *self, const setting *which, const char *text, fault
         return parse_size(text, field, error);
     case KIND_DURATION:
         return parse_duration(text, field, error);
+    case KIND_MODE:
+        return parse_mode(text, field, error);
+    case KIND_GROUP:
+        return parse_group(text, field, error);
     default:
         return log_level_parse(text, field, error);
     }
@@ -133,6 +177,33 @@ static bool take_flags(char *const *words, size_t count, settings *out, fault *e
     return true;
 }
 
+static bool take_line(void *context, const char *name, const char *text, fault *error) {
+    const setting *which = find_setting(phrase_of("--%s", name).text, error);
+    if (!which) {
+        return false;
+    }
+    if (which->offset == AT(config) || which->offset >= AT(check_config)) {
+        return fail(error, FAULT_USAGE, "--%s is only for the command line", which->name);
+    }
+    if (which->value_name && !text[0]) {
+        return fail(error, FAULT_USAGE, "write %s = %s", which->name, which->value_name);
+    }
+    return assign(context, which, text, error) || fail_within(error, "%s", which->name);
+}
+
+/* The defaults, then the file if there is one, then the flags. */
+static bool take_all(const char *config, char *const *words, size_t count, settings *out,
+                     fault *error) {
+    *out = (settings){.words = words, .word_count = count, .socket_group = -1};
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
+        if (SETTINGS[i].fallback && !assign(out, &SETTINGS[i], SETTINGS[i].fallback, error)) {
+            return false;
+        }
+    }
+    return (!config || config_file_read(config, take_line, out, error)) &&
+           take_flags(words, count, out, error);
+}
+
 static bool add_default_socket(text_list *list, const char *scheme, const char *name,
                                fault *error) {
     char *path = places_socket(name, error);
@@ -163,19 +234,32 @@ static bool fill_places(settings *self, fault *error) {
 }
 
 bool settings_parse(char *const *words, size_t count, settings *out, fault *error) {
-    *out = (settings){0};
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
-        if (SETTINGS[i].fallback && !assign(out, &SETTINGS[i], SETTINGS[i].fallback, error)) {
-            return false;
-        }
+    bool ok = take_all(NULL, words, count, out, error);
+    if (ok && out->config) {
+        settings flags = *out;
+        ok = take_all(flags.config, words, count, out, error);
+        settings_free(&flags);
     }
-    if (!take_flags(words, count, out, error)) {
+    if (!ok) {
         return false;
+    }
+    if (out->socket_mode == 0) {
+        out->socket_mode = out->socket_group < 0 ? 0600 : 0660;
+    }
+    if (out->alert_timeout_us == 0) {
+        return fail(error, FAULT_USAGE, "--alert-timeout must be more than 0");
     }
     if (out->limits.hang_us == 0 || out->limits.loading_hang_us == 0 || out->limits.lost_us == 0) {
         return fail(error, FAULT_USAGE, "--hang, --loading-hang and --lost must be more than 0");
     }
     return out->help || out->version || fill_places(out, error);
+}
+
+void text_list_free(text_list *list) {
+    while (list->count > 0) {
+        free(list->items[--list->count]);
+    }
+    free(list->items);
 }
 
 void settings_free(settings *self) {
@@ -184,11 +268,7 @@ void settings_free(settings *self) {
         if (SETTINGS[i].kind == KIND_TEXT) {
             free(*(char **)field);
         } else if (SETTINGS[i].kind == KIND_LIST) {
-            text_list *list = field;
-            while (list->count > 0) {
-                free(list->items[--list->count]);
-            }
-            free(list->items);
+            text_list_free(field);
         }
     }
     *self = (settings){0};

@@ -1,4 +1,4 @@
-/* What the daemon's flags say, with the defaults filled in. */
+/* What the daemon's flags and its configuration file say, with the defaults filled in. */
 #ifndef FRAMEWATCH_SETTINGS_H
 #define FRAMEWATCH_SETTINGS_H
 
@@ -11,12 +11,24 @@ typedef struct {
     size_t count;
 } text_list;
 
+void text_list_free(text_list *list);
+
+#define DEFAULT_HTTP_ADDRESS "127.0.0.1:7422"
+
 /* Owns its strings, which are null where no flag was given and there is no default. */
 typedef struct {
+    char *const *words; /* borrowed, to be parsed again at a reload */
+    size_t word_count;
     text_list listen;
     text_list console;
     char *http;
     char *data;
+    char *config;
+    text_list alerts;
+    char *alert_command;
+    int64_t alert_timeout_us;
+    int64_t socket_mode;
+    int64_t socket_group; /* -1 for the daemon's own */
     char *token_file;
     char *console_token_file;
     char *tls_certificate;
@@ -29,6 +41,7 @@ typedef struct {
     int64_t most_sessions;
     int64_t most_connections;
     log_level log_level;
+    bool check_config; /* from here on, they cannot be set in the file */
     bool help;
     bool version;
 } settings;

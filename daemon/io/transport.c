@@ -245,6 +245,8 @@ bool transport_listen(transport *self, fault *error) {
     for (size_t i = 0; i < chosen->listen.count; i++) {
         listener *one = &self->listeners[i];
         one->tls = self->tls;
+        one->socket_mode = chosen->socket_mode;
+        one->socket_group = chosen->socket_group;
         if (!listen_url_parse(chosen->listen.items[i], &one->url, error) ||
             !listener_start(one, self->socket, error)) {
             return false;

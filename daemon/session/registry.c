@@ -2,23 +2,26 @@
 
 #include "alloc.h"
 #include "session_index.h"
+#include "session_record.h"
 #include "window.h"
 
 #include <pthread.h>
+#include <string.h>
 
 typedef struct {
     session_entry entry;
     int64_t next;
     pulse pulse;
     int64_t heard_us;
-    frames window;
     wire_hud hud;
+    session_record record;
 } running_session;
 
 struct registry {
     pthread_mutex_t lock;
     session_limits limits;
     session_index index;
+    fleet fleet;
 };
 
 registry *registry_new(session_limits limits) {
@@ -30,7 +33,7 @@ registry *registry_new(session_limits limits) {
 
 static void remove_session(registry *self, running_session *session) {
     session_index_remove(&self->index, &session->entry);
-    frames_free(&session->window);
+    record_close(&session->record, session->heard_us);
     free(session);
 }
 
@@ -38,12 +41,13 @@ void registry_free(registry *self) {
     while (self->index.count > 0) {
         remove_session(self, (running_session *)self->index.entries[0]);
     }
+    fleet_free(&self->fleet);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
 static standing standing_of(const running_session *session) {
-    return (standing){session->entry.id, session->next, session->hud};
+    return (standing){session->entry.id, session->next, session->hud, session->record.info.id != 0};
 }
 
 bool registry_hear(registry *self, const session_key *key, const pulse *heard, int64_t now_us,
@@ -62,7 +66,7 @@ bool registry_hear(registry *self, const session_key *key, const pulse *heard, i
 bool registry_admit(registry *self, const delivery *arriving, fault *error) {
     pthread_mutex_lock(&self->lock);
     const running_session *session = session_index_by_key(&self->index, &arriving->key);
-    bool ok = !session || window_check_names(&session->window, &arriving->frames, error);
+    bool ok = !session || window_check_names(&session->record.window, &arriving->frames, error);
     pthread_mutex_unlock(&self->lock);
     return ok;
 }
@@ -83,8 +87,12 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
         session_index_add(&self->index, &session->entry);
     }
     session->next = result->next;
-    window_add(&session->window, result->window_frames, &stored->frames, result->first_new);
-    session->hud = window_hud(&session->window);
+    if (stored->session.id != 0) {
+        record_describe(&session->record, &stored->session, &self->fleet,
+                        (size_t)self->limits.most_groups, now_us);
+    }
+    record_add(&session->record, stored);
+    session->hud = window_hud(&session->record.window);
     *out = standing_of(session);
     if (result->ended) {
         remove_session(self, session);
@@ -99,6 +107,9 @@ void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void
         running_session *session = (running_session *)self->index.entries[i];
         if (now_us - session->heard_us >= self->limits.lost_us &&
             is_lost(context, session->entry.id, &session->pulse)) {
+            if (session->record.group) {
+                session->record.group->losses++;
+            }
             remove_session(self, session);
         }
     }
@@ -139,4 +150,66 @@ size_t registry_count(registry *self) {
     size_t count = self->index.count;
     pthread_mutex_unlock(&self->lock);
     return count;
+}
+
+session_glance *registry_glance(registry *self, int64_t now_us, size_t *count) {
+    pthread_mutex_lock(&self->lock);
+    session_glance *glances = alloc_zeroed(self->index.count, sizeof *glances);
+    *count = 0;
+    for (size_t i = 0; i < self->index.count; i++) {
+        const running_session *session = (running_session *)self->index.entries[i];
+        if (!session->record.group) {
+            continue;
+        }
+        session_glance *glance = &glances[(*count)++];
+        *glance = (session_glance){.id = session->entry.id,
+                                   .revision = session->record.revision,
+                                   .next = session->next,
+                                   .span_us = frames_end_us(&session->record.window),
+                                   .heap_bytes = session->hud.heap_bytes,
+                                   .state = state_of(self, &session->pulse),
+                                   .loading = session->pulse.loading,
+                                   .open_us = session->pulse.open_us + now_us - session->heard_us};
+        memcpy(glance->open_phase, session->pulse.open_phase, sizeof glance->open_phase);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return glances;
+}
+
+void registry_copy(registry *self, int64_t id, source_info *info, frames *window) {
+    pthread_mutex_lock(&self->lock);
+    const running_session *session = session_index_by_id(&self->index, id);
+    if (session && info) {
+        source_info_free(info);
+        *info = source_info_copy(&session->record.info);
+    }
+    if (session && window) {
+        window_copy(&session->record.window, &session->record.info, window);
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+fleet_census registry_census(registry *self) {
+    pthread_mutex_lock(&self->lock);
+    fleet_census census = {.groups = alloc_zeroed(self->fleet.count, sizeof *census.groups),
+                           .count = self->fleet.count};
+    for (size_t i = 0; i < census.count; i++) {
+        census.groups[i] = *self->fleet.groups[i];
+        census.groups[i].heap_bytes = UNKNOWN;
+    }
+    for (size_t i = 0; i < self->index.count; i++) {
+        const running_session *session = (running_session *)self->index.entries[i];
+        if (!session->record.group) {
+            continue;
+        }
+        fleet_group *group = &census.groups[session->record.group->position];
+        session_state state = state_of(self, &session->pulse);
+        census.states[state]++;
+        group->hung += state == STATE_HUNG;
+        if (session->hud.heap_bytes >= 0) {
+            group->heap_bytes = fmax(group->heap_bytes, 0) + (double)session->hud.heap_bytes;
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+    return census;
 }

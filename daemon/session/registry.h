@@ -3,12 +3,14 @@
 #ifndef FRAMEWATCH_REGISTRY_H
 #define FRAMEWATCH_REGISTRY_H
 
+#include "fleet.h"
 #include "intake.h"
 
 typedef struct {
     int64_t hang_us;
     int64_t loading_hang_us;
     int64_t lost_us;
+    int64_t most_groups; /* in the fleet */
 } session_limits;
 
 /* What a reply tells a running session. */
@@ -16,6 +18,7 @@ typedef struct {
     int64_t id;
     int64_t next;
     wire_hud hud;
+    bool is_described;
 } standing;
 
 typedef struct registry registry;
@@ -42,5 +45,32 @@ void registry_forget(registry *self, int64_t id);
 /* Sets the state, and the open phase if hung, of a stored session that is running. */
 void registry_describe(registry *self, source_info *info, int64_t now_us);
 size_t registry_count(registry *self);
+
+/* What can be told of a running session at little cost. */
+typedef struct {
+    int64_t id;
+    int64_t revision; /* changes with its description */
+    int64_t next;
+    int64_t span_us; /* from its start to the end of its last frame */
+    int64_t heap_bytes;
+    session_state state;
+    bool loading;
+    int64_t open_us;
+    char open_phase[sizeof(pulse){0}.open_phase];
+} session_glance;
+
+/* One for each session that is not an import. The caller frees the array. */
+session_glance *registry_glance(registry *self, int64_t now_us, size_t *count);
+/* Replaces `info` and fills an empty `window`, ready for analysis. Either may be null, and neither
+ * changes if the session is not running. */
+void registry_copy(registry *self, int64_t id, source_info *info, frames *window);
+
+typedef struct {
+    fleet_group *groups; /* the caller frees it */
+    size_t count;
+    double states[STATE_COUNT]; /* of running sessions, without imports */
+} fleet_census;
+
+fleet_census registry_census(registry *self);
 
 #endif

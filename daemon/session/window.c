@@ -49,6 +49,23 @@ void window_add(frames *window, size_t size, const frames *arrived, int64_t firs
     add_range(window, size, arrived, (frame_range){first, INT64_MAX});
 }
 
+void window_prepare(frames *set, const source_info *info) {
+    frames_prune(set);
+    for (size_t i = 0; i < set->series_count; i++) {
+        series *column = &set->series[i];
+        column->role = source_info_role(info, column->type, column->name);
+    }
+}
+
+void window_copy(const frames *window, const source_info *info, frames *copy) {
+    frames_append_rows(copy, window, ALL_FRAMES);
+    window_prepare(copy, info);
+}
+
+double window_budget_us(const source_info *info) {
+    return 1e6 / (info->target_fps > 0 ? info->target_fps : DEFAULT_TARGET_FPS);
+}
+
 static int64_t latest_heap_bytes(const frames *window) {
     const double *heap = frames_values(window, SERIES_HEAP);
     for (size_t row = window->count; heap && row-- > 0;) {

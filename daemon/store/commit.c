@@ -156,8 +156,9 @@ static void stage(store *self, delivery *arrived, int64_t now_unix_us, staged *c
 }
 
 static void apply(store *self, staged *change, const buffer *journal, int64_t now_unix_us,
-                  receipt *result) {
+                  delivery *arrived) {
     open_session *session = change->session;
+    receipt *result = &arrived->receipt;
     result->first_new = session->info.range.end;
     /* The frames go in before the state, so that an ended session is seen whole. */
     if (change->block_length > 0) {
@@ -167,6 +168,11 @@ static void apply(store *self, staged *change, const buffer *journal, int64_t no
     if (change->has_info) {
         source_info_count(&change->info, change->fresh);
         session_replace_info(self, session, &change->info);
+    }
+    if (arrived->wants_session || session->is_redescribed) {
+        source_info_free(&arrived->session);
+        arrived->session = source_info_copy(&session->info);
+        session->is_redescribed = false;
     }
     session->written_unix_us = now_unix_us;
     result->status = RECEIPT_STORED;
@@ -196,7 +202,7 @@ bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_
     for (size_t i = 0; i < count; i++) {
         receipt *result = &deliveries[i]->receipt;
         if (ok && changes[i].session) {
-            apply(self, &changes[i], &journal, now_unix_us, result);
+            apply(self, &changes[i], &journal, now_unix_us, deliveries[i]);
         } else if (!ok) {
             if (changes[i].session && result->is_new) {
                 session_release(self, changes[i].session);

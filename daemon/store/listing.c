@@ -121,7 +121,17 @@ bool store_measure(store *self, store_usage *usage, fault *error) {
     database db;
     bool ok = database_open(&db, self->path, false, error);
     if (ok) {
-        usage->sessions = database_integer(&db, "SELECT count(*) FROM sessions", NULL);
+        sqlite3_stmt *rows = database_query(
+            &db,
+            "SELECT count(*), total(is_game AND is_ended), total(is_game AND NOT is_ended) FROM "
+            "(SELECT json_extract(info, '$.imported') IS NULL AS is_game, "
+            "json_extract(info, '$.state') = 'ended' AS is_ended FROM sessions)",
+            NULL);
+        while (database_row(&db, rows)) {
+            usage->sessions = sqlite3_column_int64(rows, 0);
+            usage->ended = sqlite3_column_int64(rows, 1);
+            usage->unended = sqlite3_column_int64(rows, 2);
+        }
         ok = database_finish(&db, error);
     }
     database_close(&db);

@@ -26,6 +26,12 @@ static const char *const MIGRATIONS[] = {
     "data BLOB NOT NULL);"
     "CREATE INDEX blocks_in_order ON blocks(session, end_frame);"
     "CREATE TABLE journal(id INTEGER PRIMARY KEY, data BLOB NOT NULL);",
+
+    "CREATE TABLE alerts("
+    "id INTEGER PRIMARY KEY AUTOINCREMENT, fired_unix_us INT NOT NULL,"
+    "resolved_unix_us INT NOT NULL, first_frame INT NOT NULL, end_frame INT NOT NULL, value REAL,"
+    "session TEXT NOT NULL, name TEXT NOT NULL, message TEXT NOT NULL, phase TEXT,"
+    "resolution TEXT, pattern TEXT, cause TEXT, evidence TEXT, remedy TEXT);",
 };
 
 static bool check_integrity(database *db, fault *error) {

@@ -50,6 +50,7 @@ void session_replace_info(store *self, open_session *session, source_info *info)
     pthread_mutex_lock(&self->memory_lock);
     session->info = *info;
     pthread_mutex_unlock(&self->memory_lock);
+    session->is_redescribed = true;
     *info = replaced;
 }
 

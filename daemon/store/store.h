@@ -44,8 +44,16 @@ source *store_read(store *self, const source_name *name, fault *error);
 /* Makes every scan fail from now on, so that the daemon can stop. */
 void store_interrupt(store *self);
 
+/* Adds or replaces each alert by its id, and removes resolved ones that are too old or too many. */
+bool store_save_alerts(store *self, const alert *alerts, size_t count, int64_t now_unix_us,
+                       fault *error);
+/* As catalog.alerts. `last_id` is the highest that there has ever been. */
+bool store_list_alerts(store *self, alert **alerts, size_t *count, int64_t *last_id, fault *error);
+
 typedef struct {
     int64_t sessions;
+    int64_t ended; /* these two leave out imports */
+    int64_t unended;
     int64_t bytes; /* of the database and its write-ahead log */
 } store_usage;
 

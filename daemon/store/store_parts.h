@@ -17,7 +17,8 @@
 /* A session that was written to lately. */
 typedef struct {
     session_entry entry;
-    source_info info; /* counts the unmerged frames too, as its row does not */
+    source_info info;    /* counts the unmerged frames too, as its row does not */
+    bool is_redescribed; /* since a delivery last took its description back */
     int64_t last_start_us;
     buffer unmerged; /* plain blocks, each after its length */
     size_t unmerged_rows;

@@ -82,9 +82,10 @@ exit_status cli_run(cli *self, const char *const *list, size_t count) {
     invocation call;
     fault error;
     exit_status status = EXIT_ERROR;
-    bool ok = invocation_parse(list, count, &call, &error) &&
-              (belongs_here(&call) ? run_here(self, &call, &status, &error)
-                                   : run_in_daemon(self, list, count, &status, &error));
+    bool ok = invocation_parse(list, count, &call, &error);
+    self->console.prints_at_once = invocation_flag(&call, "follow") != NULL;
+    ok = ok && (belongs_here(&call) ? run_here(self, &call, &status, &error)
+                                    : run_in_daemon(self, list, count, &status, &error));
     if (!ok) {
         cli_print_fault(&error, call.json);
     }

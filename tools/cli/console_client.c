@@ -25,7 +25,7 @@ static const char *setting(const char *name) {
 
 console_client console_client_for(const char *address) {
     return (console_client){address ? address : setting("FRAMEWATCH_CONSOLE"),
-                            setting("FRAMEWATCH_CONSOLE_TOKEN")};
+                            setting("FRAMEWATCH_CONSOLE_TOKEN"), false};
 }
 
 bool console_locate(const console_client *self, console_address *where, fault *error) {
@@ -153,7 +153,7 @@ static bool read_piece(FILE *connection, size_t length, buffer *out, fault *erro
     return true;
 }
 
-static bool read_answer(FILE *connection, console_answer *answer, fault *error) {
+static bool read_answer(FILE *connection, bool prints, console_answer *answer, fault *error) {
     char line[512];
     while (fgets(line, sizeof line, connection)) {
         line[strcspn(line, "\r\n")] = '\0';
@@ -169,6 +169,11 @@ static bool read_answer(FILE *connection, console_answer *answer, fault *error) 
         }
         if (!read_piece(connection, number, is_out ? &answer->out : &answer->err, error)) {
             return false;
+        }
+        if (prints && is_out) {
+            fputs(buffer_text(&answer->out), stdout);
+            fflush(stdout);
+            buffer_free(&answer->out);
         }
     }
     return refuse_silence(connection, error);
@@ -199,7 +204,7 @@ static bool greet(const console_client *self, FILE *connection, fault *error) {
     if (ok) {
         buffer_add_text(&greeting, ":framed\n");
         send_text(connection, &greeting);
-        ok = read_answer(connection, &answer, error);
+        ok = read_answer(connection, false, &answer, error);
         limit_waiting(fileno(connection), 0);
     }
     console_answer_free(&answer);
@@ -215,7 +220,7 @@ bool console_ask(const console_client *self, const char *const *list, size_t cou
     bool ok = connection && greet(self, connection, error);
     if (ok) {
         send_text(connection, &line);
-        ok = read_answer(connection, answer, error);
+        ok = read_answer(connection, self->prints_at_once, answer, error);
     }
     if (connection) {
         fclose(connection);

@@ -12,6 +12,7 @@
 typedef struct {
     const char *address; /* null for the default */
     const char *token;   /* or null */
+    bool prints_at_once; /* each piece of a result, for an answer that never ends */
 } console_client;
 
 typedef struct {

@@ -43,5 +43,6 @@ const command DELETE_COMMAND = {
     .flags =
         (const flag[]){{"force", NULL, "also if it is pinned or running, or tags fit several", 0},
                        {0}},
+    .changes_sessions = true,
     .run = run_delete,
 };

@@ -67,5 +67,6 @@ const command TAG_COMMAND = {
     .flags = (const flag[]){{"pin", NULL, "keep it whatever its age", 0},
                             {"unpin", NULL, "let retention remove it again", 0},
                             {0}},
+    .changes_sessions = true,
     .run = run_tag,
 };

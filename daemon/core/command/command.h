@@ -39,7 +39,8 @@ typedef struct {
     const char *example;  /* without "framewatch" */
     size_t least_operands;
     size_t most_operands;
-    size_t frame_sources; /* how many leading operands are read for frames, and so may be files */
+    size_t frame_sources;  /* how many leading operands are read for frames, and so may be files */
+    bool changes_sessions; /* and so HTTP does not serve it */
     unsigned shared_flags;
     const flag *flags;   /* its own, or null */
     command_handler run; /* null for a command that only the CLI can carry out */

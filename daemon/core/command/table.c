@@ -17,6 +17,7 @@
     ROW(CHECK_COMMAND)                                                                             \
     ROW(RUN_COMMAND)                                                                               \
     ROW(WAIT_COMMAND)                                                                              \
+    ROW(ALERTS_COMMAND)                                                                            \
     ROW(TAG_COMMAND)                                                                               \
     ROW(DELETE_COMMAND)                                                                            \
     ROW(STATUS_COMMAND)                                                                            \

@@ -3,6 +3,7 @@
 #ifndef FRAMEWATCH_CATALOG_H
 #define FRAMEWATCH_CATALOG_H
 
+#include "alert.h"
 #include "report.h"
 #include "source.h"
 #include "source_name.h"
@@ -33,6 +34,8 @@ struct catalog {
     bool (*remove)(catalog *self, int64_t id, fault *error);
     /* Describes the daemon's own health. */
     void (*status)(catalog *self, report *out);
+    /* Every alert, oldest first. The caller frees them, even after a failure. */
+    bool (*alerts)(catalog *self, alert **alerts, size_t *count, fault *error);
 };
 
 #endif

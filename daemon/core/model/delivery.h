@@ -38,7 +38,10 @@ typedef struct {
     int64_t dropped; /* in all, before `first` */
     frames frames;   /* consecutive from `first`, with no gaps */
     bool bye;
+    bool wants_session;
     receipt receipt;
+    /* The stored session's description, if that was wanted or has changed. Else its id is 0. */
+    source_info session;
 } delivery;
 
 void delivery_free(delivery *self);

@@ -75,6 +75,15 @@ bool source_name_parse(const char *spelling, source_name *name, fault *error) {
                                  quote(spelling).text);
 }
 
+bool source_filter_parse(const char *spelling, source_name *name, fault *error) {
+    if (!source_name_parse(spelling ? spelling : "last", name, error)) {
+        return false;
+    }
+    return !spelling || (name->kind != NAME_FILE && name->kind != NAME_LAST) ||
+           fail(error, FAULT_USAGE, "give an app, tags or a session's id, not %s",
+                quote(spelling).text);
+}
+
 void source_name_free(source_name *name) {
     tags_free(name->tags, name->tag_count);
     name->tags = NULL;

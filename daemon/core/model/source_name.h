@@ -23,6 +23,8 @@ typedef struct {
 
 bool source_name_is_file(const char *spelling);
 bool source_name_parse(const char *spelling, source_name *name, fault *error);
+/* A name that picks out sessions, and so is no file. Every session fits a null spelling. */
+bool source_filter_parse(const char *spelling, source_name *name, fault *error);
 void source_name_free(source_name *name);
 
 /* Whether a session fits. Every session fits `last`, and none fits a file. */

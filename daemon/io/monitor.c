@@ -1,0 +1,257 @@
+#include "monitor.h"
+
+#include "alert_command.h"
+#include "alert_report.h"
+#include "alerting.h"
+#include "alloc.h"
+#include "clocks.h"
+#include "render.h"
+
+#include <string.h>
+
+enum {
+    /* With a game's 250 ms between batches, a hang is told within half a second. */
+    STEP_US = 200000,
+    RETENTION_US = 60 * 1000000,
+    KEPT_CHANGES = 1024,
+    /* What may wait for a failing store. Later changes are still logged and acted on. */
+    MOST_UNSAVED = 4096,
+};
+
+/* What a reload replaces. */
+typedef struct {
+    alert_rules rules;
+    char *command;
+    int64_t timeout_us;
+    bool is_new;
+} orders;
+
+struct monitor {
+    store *store;
+    uv_thread_t thread;
+    /* These are the thread's own. */
+    alerting *judge;
+    alert_command command;
+    int64_t last_id;
+    int64_t firing[ALERT_KIND_COUNT];
+    alert *unsaved;
+    size_t unsaved_count;
+    size_t published_count; /* of those */
+    int64_t saved_us;
+
+    uv_mutex_t lock; /* for everything below */
+    uv_cond_t woken;
+    bool is_stopping;
+    orders orders;
+    alert changes[KEPT_CHANGES];
+    int64_t change_count;
+    monitor_health health;
+};
+
+static bool parse_rules(const settings *chosen, alert_rules *rules, fault *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < chosen->alerts.count; i++) {
+        ok = alert_rules_add(rules, chosen->alerts.items[i], error);
+    }
+    return ok;
+}
+
+bool monitor_check(const settings *chosen, fault *error) {
+    alert_rules rules = {0};
+    bool ok = parse_rules(chosen, &rules, error) || fail_within(error, "--alert");
+    alert_rules_free(&rules);
+    return ok && (!chosen->alert_command || alert_command_check(chosen->alert_command, error) ||
+                  fail_within(error, "--alert-command"));
+}
+
+static void announce(monitor *self, const alert *changed, log_level level) {
+    buffer line = {0}, json = {0};
+    alert_say(changed, &line);
+    log_line(level, "%s", line.bytes);
+    buffer_free(&line);
+    report *details = report_new();
+    alert_describe(changed, details);
+    render_json(details, &json);
+    report_free(details);
+    alert_command_queue(&self->command, changed->id, json);
+    if (self->unsaved_count < MOST_UNSAVED || self->published_count == 0) {
+        APPEND(self->unsaved, self->unsaved_count, alert_copy(changed));
+    }
+}
+
+static void on_fire(void *context, alert *fired, const causes *study) {
+    monitor *self = context;
+    fired->id = ++self->last_id;
+    fired->fired_unix_us = unix_us();
+    if (study) {
+        alert_diagnose(fired, study);
+    }
+    self->firing[alert_kind_of(fired)]++;
+    announce(self, fired, LEVEL_WARNING);
+}
+
+static void on_resolve(void *context, alert *resolved) {
+    monitor *self = context;
+    resolved->resolved_unix_us = unix_us();
+    self->firing[alert_kind_of(resolved)]--;
+    announce(self, resolved, LEVEL_INFO);
+}
+
+static source *read_session(void *context, int64_t id, fault *error) {
+    phrase digits = phrase_of("%lld", (long long)id);
+    source_name name = {.kind = NAME_ID, .spelling = digits.text, .text = digits.text, .id = id};
+    return store_read(((monitor *)context)->store, &name, error);
+}
+
+/* Followers hear of a change after the store has had it, so that a list and what follows it leave
+ * nothing out. They hear even if the store is failing. */
+static void save_and_publish(monitor *self, int64_t now_us) {
+    bool is_saved = false;
+    if (self->unsaved_count > 0 || now_us - self->saved_us >= RETENTION_US) {
+        fault error;
+        self->saved_us = now_us;
+        is_saved =
+            store_save_alerts(self->store, self->unsaved, self->unsaved_count, unix_us(), &error);
+        if (!is_saved && self->published_count == 0 && self->unsaved_count > 0) {
+            log_line(LEVEL_ERROR, "cannot store alerts: %s; trying again", error.message);
+        }
+    }
+    uv_mutex_lock(&self->lock);
+    while (self->published_count < self->unsaved_count) {
+        alert *slot = &self->changes[self->change_count++ % KEPT_CHANGES];
+        alert_free(slot);
+        *slot = alert_copy(&self->unsaved[self->published_count++]);
+    }
+    memcpy(self->health.firing, self->firing, sizeof self->firing);
+    self->health.command_failures = self->command.failures;
+    uv_mutex_unlock(&self->lock);
+    if (is_saved) {
+        alert_free_all(self->unsaved, self->unsaved_count);
+        self->unsaved = NULL;
+        self->unsaved_count = self->published_count = 0;
+    }
+}
+
+/* Waits for the next step. False once it should stop. */
+static bool await_orders(monitor *self, orders *given) {
+    uv_mutex_lock(&self->lock);
+    if (!self->is_stopping && !self->orders.is_new) {
+        uv_cond_timedwait(&self->woken, &self->lock, STEP_US * UINT64_C(1000));
+    }
+    bool goes_on = !self->is_stopping;
+    if (goes_on) {
+        *given = self->orders;
+        self->orders = (orders){0};
+    }
+    uv_mutex_unlock(&self->lock);
+    return goes_on;
+}
+
+static void run(void *context) {
+    monitor *self = context;
+    for (orders given; await_orders(self, &given);) {
+        if (given.is_new) {
+            free(self->command.line);
+            self->command.line = given.command;
+            self->command.timeout_us = given.timeout_us;
+            alerting_set_rules(self->judge, given.rules);
+        }
+        alerting_step(self->judge, monotonic_us());
+        alert_command_step(&self->command, monotonic_us());
+        save_and_publish(self, monotonic_us());
+    }
+}
+
+static void free_orders(orders *given) {
+    alert_rules_free(&given->rules);
+    free(given->command);
+}
+
+void monitor_reload(monitor *self, const settings *chosen) {
+    fault error;
+    orders given = {.command = chosen->alert_command ? alloc_text(chosen->alert_command) : NULL,
+                    .timeout_us = chosen->alert_timeout_us,
+                    .is_new = true};
+    parse_rules(chosen, &given.rules, &error);
+    uv_mutex_lock(&self->lock);
+    free_orders(&self->orders);
+    self->orders = given;
+    uv_cond_signal(&self->woken);
+    uv_mutex_unlock(&self->lock);
+}
+
+monitor *monitor_start(const daemon_parts *parts, fault *error) {
+    alert *stored;
+    size_t count;
+    int64_t last_id = 0;
+    if (!store_list_alerts(parts->store, &stored, &count, &last_id, error)) {
+        alert_free_all(stored, count);
+        fail_within(error, "cannot read the stored alerts");
+        return NULL;
+    }
+    monitor *self = alloc_zeroed(1, sizeof *self);
+    self->store = parts->store;
+    self->last_id = last_id;
+    self->saved_us = monotonic_us();
+    self->judge =
+        alerting_new((alerting_parts){parts->running, self, read_session, on_fire, on_resolve});
+    for (size_t i = 0; i < count; i++) {
+        if (stored[i].resolved_unix_us == 0) {
+            self->firing[alert_kind_of(&stored[i])]++;
+            alerting_adopt(self->judge, alert_copy(&stored[i]), monotonic_us());
+        }
+    }
+    alert_free_all(stored, count);
+    uv_mutex_init(&self->lock);
+    uv_cond_init(&self->woken);
+    monitor_reload(self, parts->settings);
+    alloc_checked(uv_thread_create(&self->thread, run, self) == 0 ? self : NULL);
+    return self;
+}
+
+void monitor_stop(monitor *self) {
+    uv_mutex_lock(&self->lock);
+    self->is_stopping = true;
+    uv_cond_signal(&self->woken);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->thread);
+}
+
+void monitor_free(monitor *self) {
+    alerting_free(self->judge);
+    alert_command_free(&self->command);
+    alert_free_all(self->unsaved, self->unsaved_count);
+    free_orders(&self->orders);
+    for (size_t i = 0; i < KEPT_CHANGES; i++) {
+        alert_free(&self->changes[i]);
+    }
+    uv_cond_destroy(&self->woken);
+    uv_mutex_destroy(&self->lock);
+    free(self);
+}
+
+int64_t monitor_change_count(monitor *self) {
+    uv_mutex_lock(&self->lock);
+    int64_t count = self->change_count;
+    uv_mutex_unlock(&self->lock);
+    return count;
+}
+
+bool monitor_next_change(monitor *self, int64_t *cursor, alert *change) {
+    uv_mutex_lock(&self->lock);
+    int64_t oldest = self->change_count - KEPT_CHANGES;
+    *cursor = *cursor < oldest ? oldest : *cursor;
+    bool has_change = *cursor < self->change_count;
+    if (has_change) {
+        *change = alert_copy(&self->changes[(*cursor)++ % KEPT_CHANGES]);
+    }
+    uv_mutex_unlock(&self->lock);
+    return has_change;
+}
+
+monitor_health monitor_measure(monitor *self) {
+    uv_mutex_lock(&self->lock);
+    monitor_health health = self->health;
+    uv_mutex_unlock(&self->lock);
+    return health;
+}

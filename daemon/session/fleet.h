@@ -1,0 +1,84 @@
+/* Totals over all sessions, by app, build and server, for Prometheus. They outlive their sessions,
+ * and their memory is bounded whatever games call themselves. It does no locking. */
+#ifndef FRAMEWATCH_FLEET_H
+#define FRAMEWATCH_FLEET_H
+
+#include "causes.h"
+#include "delivery.h"
+#include "wire_limits.h"
+
+/* Stands for every name past a cap. */
+#define FLEET_OVERFLOW "(other)"
+
+enum {
+    FLEET_BOUNDS = 91,
+    FLEET_MOST_PHASES = 24, /* in a group, with the overflow */
+    FLEET_ESCAPE_BYTES = 4, /* the most that a byte of a name takes once it is printable */
+};
+
+/* The upper bound of a bucket; they rise. */
+double fleet_bound_us(size_t bucket);
+
+typedef struct {
+    int64_t buckets[FLEET_BOUNDS + 1]; /* the last has no bound */
+    int64_t count;
+    double sum_us;
+} histogram;
+
+typedef struct {
+    char name[FLEET_ESCAPE_BYTES * WIRE_MAX_NAME_BYTES + 1];
+    double total_us;
+} phase_total;
+
+/* Printable, and empty where the game gave none. */
+typedef struct {
+    char app[FLEET_ESCAPE_BYTES * WIRE_MAX_NAME_BYTES + 1];
+    char build[FLEET_ESCAPE_BYTES * WIRE_MAX_TEXT_BYTES + 1];
+    char server[FLEET_ESCAPE_BYTES * WIRE_MAX_TEXT_BYTES + 1];
+} fleet_labels;
+
+/* Holds no pointer, so a plain copy is a snapshot. Only `frames`, `loading_frames` and `dropped`
+ * take in loading sections. */
+typedef struct {
+    fleet_labels labels;
+    double frames;
+    double loading_frames;
+    double dropped;
+    double hitches;
+    double hitches_by_cause[CAUSE_COUNT];
+    double collections;
+    double pause_us;
+    double losses;
+    double budget_us; /* of the session that joined last */
+    histogram frame_time;
+    histogram busy_time;
+    phase_total phases[FLEET_MOST_PHASES];
+    size_t phase_count;
+    double running; /* sessions */
+    int64_t left_us;
+    /* These two are set only in a snapshot. */
+    double hung;
+    double heap_bytes;
+    size_t position; /* in the fleet */
+} fleet_group;
+
+/* A zeroed one is empty. */
+typedef struct {
+    fleet_group **groups;
+    size_t count;
+} fleet;
+
+/* The group that a session counts in until it leaves. Past `most` groups it shares one with other
+ * servers of its build, and past a quarter more, one with everything else. */
+fleet_group *fleet_join(fleet *self, const source_info *info, size_t most, int64_t now_us);
+void fleet_leave(fleet_group *group, int64_t now_us);
+void fleet_free(fleet *self);
+
+/* Counts the frames that a stored delivery was the first to bring. */
+void fleet_count(fleet_group *group, const delivery *stored, const source_info *info);
+/* Counts the collections, and the hitches' causes, among the window's frames in `range`. It studies
+ * the window only if there may be any. */
+void fleet_explain(fleet_group *group, const frames *window, const source_info *info,
+                   frame_range range);
+
+#endif

@@ -1,0 +1,168 @@
+/* What a session's frames add to its group. */
+#include "fleet.h"
+
+#include "alloc.h"
+#include "memory_use.h"
+#include "window.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* From 1 ms to 1 s no bound is more than a tenth above the last, which is then the most that a
+ * quantile can be out by. They fall on or just above the budgets of 240, 144, 120, 60, 30 and 20
+ * frames a second. */
+#define DECADE(scale)                                                                              \
+    100 * (scale), 110 * (scale), 120 * (scale), 130 * (scale), 140 * (scale), 150 * (scale),      \
+        160 * (scale), 170 * (scale), 185 * (scale), 200 * (scale), 220 * (scale), 240 * (scale),  \
+        260 * (scale), 280 * (scale), 305 * (scale), 335 * (scale), 365 * (scale), 400 * (scale),  \
+        420 * (scale), 460 * (scale), 500 * (scale), 550 * (scale), 600 * (scale), 650 * (scale),  \
+        700 * (scale), 770 * (scale), 840 * (scale), 920 * (scale)
+static const double BOUNDS_US[] = {DECADE(10), DECADE(100), DECADE(1000), 1e6,  1.5e6,
+                                   2e6,        3e6,         5e6,          10e6, 30e6};
+_Static_assert(COUNT_OF(BOUNDS_US) == FLEET_BOUNDS, "FLEET_BOUNDS counts the bounds");
+
+double fleet_bound_us(size_t bucket) {
+    return BOUNDS_US[bucket];
+}
+
+static void observe(histogram *times, double duration_us) {
+    size_t low = 0, high = FLEET_BOUNDS;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (duration_us <= BOUNDS_US[middle]) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    times->buckets[low]++;
+    times->count++;
+    times->sum_us += duration_us;
+}
+
+static phase_total *find_phase(fleet_group *group, const char *name) {
+    for (size_t i = 0; i < group->phase_count; i++) {
+        if (strcmp(group->phases[i].name, name) == 0) {
+            return &group->phases[i];
+        }
+    }
+    return NULL;
+}
+
+static phase_total *phase_for(fleet_group *group, const char *name) {
+    phase_total *found = find_phase(group, name);
+    if (found) {
+        return found;
+    }
+    buffer printable = {0};
+    text_add_printable(&printable, name);
+    const char *label = buffer_text(&printable);
+    if (!find_phase(group, label) && group->phase_count >= FLEET_MOST_PHASES - 1) {
+        label = FLEET_OVERFLOW;
+    }
+    found = find_phase(group, label);
+    if (!found) {
+        found = &group->phases[group->phase_count++];
+        snprintf(found->name, sizeof found->name, "%s", label);
+    }
+    buffer_free(&printable);
+    return found;
+}
+
+static double hitch_us_of(const source_info *info) {
+    return pacing_judge(&(distribution){0}, window_budget_us(info)).hitch_us;
+}
+
+static void count_play(fleet_group *group, const frames *set, size_t first, size_t end,
+                       double hitch_us) {
+    const double *busy_us = frames_values(set, SERIES_BUSY);
+    for (size_t row = first; row < end; row++) {
+        observe(&group->frame_time, set->frame_us[row]);
+        group->hitches += set->frame_us[row] > hitch_us;
+        if (busy_us && is_known(busy_us[row])) {
+            observe(&group->busy_time, busy_us[row]);
+        }
+    }
+    for (size_t i = 0; first < end && i < set->series_count; i++) {
+        if (set->series[i].type == SERIES_PHASE) {
+            phase_total *phase = phase_for(group, set->series[i].name);
+            for (size_t row = first; row < end; row++) {
+                phase->total_us += amount_at(set->series[i].values, row);
+            }
+        }
+    }
+}
+
+void fleet_count(fleet_group *group, const delivery *stored, const source_info *info) {
+    const frames *set = &stored->frames;
+    int64_t first_new = stored->receipt.first_new;
+    double hitch_us = hitch_us_of(info);
+    size_t row = frames_row_of(set, first_new);
+    group->dropped += stored->first > first_new ? (double)(stored->first - first_new) : 0;
+    group->frames += (double)(set->count - row);
+    for (size_t i = 0; i < set->section_count; i++) {
+        size_t first = frames_row_of(set, set->sections[i].range.first);
+        size_t end = frames_row_of(set, set->sections[i].range.end);
+        if (set->sections[i].loading && end > row) {
+            count_play(group, set, row, first, hitch_us);
+            group->loading_frames += (double)(end - (first > row ? first : row));
+            row = end;
+        }
+    }
+    count_play(group, set, row, set->count, hitch_us);
+}
+
+/* A collection shows as a fall, or in a heap that leaves out new objects, as a lone step. */
+static bool heap_hints_at_collection(const double *heap, size_t row) {
+    return heap && row > 1 &&
+           (heap[row] < heap[row - 1] ||
+            (heap[row] > heap[row - 1] && heap[row - 1] == heap[row - 2]));
+}
+
+static bool is_worth_study(const frames *window, const source_info *info, size_t first,
+                           size_t end) {
+    const double *heap = frames_values(window, SERIES_HEAP);
+    double hitch_us = hitch_us_of(info);
+    for (size_t row = first; row < end; row++) {
+        if (window->frame_us[row] > hitch_us || heap_hints_at_collection(heap, row)) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < window->series_count; i++) {
+        const series *column = &window->series[i];
+        bool is_collector = column->type == SERIES_GC_COUNT || column->type == SERIES_GC_PAUSE ||
+                            source_info_role(info, column->type, column->name) == ROLE_GC;
+        for (size_t row = first; is_collector && row < end; row++) {
+            if (column->values[row] > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void fleet_explain(fleet_group *group, const frames *window, const source_info *info,
+                   frame_range range) {
+    size_t first = frames_row_of(window, range.first), end = frames_row_of(window, range.end);
+    if (!is_worth_study(window, info, first, end)) {
+        return;
+    }
+    frames copy = {0};
+    window_copy(window, info, &copy);
+    causes study = causes_study(&copy, window_budget_us(info));
+    for (size_t row = first; row < end; row++) {
+        if (copy.frame_us[row] > study.load.pacing.hitch_us) {
+            group->hitches_by_cause[causes_blame(&study, row).cause]++;
+        }
+    }
+    for (size_t i = 0; i < study.collections.count; i++) {
+        size_t row = study.collections.items[i].row;
+        if (row >= first && row < end) {
+            double pause_us = collection_pause_us(&study, i);
+            group->collections++;
+            group->pause_us += is_known(pause_us) ? pause_us : 0;
+        }
+    }
+    causes_free(&study);
+    frames_free(&copy);
+}
