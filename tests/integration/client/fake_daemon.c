@@ -3,6 +3,7 @@
 #include "wire_keys.h"
 
 #include <endian.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -27,7 +28,6 @@ struct fake_daemon {
     int listener;
     pthread_t thread;
     uint64_t seed;
-    wire_decoder *decoder;
     unsigned char request[REQUEST_ID_BYTES + WIRE_MAX_BATCH_BYTES];
 
     pthread_mutex_t lock;
@@ -136,12 +136,12 @@ static void store(fake_daemon *fake, const wire_batch *batch) {
     snprintf(heard->token, sizeof heard->token, "%.*s", SPREAD(batch->token));
 }
 
-static wire_reply answer(fake_daemon *fake, size_t length) {
+static wire_reply answer(fake_daemon *fake, wire_decoder *decoder, size_t length) {
     wire_batch batch;
     wire_fault error;
     fake->heard.batches++;
-    if (!wire_decode_batch(fake->decoder, fake->request + REQUEST_ID_BYTES,
-                           length - REQUEST_ID_BYTES, &batch, &error)) {
+    if (!wire_decode_batch(decoder, fake->request + REQUEST_ID_BYTES, length - REQUEST_ID_BYTES,
+                           &batch, &error)) {
         APPEND(fake->heard.fault, "%s", error.message);
         return (wire_reply){.status = WIRE_REFUSED};
     }
@@ -203,7 +203,9 @@ static bool serve_request(fake_daemon *fake, int connection) {
         return false;
     }
     pthread_mutex_lock(&fake->lock);
-    wire_reply reply = answer(fake, length);
+    wire_decoder *decoder = wire_decoder_new();
+    wire_reply reply = answer(fake, decoder, length);
+    wire_decoder_free(decoder);
     fake_mood mood = fake->mood;
     bool hangs_up = mood == FAKE_RUDE || (mood == FAKE_FORGETFUL && fake->heard.batches % 2 == 1);
     pthread_mutex_unlock(&fake->lock);
@@ -244,7 +246,6 @@ fake_daemon *fake_new(void) {
     require(fake);
     fake->path = scratch_path(formatted("fake%d", ++serial));
     fake->listener = fake->connection = -1;
-    fake->decoder = wire_decoder_new();
     pthread_mutex_init(&fake->lock, NULL);
     return fake;
 }
@@ -272,7 +273,6 @@ void fake_free(fake_daemon *fake) {
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         free(fake->columns[i].values);
     }
-    wire_decoder_free(fake->decoder);
     free(fake);
 }
 
@@ -322,4 +322,11 @@ const char *fake_section(fake_daemon *fake, int64_t frame) {
     }
     pthread_mutex_unlock(&fake->lock);
     return name;
+}
+
+size_t fake_process_heap_bytes(fake_daemon *fake) {
+    pthread_mutex_lock(&fake->lock);
+    struct mallinfo2 heap = mallinfo2();
+    pthread_mutex_unlock(&fake->lock);
+    return heap.uordblks + heap.hblkhd;
 }

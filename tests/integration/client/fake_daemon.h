@@ -58,4 +58,7 @@ double fake_value(fake_daemon *fake, const char *column, int64_t frame);
 /* The frame's section, with a * before a loading one. */
 const char *fake_section(fake_daemon *fake, int64_t frame);
 
+/* What this process has allocated, at a moment when the fake is decoding nothing. */
+size_t fake_process_heap_bytes(fake_daemon *fake);
+
 #endif

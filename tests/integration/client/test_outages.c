@@ -1,8 +1,6 @@
 /* Whatever the daemon does, each frame is stored once or counted as dropped. */
 #include "game_rig.h"
 
-#include <malloc.h>
-
 static uint64_t duration_of(int64_t frame) {
     return 1000 + (uint64_t)frame * 7 % 9000;
 }
@@ -147,11 +145,6 @@ TEST(refused_frames_are_dropped_counted_and_explained_once) {
     rig_close(&rig);
 }
 
-static size_t allocated_bytes(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
-
 /* A request in flight may be held twice by nng. That fw_close returns at all is the other check. */
 TEST(no_daemon_makes_the_client_grow_or_holds_up_fw_close) {
     const fake_mood moods[] = {FAKE_FROZEN, FAKE_SLOW, FAKE_NONSENSE};
@@ -160,12 +153,12 @@ TEST(no_daemon_makes_the_client_grow_or_holds_up_fw_close) {
         play(&rig, 2);
         rig_flush(&rig);
         fake_set_mood(rig.daemon, moods[i]);
-        size_t before = allocated_bytes();
+        size_t before = fake_process_heap_bytes(rig.daemon);
         for (int round = 0; round < 10; round++) {
             play(&rig, 100000);
             fw_flush(rig.fw, 30);
         }
-        assert_true(allocated_bytes() < before + 2 * WIRE_MAX_BATCH_BYTES);
+        assert_true(fake_process_heap_bytes(rig.daemon) < before + 2 * WIRE_MAX_BATCH_BYTES);
         rig_close(&rig);
     }
 }
