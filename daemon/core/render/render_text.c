@@ -3,13 +3,26 @@
 #include "alloc.h"
 #include "text_table.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
     LINE_WIDTH = 80,
+    LONGEST_UNBROKEN = 24,
 };
 
 static void add_parts(const report *shown, buffer *out);
+
+/* A figure stays with the words on both sides of it, as in "every 30 frames" or "P99 48 ms". */
+static char *end_of_unbroken(char *word) {
+    char *end = word + strcspn(word, " ");
+    while (end > word && *end == ' ' && end - word < LONGEST_UNBROKEN &&
+           (isdigit((unsigned char)end[-1]) ||
+            (isalpha((unsigned char)end[-1]) && isdigit((unsigned char)end[1])))) {
+        end += 1 + strcspn(end + 1, " ");
+    }
+    return end;
+}
 
 /* Appends printable text that starts at column `indent`, breaking its lines at spaces. */
 static void add_wrapped(char *text, size_t indent, buffer *out) {
@@ -17,12 +30,7 @@ static void add_wrapped(char *text, size_t indent, buffer *out) {
     while (*text) {
         size_t spaces = strspn(text, " ");
         char *word = text + spaces;
-        text = word + strcspn(word, " ");
-        /* A figure stays with its unit. */
-        if (text > word && text[-1] >= '0' && text[-1] <= '9' && *text == ' ' &&
-            strcspn(text + 1, " ,.;)/") <= 2) {
-            text += 1 + strcspn(text + 1, " ");
-        }
+        text = end_of_unbroken(word);
         char saved = *text;
         *text = '\0';
         size_t width = text_width(word);

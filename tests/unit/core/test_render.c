@@ -78,6 +78,16 @@ TEST(no_control_character_of_a_name_is_written_raw) {
     report_free(out);
 }
 
+TEST(a_line_never_breaks_beside_a_figure) {
+    for (int lead = 40; lead < 80; lead++) {
+        report *out = report_new();
+        report_say(out, NULL, "", "%0*d, once every 30 frames, with P99 12.8 ms.", lead, 0);
+        assert_contains(rendered(out, render_text), "every 30 frames");
+        assert_contains(rendered(out, render_text), "P99 12.8 ms");
+        report_free(out);
+    }
+}
+
 TEST(wide_characters_keep_columns_aligned) {
     static const table_column COLUMNS[] = {{NULL, "app"}, {NULL, "id"}};
     report *out = report_new();
@@ -103,6 +113,7 @@ int main(void) {
         cmocka_unit_test(a_page_says_where_the_next_starts),
         cmocka_unit_test(json_is_one_line_and_unknown_is_null),
         cmocka_unit_test(no_control_character_of_a_name_is_written_raw),
+        cmocka_unit_test(a_line_never_breaks_beside_a_figure),
         cmocka_unit_test(wide_characters_keep_columns_aligned),
         cmocka_unit_test(values_are_written_in_their_units),
     };
