@@ -103,6 +103,16 @@ static void render(const game *self, uint64_t frame) {
     fw_end(self->fw, self->render);
 }
 
+/* Sizing differs a little from one start to the next. Planning with what is left of a fixed slice
+ * hides that, so two recordings differ only by what their scenes do. */
+static void plan_ahead(const game *self, uint64_t frame_start_ns) {
+    fw_begin(self->fw, self->update);
+    while ((double)(fw_now_ns() - frame_start_ns) / 1e6 < self->options.scene->slice_ms) {
+        world_plan_paths(1);
+    }
+    fw_end(self->fw, self->update);
+}
+
 static void print_hud(const game *self) {
     char text[FW_HUD_TEXT_BYTES];
     if (fw_hud_text(self->fw, text, sizeof text) > 0) {
@@ -131,6 +141,7 @@ static void play(game *self) {
         if (!self->options.scene->server) {
             render(self, frame);
         }
+        plan_ahead(self, now_ns);
         objects_report(self->fw, self->options.heap);
         if (now_ns - hud_ns >= HUD_INTERVAL_NS) {
             hud_ns = now_ns;

@@ -2,9 +2,9 @@
 
 const scene scenes[] = {
     {"coins", "each coin allocates 800 particles, and the collector stutters", .collection_ms = 40,
-     .coins = true},
+     .slice_ms = 6, .coins = true},
     {"coins-pooled", "the same, mended with a pool of particles", .collection_ms = 40,
-     .coins = true, .pooled = true},
+     .slice_ms = 6, .coins = true, .pooled = true},
     {"render", "too many draw calls", .scenery_ms = 36},
     {"render-thread", "the same on a render thread, one frame behind", .scenery_ms = 36,
      .render_thread = true},

@@ -13,6 +13,7 @@ typedef struct {
     double crowd_ms;   /* collisions, at the crowd's largest */
     double scenery_ms; /* drawing, where the scenery is thickest */
     double replan_ms;  /* path finding, once in REPLAN_FRAMES */
+    double slice_ms;   /* path finding fills each frame up to this */
     bool coins;
     bool pooled;
     bool leaks;
