@@ -12,9 +12,9 @@ enum {
 static const double REACH_IN_ERRORS = 2.326;
 /* The bootstrap is only approximate, so it spends only this much of its false alarms. */
 static const double BOOTSTRAP_SHARE = 0.4;
-/* The cut with the fewest blocks is so rough that only runs shorter than this use it. In longer
- * ones the cut before it already has blocks of two seconds. */
-static const double SHORT_RUN_FRAMES = 2000;
+/* The cut with the fewest blocks is so rough that it is used only where the error has grown this
+ * much with the length of the blocks, which shows that the frames' memory is longer still. */
+static const double STILL_GROWING = 1.3;
 /* An interval that leaves room for a worsening this large, or twice the threshold, says nothing. */
 static const double LARGE_CHANGE = 0.25;
 
@@ -24,9 +24,13 @@ static double mean_of(const figure *side) {
 
 /* Blocks that are shorter than the frames' memory understate the error, so the widest cut counts.
  */
-static uncertainty within_runs(const figure *base, const figure *changed, size_t cuts) {
+static uncertainty within_runs(const figure *base, const figure *changed) {
     uncertainty widest = {.block_degrees = MOST_BLOCKS - 1};
-    for (size_t cut = 0; cut < cuts; cut++) {
+    double first_width = 0;
+    for (size_t cut = 0; cut < CUTS; cut++) {
+        if (cut + 1 == CUTS && widest.below + widest.above <= STILL_GROWING * first_width) {
+            break;
+        }
         double errors[REPLICATES];
         for (size_t i = 0; i < REPLICATES; i++) {
             errors[i] = changed->total->errors[cut][i] / (double)changed->run_count -
@@ -36,7 +40,8 @@ static uncertainty within_runs(const figure *base, const figure *changed, size_t
         double scale = sqrt(blocks / (blocks - 1)) / REACH_IN_ERRORS;
         double below = -scale * percentile_of(errors, REPLICATES, REACH_PERCENT);
         double above = scale * percentile_of(errors, REPLICATES, 100 - REACH_PERCENT);
-        if (below + above > widest.below + widest.above) {
+        first_width = cut == 0 ? below + above : first_width;
+        if (below + above > widest.below + widest.above || cut + 1 == CUTS) {
             widest.block_degrees = blocks_in_cut(cut) - 1;
         }
         widest.below = fmax(widest.below, below);
@@ -86,19 +91,13 @@ static void add_between_runs(const pairing *pair, const pairing *pool, size_t po
     spread->run_degrees = pooled.degrees;
 }
 
-static double frames_a_run(const run_group *group) {
-    return (double)group->frame_count / (double)group->run_count;
-}
-
 static void add_change(pairing *pair, const figure *which, const pairing *pool, size_t pool_count) {
     const figure *base = run_group_find(pair->base, which->name);
     const figure *changed = run_group_find(pair->changed, which->name);
     change found = {.figure = which, .base = mean_of(base), .changed = mean_of(changed)};
     if (base && changed) {
-        bool is_short =
-            fmin(frames_a_run(pair->base), frames_a_run(pair->changed)) < SHORT_RUN_FRAMES;
         found.gates = base->gates || changed->gates;
-        found.spread = within_runs(base, changed, is_short ? CUTS : CUTS - 1);
+        found.spread = within_runs(base, changed);
         add_between_runs(pair, pool, pool_count, base, changed, &found.spread);
     }
     APPEND(pair->changes, pair->change_count, found);

@@ -20,6 +20,10 @@ static const struct {
 
 /* A difference as text shows it. It may borrow `room`. */
 static value shown_difference(const change *one, double difference, phrase *room) {
+    /* An amount cannot fall by more than all of it, though the interval's method allows that. */
+    if (one->base >= 0 && one->changed >= 0 && difference < -one->base) {
+        difference = -one->base;
+    }
     double reach = fmax(fabs(one->low), fabs(one->high));
     if (reach == 0 || reach < MOST_SHOWN_SHARE * fabs(one->base) || !is_known(difference)) {
         return value_number(difference == 0 ? 0 : change_share(one, difference), UNIT_CHANGE);

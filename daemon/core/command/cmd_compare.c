@@ -229,8 +229,10 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
     exit_status status = status_of(self, index);
     verdict overall = self->overall.verdict;
     buffer reason = {0};
-    if (self->by && self->count > 1 && status != EXIT_INCONCLUSIVE &&
-        (overall == VERDICT_WORSE || (status == EXIT_OK && overall >= told->verdict))) {
+    /* The average speaks where no cell stands out, or where most of them do. */
+    bool is_widespread = status == EXIT_OK || 2 * (others + 1) > self->count;
+    if (self->by && self->count > 1 && status != EXIT_INCONCLUSIVE && is_widespread &&
+        overall >= told->verdict) {
         told = &self->overall;
         status = overall == VERDICT_WORSE ? EXIT_FAILED_CHECK : EXIT_OK;
         buffer_add_text(&reason, "over all cells, ");

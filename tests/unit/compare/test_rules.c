@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "alloc.h"
+#include "invocation.h"
 #include "rule.h"
 
 static rule_outcome outcome_of(const char *text, value found) {
@@ -94,6 +95,16 @@ TEST(a_bad_rule_says_what_is_wrong) {
     }
 }
 
+TEST(the_handler_that_the_daemon_runs_opens_no_file_of_rules) {
+    invocation call;
+    fault error;
+    require(invocation_parse((const char *[]){"check", "last", "--rules", "ci.rules"}, 4, &call,
+                             &error));
+    assert_false(call.command->run(&call, NULL, NULL, &error));
+    assert_int_equal(error.code, FAULT_DENIED);
+    invocation_free(&call);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_comparison_holds_on_its_own_side_of_the_limit),
@@ -101,6 +112,7 @@ int main(void) {
         cmocka_unit_test(words_and_flags_are_compared_for_equality),
         cmocka_unit_test(a_caller_can_take_the_text_after_a_rule),
         cmocka_unit_test(a_bad_rule_says_what_is_wrong),
+        cmocka_unit_test(the_handler_that_the_daemon_runs_opens_no_file_of_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
