@@ -9,6 +9,7 @@
 #include <time.h>
 
 void bench_absent(void);
+void bench_cells(void);
 void bench_clock(void);
 void bench_compare(void);
 void bench_files(void);

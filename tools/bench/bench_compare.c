@@ -3,8 +3,8 @@
 #include "simulation.h"
 
 enum {
-    RUNS = 40,
-    PARTNERS = 10,
+    RUNS = 50,
+    PARTNERS = 20,
     CELL_TRIALS = 100,
 };
 
@@ -19,17 +19,11 @@ static void rate_single_runs(bool bare, uint64_t *seed) {
            RUNS * PARTNERS, "trace", "same", "10% slower", "1% hitches");
     double most_alarms = 0, least_caught = 100;
     for (const trace *each = traces; each < traces + STEADY_TRACES; each++) {
-        double same = 100 * regression_rate(each, (mishap){0}, RUNS, PARTNERS, seed);
-        double slower =
-            100 * regression_rate(each, (mishap){.slowdown = 0.1}, RUNS, PARTNERS, seed);
-        double hitching =
-            each->is_healthy
-                ? 100 * regression_rate(each, (mishap){.hitch_share = 0.01}, RUNS, PARTNERS, seed)
-                : UNKNOWN;
-        printf("%-20s %6.1f %10.1f %10s\n", each->name.text, same, slower,
-               each->is_healthy ? phrase_of("%.1f", hitching).text : "-");
-        most_alarms = fmax(most_alarms, same);
-        least_caught = fmin(least_caught, fmin(slower, hitching));
+        regression_rates rates = simulate_comparisons(each, RUNS, PARTNERS, seed);
+        printf("%-20s %6.1f %10.1f %10s\n", each->name.text, rates.same, rates.slower,
+               each->is_healthy ? phrase_of("%.1f", rates.hitching).text : "-");
+        most_alarms = fmax(most_alarms, rates.same);
+        least_caught = fmin(least_caught, fmin(rates.slower, rates.hitching));
     }
     target_at_most("false alarms on the worst trace, %", most_alarms, MOST_WRONG_PERCENT);
     target_at_most("misses on the worst trace, %", 100 - least_caught, MOST_WRONG_PERCENT);
@@ -37,16 +31,17 @@ static void rate_single_runs(bool bare, uint64_t *seed) {
 }
 
 /* Each trace is a cell. */
-static void rate_cells(uint64_t *seed) {
+void bench_cells(void) {
+    uint64_t seed = 1;
     trace traces[STEADY_TRACES];
     traces_load(traces, true);
     int alarms = 0, caught_in_all = 0, caught_in_one = 0;
     for (size_t trial = 0; trial < CELL_TRIALS; trial++) {
         run_group base[STEADY_TRACES], same[STEADY_TRACES], slower[STEADY_TRACES];
         for (size_t i = 0; i < STEADY_TRACES; i++) {
-            base[i] = simulate_runs(&traces[i], (mishap){0, 0, RUN_NOISE}, RUNS_IN_CELL, seed);
-            same[i] = simulate_runs(&traces[i], (mishap){0, 0, RUN_NOISE}, RUNS_IN_CELL, seed);
-            slower[i] = simulate_runs(&traces[i], (mishap){0.1, 0, RUN_NOISE}, RUNS_IN_CELL, seed);
+            base[i] = simulate_runs(&traces[i], (mishap){0, 0, RUN_NOISE}, RUNS_IN_CELL, &seed);
+            same[i] = simulate_runs(&traces[i], (mishap){0, 0, RUN_NOISE}, RUNS_IN_CELL, &seed);
+            slower[i] = simulate_runs(&traces[i], (mishap){0.1, 0, RUN_NOISE}, RUNS_IN_CELL, &seed);
         }
         run_group one_slower[STEADY_TRACES];
         memcpy(one_slower, same, sizeof same);
@@ -71,5 +66,4 @@ void bench_compare(void) {
     uint64_t seed = 1;
     rate_single_runs(true, &seed);
     rate_single_runs(false, &seed);
-    rate_cells(&seed);
 }

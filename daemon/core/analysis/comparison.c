@@ -7,7 +7,7 @@
 /* The replicates' reach is read at their 1st and 99th percentiles. A standard deviation would miss
  * the one replicate in fifty in which P99 falls off a cliff, or a rare event is absent. */
 enum {
-    REACH_PERCENT = 1
+    REACH_RANK = REPLICATES / 100
 };
 static const double REACH_IN_ERRORS = 2.326;
 /* The bootstrap is only approximate, so it spends only this much of its false alarms. */
@@ -20,6 +20,18 @@ static const double LARGE_CHANGE = 0.25;
 
 static double mean_of(const figure *side) {
     return side ? side->total->value / (double)side->run_count : UNKNOWN;
+}
+
+/* How far the errors reach upwards, or with a sign of -1 downwards. */
+static double reach_of(const double *errors, double sign) {
+    double furthest[REACH_RANK] = {0}; /* rising */
+    for (size_t i = 0; i < REPLICATES; i++) {
+        for (size_t at = 0; at < REACH_RANK && sign * errors[i] > furthest[at]; at++) {
+            furthest[at > 0 ? at - 1 : 0] = furthest[at];
+            furthest[at] = sign * errors[i];
+        }
+    }
+    return furthest[0];
 }
 
 /* Blocks that are shorter than the frames' memory understate the error, so the widest cut counts.
@@ -38,8 +50,7 @@ static uncertainty within_runs(const figure *base, const figure *changed) {
         }
         double blocks = (double)blocks_in_cut(cut);
         double scale = sqrt(blocks / (blocks - 1)) / REACH_IN_ERRORS;
-        double below = -scale * percentile_of(errors, REPLICATES, REACH_PERCENT);
-        double above = scale * percentile_of(errors, REPLICATES, 100 - REACH_PERCENT);
+        double below = scale * reach_of(errors, -1), above = scale * reach_of(errors, 1);
         first_width = cut == 0 ? below + above : first_width;
         if (below + above > widest.below + widest.above || cut + 1 == CUTS) {
             widest.block_degrees = blocks_in_cut(cut) - 1;

@@ -90,7 +90,7 @@ static const char *find_problem(const contest *self, size_t index, buffer *why) 
     }
     if (pair->verdict == VERDICT_UNKNOWN) {
         buffer_add_text(why, "the runs vary too much to rule out a large regression. Record more "
-                             "of them, or longer ones.");
+                             "or longer ones, or compare like with like using --by.");
         return "too little data";
     }
     return NULL;

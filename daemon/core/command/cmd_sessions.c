@@ -124,7 +124,7 @@ static bool run_sessions(const invocation *call, catalog *sources, report *out, 
     survey found;
     bool ok = survey_take(&found, call, sources, error);
     if (ok) {
-        by ? survey_show_groups(&found, by, out) : list_sessions(&found, page, is_sorted, out);
+        by ? survey_show_groups(&found, call, out) : list_sessions(&found, page, is_sorted, out);
         if (found.row_count == 0) {
             say_why_none(call, &found, out);
         }

@@ -21,14 +21,15 @@ typedef struct {
     catalog *sources;
     block_draws *draws;
     size_t side;
+    words by;
+    bool *is_tag_seen; /* for each of those */
     report *out;
 } reading;
 
 static cell *cell_for(reading *state, const query *run, fault *error) {
     compare_sides *all = state->all;
     buffer name = {0};
-    const char *by = invocation_flag(state->call, "by");
-    tags_name_group(&run->source->info, by, &name);
+    tags_name_group(&run->source->info, state->by, &name);
     size_t at = 0;
     while (at < all->cell_count && strverscmp(all->cells[at].name, buffer_text(&name)) < 0) {
         at++;
@@ -45,7 +46,7 @@ static cell *cell_for(reading *state, const query *run, fault *error) {
                                 {0},
                                 run->budget_us,
                                 alloc_zeroed(all->side_count, sizeof(cell_side))};
-        tags_label_group(&run->source->info, by, &all->cells[at].label);
+        tags_label_group(&run->source->info, state->by, &all->cells[at].label);
     }
     buffer_free(&name);
     return ok ? &all->cells[at] : NULL;
@@ -125,6 +126,9 @@ static bool read_run(reading *state, const char *spelling, fault *error) {
             side->other_budget_us = run.budget_us;
         }
         remember_device(&run.source->info, side);
+        for (size_t i = 0; i < state->by.count; i++) {
+            state->is_tag_seen[i] |= source_info_tag(&run.source->info, state->by.items[i]) != NULL;
+        }
         count_run(&run, &all->sides[state->side]);
         copy_notes(&run, state->out);
     }
@@ -214,7 +218,9 @@ bool compare_sides_read(compare_sides *self, const invocation *call, catalog *so
     }
     self->side_count = count;
     self->sides = alloc_zeroed(count, sizeof *self->sides);
-    reading state = {self, call, sources, block_draws_new(), 0, out};
+    reading state = {self, call, sources, block_draws_new(), 0, invocation_list(call, "by"),
+                     NULL, out};
+    state.is_tag_seen = alloc_zeroed(state.by.count, sizeof *state.is_tag_seen);
     bool is_separated = count < call->operand_count, ok = true;
     for (size_t at = 0; ok && state.side < count; state.side++, at += is_separated) {
         size_t first = at;
@@ -223,6 +229,14 @@ bool compare_sides_read(compare_sides *self, const invocation *call, catalog *so
         } while (ok && is_separated && at < call->operand_count && !is_separator(call, at));
         name_side(&state, call->operands[first], at - first);
     }
+    for (size_t i = 0; ok && i < state.by.count; i++) {
+        ok =
+            state.is_tag_seen[i] ||
+            fail(error, FAULT_NOT_FOUND, "--by: no run has the tag %s; 'sessions' shows their tags",
+                 quote(state.by.items[i]).text);
+    }
+    free(state.is_tag_seen);
+    words_free(&state.by);
     free(state.draws);
     return ok;
 }

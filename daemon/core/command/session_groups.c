@@ -29,11 +29,10 @@ static bool in_one_lane(const group *a, const group *b) {
     return strcmp(buffer_text(&a->lane), buffer_text(&b->lane)) == 0;
 }
 
-static group *group_for(groups *all, const source_info *info, const char *by, size_t metric_count) {
+static group *group_for(groups *all, const source_info *info, words by, size_t metric_count) {
     group made = {.first = info};
-    const char *comma = strchr(by, ',');
     tags_name_group(info, by, &made.name);
-    tags_name_group(info, comma ? comma + 1 : NULL, &made.lane);
+    tags_name_group(info, (words){.items = by.items + 1, .count = by.count - 1}, &made.lane);
     size_t at = all->count;
     for (size_t i = 0; i < all->count; i++) {
         if (strcmp(all->items[i].name.bytes, made.name.bytes) == 0) {
@@ -71,8 +70,8 @@ static double worsening(const spread *before, const spread *after) {
     if (before->count == 0 || after->count == 0) {
         return 0;
     }
-    bool is_apart = after->unit == UNIT_FPS ? after->highest < before->lowest
-                                            : after->lowest > before->highest;
+    bool is_apart =
+        after->unit == UNIT_FPS ? after->highest < before->lowest : after->lowest > before->highest;
     return is_apart ? fabs(change_from(before, after)) : 0;
 }
 
@@ -90,10 +89,13 @@ static const group *worst_step(const groups *all) {
     return worst;
 }
 
-static table *start_table(const survey *self, const char *by, report *out) {
-    const table_column fixed[] = {{"name", NULL},         {NULL, by},
-                                  {"runs", "runs"},       {self->metrics[0], self->metrics[0]},
-                                  {"lowest", "lowest"},   {"highest", "highest"},
+static table *start_table(const survey *self, const char *heading, report *out) {
+    const table_column fixed[] = {{"name", NULL},
+                                  {NULL, heading},
+                                  {"runs", "runs"},
+                                  {self->metrics[0], self->metrics[0]},
+                                  {"lowest", "lowest"},
+                                  {"highest", "highest"},
                                   {"relative_change", "change"}};
     size_t count = COUNT_OF(fixed);
     table_column *columns = alloc_zeroed(count + self->metric_count, sizeof *columns);
@@ -106,7 +108,7 @@ static table *start_table(const survey *self, const char *by, report *out) {
     return rows;
 }
 
-static void add_row(table *rows, const group *one, const group *before, const char *by) {
+static void add_row(table *rows, const group *one, const group *before, words by) {
     const spread *first = one->spreads;
     buffer label = {0};
     tags_label_group(one->first, by, &label);
@@ -127,7 +129,8 @@ static void add_row(table *rows, const group *one, const group *before, const ch
     buffer_free(&label);
 }
 
-void survey_show_groups(const survey *self, const char *by, report *out) {
+void survey_show_groups(const survey *self, const invocation *call, report *out) {
+    words by = invocation_list(call, "by");
     groups all = {0};
     for (size_t row = 0; row < self->row_count; row++) {
         group *into = group_for(&all, self->rows[row].info, by, self->metric_count);
@@ -136,7 +139,7 @@ void survey_show_groups(const survey *self, const char *by, report *out) {
             add_value(&into->spreads[i], self->rows[row].values[i]);
         }
     }
-    table *rows = start_table(self, by, out);
+    table *rows = start_table(self, invocation_flag(call, "by"), out);
     for (size_t i = 0; i < all.count; i++) {
         const group *one = &all.items[i];
         add_row(rows, one, i > 0 && in_one_lane(one - 1, one) ? one - 1 : NULL, by);
@@ -145,11 +148,10 @@ void survey_show_groups(const survey *self, const char *by, report *out) {
     report_field(out, "worst_step", NULL, value_text(worst ? worst->name.bytes : NULL));
     if (worst) {
         report_break(out);
-        report_say(out, NULL, "", "%s worsened most at %s, from %s to %s. To test it: compare %s %s",
-                   self->metrics[0], worst->name.bytes,
-                   value_phrase(mean_value(worst[-1].spreads)).text,
-                   value_phrase(mean_value(worst->spreads)).text, worst[-1].name.bytes,
-                   worst->name.bytes);
+        report_say(
+            out, NULL, "", "%s worsened most at %s, from %s to %s. To test it: compare %s %s",
+            self->metrics[0], worst->name.bytes, value_phrase(mean_value(worst[-1].spreads)).text,
+            value_phrase(mean_value(worst->spreads)).text, worst[-1].name.bytes, worst->name.bytes);
     }
     for (size_t i = 0; i < all.count; i++) {
         buffer_free(&all.items[i].name);
@@ -157,4 +159,5 @@ void survey_show_groups(const survey *self, const char *by, report *out) {
         free(all.items[i].spreads);
     }
     free(all.items);
+    words_free(&by);
 }

@@ -2,8 +2,6 @@
 
 #include "alloc.h"
 
-#include <string.h>
-
 static bool find_newest(catalog *sources, const source_name *name, session_set *set, fault *error) {
     source *newest = sources->open(sources, name, &(file_options){0}, error);
     if (!newest) {
@@ -59,23 +57,16 @@ void tags_as_text(const source_info *info, buffer *out) {
     }
 }
 
-static void add_group(const source_info *info, const char *names, bool as_label, buffer *out) {
-    char *list = names ? alloc_text(names) : NULL;
-    for (char *rest = list, *name; (name = strsep(&rest, ","));) {
-        const char *found = source_info_tag(info, name);
-        if (as_label) {
-            buffer_printf(out, "%s%s", found ? found : "(none)", rest ? ", " : "");
-        } else {
-            buffer_printf(out, "%s=%s%s", name, found ? found : "", rest ? "," : "");
-        }
+void tags_name_group(const source_info *info, words names, buffer *out) {
+    for (size_t i = 0; i < names.count; i++) {
+        const char *found = source_info_tag(info, names.items[i]);
+        buffer_printf(out, "%s%s=%s", i > 0 ? "," : "", names.items[i], found ? found : "");
     }
-    free(list);
 }
 
-void tags_name_group(const source_info *info, const char *names, buffer *out) {
-    add_group(info, names, false, out);
-}
-
-void tags_label_group(const source_info *info, const char *names, buffer *out) {
-    add_group(info, names, true, out);
+void tags_label_group(const source_info *info, words names, buffer *out) {
+    for (size_t i = 0; i < names.count; i++) {
+        const char *found = source_info_tag(info, names.items[i]);
+        buffer_printf(out, "%s%s", i > 0 ? ", " : "", found ? found : "(none)");
+    }
 }

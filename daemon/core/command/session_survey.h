@@ -23,7 +23,7 @@ typedef struct {
 bool survey_take(survey *self, const invocation *call, catalog *sources, fault *error);
 void survey_free(survey *self);
 
-/* `groups`: the metrics by the tags in `by`, and where the first of them got worse. */
-void survey_show_groups(const survey *self, const char *by, report *out);
+/* `groups`: the metrics by the tags of --by, and where the first of them got worse. */
+void survey_show_groups(const survey *self, const invocation *call, report *out);
 
 #endif

@@ -38,6 +38,7 @@ TEST(cells_compare_like_with_like) {
     assert_true(json_is_false(json_object_get(desk, "regression")));
     assert_near(number_at(desk, "detectable"), 0.05, 1e-9);
     assert_near(number_at(desk, "new_runs"), 2, 0);
+    verdict_json(&server, 2, ARGS("compare", "build=1.9", "build=1.10", "--by", "devcie"));
     assert_contains(text_at(reply, "summary"), "in device=phone, render is 2.0 ms slower");
 }
 

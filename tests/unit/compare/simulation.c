@@ -110,19 +110,36 @@ bool cells_regress(const run_group *base, const run_group *changed, size_t count
     return regressed;
 }
 
-double regression_rate(const trace *from, mishap added, size_t count, size_t partners,
-                       uint64_t *seed) {
-    run_group *runs = alloc_zeroed(2 * count, sizeof *runs);
-    for (size_t i = 0; i < 2 * count; i++) {
-        runs[i] = simulate_runs(from, i < count ? (mishap){0} : added, 1, seed);
-    }
+static double regression_percent(const trace *from, mishap added, const run_group *plain,
+                                 size_t count, size_t partners, uint64_t *seed) {
     size_t regressions = 0;
-    for (size_t i = 0; i < count * partners; i++) {
-        regressions += cells_regress(&runs[i % count], &runs[count + (i + i / count) % count], 1);
+    for (size_t i = 0; i < count; i++) {
+        run_group run = simulate_runs(from, added, 1, seed);
+        for (size_t partner = 0; partner < partners; partner++) {
+            regressions += cells_regress(&plain[(i + partner) % count], &run, 1);
+        }
+        run_group_free(&run);
     }
-    for (size_t i = 0; i < 2 * count; i++) {
-        run_group_free(&runs[i]);
+    return 100 * (double)regressions / (double)(count * partners);
+}
+
+regression_rates simulate_comparisons(const trace *from, size_t count, size_t partners,
+                                      uint64_t *seed) {
+    run_group *plain = alloc_zeroed(count, sizeof *plain);
+    for (size_t i = 0; i < count; i++) {
+        plain[i] = simulate_runs(from, (mishap){0}, 1, seed);
     }
-    free(runs);
-    return (double)regressions / (double)(count * partners);
+    regression_rates rates = {.hitching = UNKNOWN};
+    rates.same = regression_percent(from, (mishap){0}, plain, count, partners, seed);
+    rates.slower =
+        regression_percent(from, (mishap){.slowdown = 0.1}, plain, count, partners, seed);
+    if (from->is_healthy) {
+        rates.hitching =
+            regression_percent(from, (mishap){.hitch_share = 0.01}, plain, count, partners, seed);
+    }
+    for (size_t i = 0; i < count; i++) {
+        run_group_free(&plain[i]);
+    }
+    free(plain);
+    return rates;
 }

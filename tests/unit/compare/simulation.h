@@ -33,10 +33,16 @@ typedef struct {
 /* A side of `count` runs. */
 run_group simulate_runs(const trace *from, mishap added, size_t count, uint64_t *seed);
 
-/* The share of regressions between `count` plain runs and as many with the mishap. Each plain run
- * meets `partners` of the others. */
-double regression_rate(const trace *from, mishap added, size_t count, size_t partners,
-                       uint64_t *seed);
+/* Percentages of comparisons of one run with one that are called a regression. */
+typedef struct {
+    double same;
+    double slower;   /* by 10% */
+    double hitching; /* in 1% of frames; unknown unless the trace is healthy */
+} regression_rates;
+
+/* Draws `count` runs of each kind, and sets each against `partners` of as many plain runs. */
+regression_rates simulate_comparisons(const trace *from, size_t count, size_t partners,
+                                      uint64_t *seed);
 
 /* Whether cells of these sides are a regression, in any cell or over all. */
 bool cells_regress(const run_group *base, const run_group *changed, size_t count);

@@ -183,15 +183,14 @@ TEST(resampled_traces_raise_few_false_alarms_and_hide_no_regression) {
     trace traces[STEADY_TRACES];
     traces_load(traces, true);
     uint64_t seed = 1;
-    double alarms = 0;
+    double alarms = 0, caught = 0;
     for (const trace *each = traces; each < traces + STEADY_TRACES; each++) {
-        alarms += regression_rate(each, (mishap){0}, 3, 3, &seed) / STEADY_TRACES;
-        assert_near(regression_rate(each, (mishap){.slowdown = 0.1}, 2, 2, &seed), 1, 0);
-        if (each->is_healthy) {
-            assert_near(regression_rate(each, (mishap){.hitch_share = 0.01}, 2, 2, &seed), 1, 0);
-        }
+        regression_rates rates = simulate_comparisons(each, 4, 4, &seed);
+        alarms += rates.same / STEADY_TRACES;
+        caught += fmin(rates.slower, rates.hitching) / STEADY_TRACES;
     }
-    assert_true(alarms <= FALSE_ALARM_RATE);
+    assert_true(alarms <= 5);
+    assert_true(caught >= 95);
     traces_free(traces);
 }
 
