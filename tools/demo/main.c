@@ -141,7 +141,9 @@ static void play(game *self) {
         if (!self->options.scene->server) {
             render(self, frame);
         }
-        plan_ahead(self, now_ns);
+        if (self->options.scene->slice_ms > 0) {
+            plan_ahead(self, now_ns);
+        }
         objects_report(self->fw, self->options.heap);
         if (now_ns - hud_ns >= HUD_INTERVAL_NS) {
             hud_ns = now_ns;

@@ -190,13 +190,6 @@ static const definition STUDY_METRICS[] = {
     {"floor_last_bytes", UNIT_BYTES, FACT(floor.last_bytes)},
     {"floor_bytes_per_s", UNIT_BYTES_PER_S, FACT(floor.bytes_per_s)},
     {"time_to_limit_s", UNIT_SECONDS, FACT(floor.us_to_limit)},
-    {"hitches.gc", UNIT_COUNT, hitches_of_cause, CAUSE_GC},
-    {"hitches.render", UNIT_COUNT, hitches_of_cause, CAUSE_RENDER},
-    {"hitches.logic", UNIT_COUNT, hitches_of_cause, CAUSE_LOGIC},
-    {"hitches.physics", UNIT_COUNT, hitches_of_cause, CAUSE_PHYSICS},
-    {"hitches.gpu", UNIT_COUNT, hitches_of_cause, CAUSE_GPU},
-    {"hitches.io", UNIT_COUNT, hitches_of_cause, CAUSE_IO},
-    {"hitches.other", UNIT_COUNT, hitches_of_cause, CAUSE_OTHER},
     {0},
 };
 
@@ -234,6 +227,15 @@ static void add_series(metrics *measured, series_type type, const char *name, co
     free(prefix);
 }
 
+static void add_study_rows(metrics *measured, const subject *of) {
+    add_rows(measured, "", STUDY_METRICS, of);
+    for (cause each = 0; each < CAUSE_COUNT; each++) {
+        const definition rows[] = {{cause_name(each), UNIT_COUNT, hitches_of_cause, (int)each},
+                                   {0}};
+        add_rows(measured, "hitches.", rows, of);
+    }
+}
+
 metrics metrics_measure(const summary *total, double budget_us) {
     metrics measured = {.pacing = pacing_judge(&total->frame_us, budget_us)};
     subject of = {.total = total, .pacing = &measured.pacing, .values = &total->frame_us};
@@ -264,7 +266,7 @@ void metrics_add_study(metrics *measured, const causes *study) {
         }
     }
     subject of = {.facts = &facts};
-    add_rows(measured, "", STUDY_METRICS, &of);
+    add_study_rows(measured, &of);
     for (size_t i = 0; i < COUNT_OF(WORD_METRICS); i++) {
         const word_definition *row = &WORD_METRICS[i];
         double index = row->measure(&of, 0);
@@ -300,7 +302,7 @@ static metrics candidates_for(const char *typed, size_t *first_studied) {
     }
     free(name);
     *first_studied = all.count;
-    add_rows(&all, "", STUDY_METRICS, NULL);
+    add_study_rows(&all, NULL);
     return all;
 }
 
