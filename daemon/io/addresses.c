@@ -41,7 +41,7 @@ bool address_resolve(const char *host, const char *port, struct sockaddr_storage
                      fault *error) {
     struct addrinfo *found = NULL;
     int status = getaddrinfo(strcmp(host, "*") == 0 ? "0.0.0.0" : host, port, &STREAMS, &found);
-    if (status != 0) {
+    if (status != 0 || !found) {
         return fail(error, FAULT_CONNECTION, "cannot find the host %s: %s", quote(host).text,
                     gai_strerror(status));
     }

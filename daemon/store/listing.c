@@ -3,6 +3,7 @@
 
 #include "alloc.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define NEWEST_FIRST "SELECT " SESSION_COLUMNS " FROM sessions WHERE id <= ? ORDER BY id DESC"
@@ -83,7 +84,7 @@ static bool fail_to_find(const source_name *name, const char *nearest_app, fault
 
 bool listing_find_newest(database *db, const source_name *name, int64_t *id, fault *error) {
     suggestion nearest = {.typed = name->text};
-    phrase nearest_app = {""};
+    char nearest_app[sizeof(phrase)];
     if (name->kind == NAME_APP) {
         suggestion_offer(&nearest, "last");
     }
@@ -98,8 +99,8 @@ bool listing_find_newest(database *db, const source_name *name, int64_t *id, fau
             suggestion_offer(&nearest, info.app);
         }
         if (info.app && nearest.best == info.app) {
-            nearest_app = phrase_of("%s", info.app);
-            nearest.best = nearest_app.text;
+            snprintf(nearest_app, sizeof nearest_app, "%s", info.app);
+            nearest.best = nearest_app;
         }
         source_info_free(&info);
         goes_on = *id == 0 && name->kind != NAME_ID;

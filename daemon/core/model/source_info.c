@@ -58,11 +58,12 @@ source_info source_info_copy(const source_info *info) {
     return copy;
 }
 
-static char *const *field_for_tag(const source_info *info, const char *name) {
-    return strcmp(name, "app") == 0     ? &info->app
-           : strcmp(name, "build") == 0 ? &info->build
-           : strcmp(name, "host") == 0  ? &info->host
-                                        : NULL;
+/* Where the field of that name lies in the struct, or 0 for an ordinary tag. */
+static size_t field_offset(const char *name) {
+    return strcmp(name, "app") == 0     ? offsetof(source_info, app)
+           : strcmp(name, "build") == 0 ? offsetof(source_info, build)
+           : strcmp(name, "host") == 0  ? offsetof(source_info, host)
+                                        : 0;
 }
 
 static size_t tag_index(const source_info *info, const char *name) {
@@ -74,9 +75,9 @@ static size_t tag_index(const source_info *info, const char *name) {
 }
 
 const char *source_info_tag(const source_info *info, const char *name) {
-    char *const *field = field_for_tag(info, name);
-    if (field) {
-        return *field;
+    size_t offset = field_offset(name);
+    if (offset > 0) {
+        return *(char *const *)((const char *)info + offset);
     }
     size_t at = tag_index(info, name);
     return at < info->tag_count ? info->tags[at].value : NULL;
@@ -84,9 +85,9 @@ const char *source_info_tag(const source_info *info, const char *name) {
 
 void source_info_set_tag(source_info *info, const char *name, const char *value) {
     char *copy = value[0] ? alloc_text(value) : NULL;
-    char **field = (char **)field_for_tag(info, name);
-    size_t at = tag_index(info, name);
-    if (field) {
+    size_t offset = field_offset(name), at = tag_index(info, name);
+    if (offset > 0) {
+        char **field = (char **)((char *)info + offset);
         free(*field);
         *field = copy;
     } else if (at == info->tag_count) {
