@@ -13,6 +13,9 @@ static value_rule rule_of(wire_column_type type) {
         return (value_rule){.max = WIRE_MAX_INTEGER, .required = true};
     case WIRE_BUSY:
     case WIRE_GC_PAUSE:
+    case WIRE_THREAD_CPU:
+    case WIRE_RUN_QUEUE:
+    case WIRE_THROTTLED:
     case WIRE_PHASE:
     case WIRE_TRACK:
         return (value_rule){.max = WIRE_MAX_DURATION_US};

@@ -29,6 +29,10 @@ typedef enum {
     WIRE_HEAP,
     WIRE_HEAP_TOTAL,
     WIRE_HEAP_LIMIT,
+    WIRE_THREAD_CPU, /* these four are samples of the host, on a few of the frames */
+    WIRE_RUN_QUEUE,
+    WIRE_THROTTLED,
+    WIRE_RESIDENT,
     WIRE_PHASE, /* this type and those after it have a name */
     WIRE_TRACK,
     WIRE_COUNTER,

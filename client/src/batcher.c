@@ -272,6 +272,17 @@ static void list_if_known(const builder *build, size_t column, wire_column_type 
     }
 }
 
+static void put_host_samples(const builder *build) {
+    const wire_batch *wire = &build->batch->wire;
+    const host_samples *samples = build->view.samples;
+    for (size_t i = 0; i < samples->count; i++) {
+        uint64_t row = samples->items[i].frame - (uint64_t)wire->first;
+        for (size_t figure = 0; row < wire->frame_count && figure < HOST_FIGURES; figure++) {
+            column_values(build, WIRE_THREAD_CPU + figure)[row] = samples->items[i].figures[figure];
+        }
+    }
+}
+
 static void finish_batch(const builder *build) {
     wire_batch *wire = &build->batch->wire;
     const batch_cursor *end = &build->batch->end;
@@ -280,6 +291,7 @@ static void finish_batch(const builder *build) {
     wire->first = (int64_t)(end->next_frame - wire->frame_count);
     wire->dropped = (int64_t)end->dropped;
     wire->time_us = (int64_t)(wire->frame_count > 0 ? start_us[0] : whole_us(end->time_ns));
+    put_host_samples(build);
     bool breaks = has_breaks(start_us, wire->frame_us, wire->frame_count);
     for (wire_column_type type = breaks ? WIRE_START : WIRE_BUSY; type < WIRE_PHASE; type++) {
         list_if_known(build, type, type, "");

@@ -4,6 +4,7 @@
 #define FRAMEWATCH_BATCHER_H
 
 #include "client.h"
+#include "host_samples.h"
 
 /* A place in the ring, and what is known of the session up to there. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t head;
     uint64_t finished_frames;
     double ns_per_tick;
+    host_samples *samples;
 } ring_view;
 
 /* With these, and with every name and tag, a batch stays under the protocol's size. */

@@ -1,6 +1,7 @@
 /* The calls made in every frame. They read a clock and write to memory, and nothing else.
  * framewatch.h has the usual case of five of them inline. */
 #include "client.h"
+#include "host_probe.h"
 
 #include <math.h>
 
@@ -19,6 +20,8 @@ void fwi_frame_init(frame_recorder *recorder) {
     recorder->use_counter = fwi_clock_uses_counter();
     recorder->plain_state = NOT_PLAIN;
     POKE(recorder->state, STATE_NO_OPEN_FRAME);
+    /* Usually right, and then the samples cover the first frames too. */
+    POKE(recorder->kernel_thread, fwi_probe_this_thread());
 }
 
 /* ---- Phases ---- */
@@ -248,6 +251,7 @@ static void open_first_frame(fw_client *fw, uint32_t state, uint64_t now) {
     fwi_tracks_restart_frame(fw);
     fwi_notes_restart_frame(fw);
     POKE(recorder->start_ticks, now);
+    POKE(recorder->kernel_thread, fwi_probe_this_thread());
     if (PEEK(recorder->first_thread) == 0) {
         POKE(recorder->first_thread, cpu_thread_identity());
         POKE(recorder->origin_ticks, now);

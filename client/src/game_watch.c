@@ -3,9 +3,10 @@
 #define HANG_NS (2 * NS_PER_S)
 #define QUICKEST_LOOK_NS (2 * NS_PER_MS)
 
-game_watch fwi_watch_start(fw_client *fw) {
+game_watch fwi_watch_start(fw_client *fw, host_samples *samples) {
     tick_rate rate = fwi_rate_start(fw->recorder.use_counter);
     return (game_watch){.now = rate.anchor,
+                        .ring.samples = samples,
                         .rate = rate,
                         .progress_ns = rate.anchor.ns,
                         .start_unix_us = fwi_unix_us()};
@@ -71,6 +72,7 @@ void fwi_watch_look(game_watch *game, fw_client *fw) {
     frame_recorder *recorder = &fw->recorder;
     const ring_view before = game->ring;
     const uint64_t before_ns = game->now.ns;
+    const uint64_t flushes_before = game->flushes_asked;
 
     fwi_lock(fw->monitor);
     fw->control.wake = false;
@@ -85,9 +87,19 @@ void fwi_watch_look(game_watch *game, fw_client *fw) {
     fwi_unlock(fw->monitor);
 
     read_clock(game, fw);
+    bool progressed = game->ring.finished_frames != before.finished_frames;
+    fwi_samples_look(
+        game->ring.samples,
+        &(host_moment){.now_ns = game->now.ns,
+                       .finished_frames = game->ring.finished_frames,
+                       .thread = PEEK(recorder->kernel_thread),
+                       .measuring = !(state & (STATE_NO_OPEN_FRAME | STATE_CALLER_CLOCK)) &&
+                                    PEEK(recorder->dropped) == game->dropped,
+                       .progressed = progressed,
+                       .awaited = game->close_deadline_ns || game->flushes_asked > flushes_before});
     notice_first_frame(game, fw);
     notice_losses(game, fw, before.head);
-    if (game->ring.finished_frames != before.finished_frames) {
+    if (progressed) {
         game->progress_ns = before_ns;
     }
     game->paused = state & STATE_PAUSED;

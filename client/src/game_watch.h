@@ -34,7 +34,7 @@ typedef struct {
 } game_watch;
 
 /* In fw_open, so that the clock's rate is measured from before the first frame. */
-game_watch fwi_watch_start(fw_client *fw);
+game_watch fwi_watch_start(fw_client *fw, host_samples *samples);
 /* The first look waits until that rate is known, which takes a millisecond. */
 void fwi_watch_look(game_watch *game, fw_client *fw);
 

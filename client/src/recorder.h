@@ -65,9 +65,10 @@ typedef struct {
     _Atomic uint8_t name_counts[KIND_COUNT];
     uint64_t caller_start_ns;
     uint64_t busy;
-    _Atomic uint64_t first_thread; /* it counts its allocations without an atomic addition */
-    _Atomic uint64_t origin_ticks; /* when the first frame opened, or 0 */
-    frame_record *discard;         /* takes the figures of a frame that is not kept */
+    _Atomic uint64_t first_thread;  /* it counts its allocations without an atomic addition */
+    _Atomic uint64_t origin_ticks;  /* when the first frame opened, or 0 */
+    _Atomic uint32_t kernel_thread; /* whose time the sender samples */
+    frame_record *discard;          /* takes the figures of a frame that is not kept */
 
     /* Any thread's. */
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t other_allocs;

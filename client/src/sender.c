@@ -53,6 +53,7 @@ typedef struct sender {
     uint64_t stale_ns;
 
     /* Large, and touched only as far as a batch needs. */
+    host_samples samples;
     session_description description;
     built_batch batch;
     unsigned char message[WIRE_MAX_BATCH_BYTES];
@@ -62,7 +63,7 @@ sender *fwi_sender_new(fw_client *fw) {
     sender *self = calloc(1, sizeof *self);
     if (self) {
         self->fw = fw;
-        self->game = fwi_watch_start(fw);
+        self->game = fwi_watch_start(fw, &self->samples);
         self->opened_ns = self->game.now.ns;
         self->explain_ns = self->opened_ns + QUIET_OUTAGE_NS;
     }
@@ -163,6 +164,7 @@ static void retire_batch(sender *self, const wire_reply *reply) {
     fwi_notify_all(fw->monitor);
     fwi_unlock(fw->monitor);
 
+    fwi_samples_forget_before(&self->samples, batch->end.next_frame);
     self->cursor = batch->end;
     self->cursor.dropped += lost_frames;
     self->said_bye = batch->wire.bye;
@@ -314,6 +316,7 @@ static void report_unsent(sender *self) {
 static void finish(sender *self) {
     fw_client *fw = self->fw;
     report_unsent(self);
+    fwi_probe_close(&self->samples.probe);
     if (self->link) {
         fwi_link_close(self->link);
     }
@@ -330,6 +333,9 @@ static void finish(sender *self) {
 void fwi_sender_run(void *argument) {
     sender *self = argument;
     fwi_random(self->session, sizeof self->session);
+    fwi_probe_open(&self->samples.probe, "");
+    /* The samples count from the first look, and starting nng takes a while. */
+    fwi_watch_look(&self->game, self->fw);
     self->link = fwi_link_open(self->fw);
     for (;;) {
         fwi_watch_look(&self->game, self->fw);

@@ -42,7 +42,8 @@ static table *start_table(const frames *set, report *out) {
     size_t shown = 0;
     for (size_t i = 0; i < set->series_count; i++) {
         const series *each = &set->series[i];
-        bool in_text = series_type_is_duration(each->type) && shown++ < TEXT_DURATIONS;
+        bool in_text = series_type_is_duration(each->type) && !series_type_is_sampled(each->type) &&
+                       shown++ < TEXT_DURATIONS;
         keys[i] = series_key(each);
         columns[FIXED_COLUMNS + i] =
             (table_column){keys[i].text, in_text ? series_title(each) : NULL};

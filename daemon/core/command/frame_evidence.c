@@ -111,7 +111,7 @@ static void show_durations(const workload *load, size_t row, report *out) {
     table *rows = report_table(out, "durations", "", COLUMNS, COUNT_OF(COLUMNS));
     for (size_t i = 0; i < load->set->series_count; i++) {
         const series *each = &load->set->series[i];
-        if (series_type_is_duration(each->type)) {
+        if (series_type_is_duration(each->type) && !series_type_is_sampled(each->type)) {
             table_add_row(rows, (value[]){value_text(series_title(each)),
                                           value_text(series_type_name(each->type)),
                                           value_ms(each->values[row]), value_ms(load->usual[i])});
@@ -126,7 +126,7 @@ static void show_counters(const workload *load, size_t row, report *out) {
     for (size_t i = 0; i < load->set->series_count; i++) {
         const series *each = &load->set->series[i];
         unit in = each->type >= SERIES_HEAP ? UNIT_BYTES : UNIT_PLAIN;
-        if (!series_type_is_duration(each->type)) {
+        if (!series_type_is_duration(each->type) && !series_type_is_sampled(each->type)) {
             table_add_row(rows, (value[]){value_text(series_title(each)),
                                           value_number(each->values[row], in),
                                           value_number(load->usual[i], in)});

@@ -45,7 +45,7 @@ bool series_has_values(const series *column, size_t count) {
 
 bool series_type_is_duration(series_type type) {
     return type == SERIES_PHASE || type == SERIES_TRACK || type == SERIES_BUSY ||
-           type == SERIES_GC_PAUSE;
+           type == SERIES_GC_PAUSE || (series_type_is_sampled(type) && type != SERIES_RESIDENT);
 }
 
 const char *series_type_name(series_type type) {
@@ -55,6 +55,8 @@ const char *series_type_name(series_type type) {
         [SERIES_GC_PAUSE] = "gc_pause",     [SERIES_GC_COUNT] = "gc_count",
         [SERIES_ALLOCS] = "allocs",         [SERIES_HEAP] = "heap",
         [SERIES_HEAP_TOTAL] = "heap_total", [SERIES_HEAP_LIMIT] = "heap_limit",
+        [SERIES_THREAD_CPU] = "thread_cpu", [SERIES_RUN_QUEUE] = "run_queue",
+        [SERIES_THROTTLED] = "throttled",   [SERIES_RESIDENT] = "resident",
     };
     return NAMES[type];
 }

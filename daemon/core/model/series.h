@@ -25,6 +25,12 @@ typedef enum {
     SERIES_HEAP,
     SERIES_HEAP_TOTAL,
     SERIES_HEAP_LIMIT,
+    /* Samples of the host, on a few of the frames. Each is taken during the frame after its own,
+     * and its times are since the sample before. */
+    SERIES_THREAD_CPU,
+    SERIES_RUN_QUEUE, /* the frame thread was runnable, and not running */
+    SERIES_THROTTLED, /* the whole cgroup's */
+    SERIES_RESIDENT,
     SERIES_TYPE_COUNT,
 } series_type;
 
@@ -54,6 +60,10 @@ typedef struct {
 
 static inline bool series_type_is_named(series_type type) {
     return type <= SERIES_COUNTER;
+}
+
+static inline bool series_type_is_sampled(series_type type) {
+    return type >= SERIES_THREAD_CPU && type <= SERIES_RESIDENT;
 }
 
 /* Whether any of the first `count` values is known. */
