@@ -1,6 +1,7 @@
 #include "causes.h"
 
 #include "pauses.h"
+#include "starvation.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,8 @@ const char *cause_name(cause which) {
     static const char *const NAMES[] = {
         [CAUSE_GC] = "gc",           [CAUSE_RENDER] = "render", [CAUSE_LOGIC] = "logic",
         [CAUSE_PHYSICS] = "physics", [CAUSE_GPU] = "gpu",       [CAUSE_IO] = "io",
-        [CAUSE_OTHER] = "other",     [CAUSE_NONE] = "none",     [CAUSE_MIXED] = "mixed",
+        [CAUSE_STARVED] = "starved", [CAUSE_OTHER] = "other",   [CAUSE_NONE] = "none",
+        [CAUSE_MIXED] = "mixed",
     };
     return NAMES[which];
 }
@@ -44,6 +46,7 @@ causes causes_study(const frames *set, double budget_us) {
     study.heap = heap_curve_read(&study.load);
     study.collections = collections_find(&study.load, &study.heap);
     study.pause_us = pauses_estimate(&study.load, &study.collections);
+    study.starved_us = starvation_estimate(&study.load, study.pause_us);
     return study;
 }
 
@@ -52,7 +55,8 @@ void causes_free(causes *study) {
     heap_curve_free(&study->heap);
     collections_free(&study->collections);
     free(study->pause_us);
-    study->pause_us = NULL;
+    free(study->starved_us);
+    study->pause_us = study->starved_us = NULL;
 }
 
 static double excess_over_usual(const workload *load, const frame_part *part, double us) {
@@ -92,8 +96,9 @@ static bool can_be_blamed(const workload *load, const frame_part *part, size_t r
 }
 
 /* A pause lies inside whichever parts it interrupted. The rest of the frame's jump is taken to be
- * in the part that jumped most. */
-static blame blame_own_thread(const workload *load, size_t row, double pause_us) {
+ * in the part that jumped most. Only `running_share` of each part's time was its own. */
+static blame blame_own_thread(const workload *load, size_t row, double pause_us,
+                              double running_share) {
     const frame_part *jumped = pause_us > 0 ? part_that_jumped(load, row) : NULL;
     double own_jump_us = jumped ? fmax(0, workload_jump(load, load->work_us, row) - pause_us) : 0;
     double by_cause_us[CAUSE_COUNT] = {0};
@@ -108,7 +113,7 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us)
             us -= fmax(0, workload_jump(load, part->us, row) - (part == jumped ? own_jump_us : 0));
         }
         cause kind = cause_of_role(part->role);
-        double excess_us = fmax(0, excess_over_usual(load, part, us));
+        double excess_us = fmax(0, excess_over_usual(load, part, us * running_share));
         by_cause_us[kind] += excess_us;
         if (!most[kind].part || excess_us > most[kind].excess_us) {
             most[kind] = (blame){kind, false, excess_us, part, amount_at(part->us, row)};
@@ -139,7 +144,14 @@ blame causes_blame(const causes *study, size_t row) {
     if (found.part) {
         return found;
     }
-    found = blame_own_thread(load, row, pause_us);
+    double starved_us = amount_at(study->starved_us, row);
+    if (starvation_explains(load, row, starved_us)) {
+        const frame_part *part = part_that_jumped(load, row);
+        return (blame){CAUSE_STARVED, false, starved_us, part, amount_at(part->us, row)};
+    }
+    double running_share = starved_us > 0 ? 1 - starved_us / load->set->frame_us[row] : 1;
+    found = blame_own_thread(load, row, pause_us, running_share);
+    pause_us *= running_share;
     if (pause_us > found.excess_us) {
         bool suspected = !study->collections.known && !study->collections.reported_pause_us;
         const frame_part *part = part_that_paused(load, row);

@@ -11,6 +11,7 @@ typedef enum {
     CAUSE_PHYSICS,
     CAUSE_GPU,
     CAUSE_IO,
+    CAUSE_STARVED,
     CAUSE_OTHER,
     CAUSE_COUNT,
     /* Only for a whole range. */
@@ -25,7 +26,8 @@ typedef struct {
     workload load;
     heap_curve heap;
     collections collections;
-    double *pause_us; /* the collector's time in each row */
+    double *pause_us;   /* the collector's time in each row */
+    double *starved_us; /* the wait for a CPU in each slow row; null without samples of the host */
 } causes;
 
 /* Takes time in proportion to the frames. */

@@ -146,7 +146,8 @@ static void find_rhythm(const frames *set, const slow_frames *slow, finding *fou
  * that is never on time there is no usual to go back to, so the whole part goes. */
 static double frame_without(const workload *load, const slow_frame *slow) {
     const blame *found = &slow->blame;
-    bool whole_part = load->always_slow && found->cause != CAUSE_GC;
+    bool whole_part =
+        load->always_slow && found->cause != CAUSE_GC && found->cause != CAUSE_STARVED;
     double gone_us = whole_part ? found->part_us : found->excess_us;
     double work_us = part_is_track(found->part) ? workload_proven_work_us(load, slow->row)
                                                 : load->work_us[slow->row] - gone_us;
@@ -190,7 +191,7 @@ static finding describe(const causes *study, const slow_frames *slow, cause whic
     }
     found.part_us = percentile_of_blame(slow, part_time_of, 50);
     find_rhythm(load->set, slow, &found);
-    if (which != CAUSE_GC) {
+    if (which != CAUSE_GC && which != CAUSE_STARVED) {
         found.driver = find_driver(study, slow, &found);
     }
     return found;

@@ -16,6 +16,7 @@ typedef struct {
     heap_floor floor;
     int64_t hitches[CAUSE_COUNT];
     double total_us;
+    double starved_us;
 } study_facts;
 
 typedef struct {
@@ -65,6 +66,7 @@ MEASURE(big_janks, (double)of->total->big_janks)
 MEASURE(slow_share, (double)distribution_above(of->values, ANDROID_SLOW_US - 1).count /
                         (double)of->values->count)
 MEASURE(share, of->values->sum / of->total->frame_us.sum)
+MEASURE(headroom, 1 - distribution_percentile(of->values, 95) / of->pacing->budget_us)
 MEASURE(series_mean, of->series->sum / (double)of->series->count)
 MEASURE(series_highest, of->series->highest)
 MEASURE(series_last, of->series->last)
@@ -163,11 +165,18 @@ static const definition HEAP_METRICS[] = {
 
 static const definition TOTAL_METRICS[] = {{"total", UNIT_COUNT, series_sum, 0}, {0}};
 
+static const definition SAMPLED_METRICS[] = {
+    {"total_ms", UNIT_MS, series_sum, 0}, {"share", UNIT_SHARE, share, 0}, {0}};
+
+static const definition BUSY_METRICS[] = {{"headroom", UNIT_SHARE, headroom, 0}, {0}};
+
 static const definition *const SERIES_METRICS[SERIES_TYPE_COUNT] = {
-    [SERIES_PHASE] = DURATION_METRICS,    [SERIES_TRACK] = DURATION_METRICS,
-    [SERIES_COUNTER] = COUNTER_METRICS,   [SERIES_BUSY] = DURATION_METRICS,
-    [SERIES_GC_PAUSE] = DURATION_METRICS, [SERIES_GC_COUNT] = TOTAL_METRICS,
-    [SERIES_ALLOCS] = ALLOC_METRICS,      [SERIES_HEAP] = HEAP_METRICS,
+    [SERIES_PHASE] = DURATION_METRICS,     [SERIES_TRACK] = DURATION_METRICS,
+    [SERIES_COUNTER] = COUNTER_METRICS,    [SERIES_BUSY] = DURATION_METRICS,
+    [SERIES_GC_PAUSE] = DURATION_METRICS,  [SERIES_GC_COUNT] = TOTAL_METRICS,
+    [SERIES_ALLOCS] = ALLOC_METRICS,       [SERIES_HEAP] = HEAP_METRICS,
+    [SERIES_THREAD_CPU] = SAMPLED_METRICS, [SERIES_RUN_QUEUE] = SAMPLED_METRICS,
+    [SERIES_THROTTLED] = SAMPLED_METRICS,  [SERIES_RESIDENT] = HEAP_METRICS,
 };
 
 static const char WORK_PREFIX[] = "work.";
@@ -190,6 +199,7 @@ static const definition STUDY_METRICS[] = {
     {"floor_last_bytes", UNIT_BYTES, FACT(floor.last_bytes)},
     {"floor_bytes_per_s", UNIT_BYTES_PER_S, FACT(floor.bytes_per_s)},
     {"time_to_limit_s", UNIT_SECONDS, FACT(floor.us_to_limit)},
+    {"starved_ms", UNIT_MS, FACT(starved_us)},
     {0},
 };
 
@@ -224,6 +234,7 @@ static void add_rows(metrics *measured, const char *prefix, const definition *ro
 static void add_series(metrics *measured, series_type type, const char *name, const subject *of) {
     char *prefix = series_metric_name(type, name, "");
     add_rows(measured, prefix, SERIES_METRICS[type], of);
+    add_rows(measured, "", type == SERIES_BUSY ? BUSY_METRICS : NULL, of);
     free(prefix);
 }
 
@@ -257,10 +268,13 @@ metrics metrics_measure(const summary *total, double budget_us) {
 
 void metrics_add_study(metrics *measured, const causes *study) {
     const frames *set = study->load.set;
-    study_facts facts = {
-        .study = study, .use = memory_use_measure(study), .floor = heap_floor_judge(study)};
+    study_facts facts = {.study = study,
+                         .use = memory_use_measure(study),
+                         .floor = heap_floor_judge(study),
+                         .starved_us = study->starved_us ? 0 : UNKNOWN};
     for (size_t row = 0; row < set->count; row++) {
         facts.total_us += set->frame_us[row];
+        facts.starved_us += amount_at(study->starved_us, row);
         if (set->frame_us[row] > study->load.pacing.hitch_us) {
             facts.hitches[causes_blame(study, row).cause]++;
         }

@@ -1,6 +1,7 @@
 #include "alloc.h"
 #include "diagnosis_report.h"
 #include "frame_evidence.h"
+#include "hitches_around.h"
 #include "study_command.h"
 #include "wording.h"
 
@@ -8,7 +9,6 @@ enum {
     TEXT_ROWS = 10,
     MS_COLUMN = 3
 };
-static const double MOST_OVER_MS = 1e9;
 
 static table *start_table(const query *asked, report *out) {
     bool has_clock = asked->source->info.start_unix_us != 0;
@@ -102,6 +102,12 @@ static bool list_hitches(const invocation *call, const query *asked, const cause
 }
 
 static bool run_hitches(const invocation *call, catalog *sources, report *out, fault *error) {
+    if (invocation_flag(call, "around")) {
+        return hitches_around(call, sources, out, error);
+    }
+    if (invocation_flag(call, "within")) {
+        return fail(error, FAULT_USAGE, "--within needs --around, such as --around 03:12");
+    }
     return study_command_run(call, sources, QUERY_PLAY, "frames", list_hitches, out, error);
 }
 
@@ -109,13 +115,20 @@ const command HITCHES_COMMAND = {
     .name = "hitches",
     .operands = "SOURCE",
     .summary = "the long frames, each with its cause and the evidence",
-    .details = "A hitch is a frame over 1.5 budgets. Its cause is gc, render, logic, physics, gpu, "
-               "io or other; gc? is a suspicion, from allocation counts alone.",
+    .details =
+        "A hitch is a frame over 1.5 budgets. Its cause is gc, render, logic, physics, gpu, "
+        "io, starved or other; gc? is a suspicion, from allocation counts alone. With --around it "
+        "lists the longest near that time in every session that SOURCE fits, with their servers.",
     .example = "hitches last --over 20",
     .least_operands = 1,
     .most_operands = 1,
     .frame_sources = 1,
     .shared_flags = FLAGS_ANALYSIS | FLAGS_PAGING,
-    .flags = (const flag[]){{"over", "MS", "list every frame above this time", 0}, FRAME_FLAG, {0}},
+    .flags =
+        (const flag[]){{"over", "MS", "list every frame above this time", 0},
+                       FRAME_FLAG,
+                       {"around", "TIME", "search all the sessions near a time, such as 03:12", 0},
+                       {"within", "DURATION", "how near (default 2m)", 0},
+                       {0}},
     .run = run_hitches,
 };

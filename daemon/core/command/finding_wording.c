@@ -1,6 +1,7 @@
 #include "finding_wording.h"
 
 #include "memory_wording.h"
+#include "starvation.h"
 #include "wording.h"
 
 /* Below this a counter's usual value adds nothing. */
@@ -25,6 +26,9 @@ static const struct {
     [CAUSE_IO] = {"loading",
                   "Load, stream and compile shaders on another thread or ahead of time. Mark real "
                   "loading screens as loading sections."},
+    [CAUSE_STARVED] = {"waiting for a CPU",
+                       "The game's own work fits its budget. Run less beside it on this host, give "
+                       "it a core of its own or a higher priority, or raise its CPU limit."},
     [CAUSE_OTHER] = {"time in no phase",
                      "Split that time into phases with fw_begin() and fw_end(), named for what "
                      "they do, such as update, physics and render."},
@@ -112,10 +116,29 @@ static void say_driver(const cost_driver *driver, buffer *out) {
     buffer_add_text(out, ".");
 }
 
+static void say_host(const frames *set, buffer *out) {
+    host_totals host = host_totals_of(set, 0, set->count);
+    if (is_known(host.waiting_us) && is_known(host.running_us)) {
+        buffer_printf(out,
+                      "The game thread ran for %s, and for %s more it was ready to run while "
+                      "the host kept it waiting. ",
+                      say_seconds(host.running_us).text, say_seconds(host.waiting_us).text);
+    }
+    if (host.throttled_us > 0) {
+        buffer_printf(out, "Its cgroup was throttled at its CPU limit for %s. ",
+                      say_seconds(host.throttled_us).text);
+    }
+    buffer_add_text(out, "Without the wait, those frames would have been on time.");
+}
+
 void finding_say_evidence(const causes *study, const finding *found, buffer *out) {
     const workload *load = &study->load;
     if (found->cause == CAUSE_GC) {
         say_collector(study, found, out);
+        return;
+    }
+    if (found->cause == CAUSE_STARVED) {
+        say_host(load->set, out);
         return;
     }
     if (found->part->series || load->has_phases || load->busy_us) {

@@ -14,6 +14,8 @@ enum {
  */
 static const double MOVED_SHARE = 0.5;
 static const double MOVED_LEAST = 10;
+/* A shorter wait for a CPU hardly changes how the frame's times read. */
+static const double TELLING_WAIT_SHARE = 0.2;
 
 static void add_pause(const causes *study, size_t row, const blame *found, buffer *out) {
     const collection *during = collections_at(&study->collections, row);
@@ -57,9 +59,15 @@ void evidence_add(const causes *study, size_t row, const blame *found, buffer *o
     const workload *load = &study->load;
     if (found->cause == CAUSE_GC) {
         add_pause(study, row, found, out);
+    } else if (found->cause == CAUSE_STARVED) {
+        buffer_printf(out, "about %s waiting for a CPU", say_ms(found->excess_us).text);
+        return;
     } else {
         buffer_printf(out, "%s %s (usually %s)", say_part(load, found->part).text,
                       say_ms(found->part_us).text, say_ms(found->part->usual_us).text);
+    }
+    if (amount_at(study->starved_us, row) > TELLING_WAIT_SHARE * load->set->frame_us[row]) {
+        buffer_printf(out, "; about %s waiting for a CPU", say_ms(study->starved_us[row]).text);
     }
     add_moved_counters(load, row, out);
     const marker *near = nearby_marker(load->set, load->set->number[row]);

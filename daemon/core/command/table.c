@@ -13,6 +13,7 @@
     ROW(HITCHES_COMMAND)                                                                           \
     ROW(MEMORY_COMMAND)                                                                            \
     ROW(DIAGNOSE_COMMAND)                                                                          \
+    ROW(TICKS_COMMAND)                                                                             \
     ROW(COMPARE_COMMAND)                                                                           \
     ROW(CHECK_COMMAND)                                                                             \
     ROW(RUN_COMMAND)                                                                               \
