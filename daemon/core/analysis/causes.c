@@ -46,7 +46,7 @@ causes causes_study(const frames *set, double budget_us) {
     study.heap = heap_curve_read(&study.load);
     study.collections = collections_find(&study.load, &study.heap);
     study.pause_us = pauses_estimate(&study.load, &study.collections);
-    study.starved_us = starvation_estimate(&study.load, study.pause_us);
+    study.starved_us = starvation_estimate(&study);
     return study;
 }
 

@@ -9,11 +9,13 @@ enum {
 };
 /* Work that was on the CPU or queued for it for this share of its time hides no sleep. */
 static const double RUNNABLE_SHARE = 0.9;
+/* A frame may have run for this much more of its time than those around it. */
+static const double LUCK_FACTOR = 1.25;
 
 typedef struct {
     size_t row;
     double us;
-    bool paused; /* the collector is known to have run */
+    int signs; /* that the collector made it long, and not the host */
 } claim;
 
 static double total_of(const double *values, size_t first, size_t end) {
@@ -36,54 +38,76 @@ static double demand_us(const workload *load, size_t row) {
     return work_us + fmax(0, load->set->frame_us[row] - fmax(work_us, load->pacing.budget_us));
 }
 
+static int signs_of_collector(const causes *study, size_t row, double us) {
+    double pause_us = study->pause_us[row];
+    return (pause_us > us / 2) + 2 * (pause_us > study->load.pacing.budget_us &&
+                                      collections_at(&study->collections, row));
+}
+
 static int likeliest_own_first(const void *one, const void *other) {
     const claim *a = one, *b = other;
-    int order = a->paused != b->paused ? b->paused - a->paused : (a->us < b->us) - (a->us > b->us);
+    int order = a->signs != b->signs ? b->signs - a->signs : (a->us < b->us) - (a->us > b->us);
     return order != 0 ? order : (a->row > b->row) - (a->row < b->row);
 }
 
-/* Waits are spread over all work, or come in lumps. So a slow frame keeps as its own no more than
- * an even spread would leave it, and together they keep no more than the wait leaves unexplained.
- */
-static void share_wait(const workload *load, const double *pause_us, size_t first, size_t end,
-                       double *starved_us) {
-    host_totals host = host_totals_of(load->set, first, end);
-    /* A throttled thread is waiting in the run queue, and the cgroup's figure counts other threads
-     * too, so it only stands in. */
-    double wait_us = is_known(host.waiting_us) ? host.waiting_us : host.throttled_us;
-    double *demands = alloc_zeroed(end - first, sizeof *demands);
-    claim *claims = NULL;
-    size_t count = 0;
-    double total_us = 0;
+/* The rows that one sample covers, or several that were joined. */
+typedef struct {
+    host_totals host;
+    size_t rows;
+    double total_us; /* of their demands */
+    double usual_us;
+    claim *slow;
+    size_t slow_count;
+} stretch;
+
+/* Waits are spread over all work, or come in lumps. So a slow frame keeps as its own about what an
+ * even spread would leave it, but together they keep no more than the wait leaves unexplained. */
+static void share_wait(const stretch *over, double wait_us, double *starved_us) {
+    double runnable_us = over->host.running_us + wait_us;
+    double running_share = 1 - wait_us / fmax(fmax(over->total_us, runnable_us), wait_us);
+    double usual_own_us = fmin(over->usual_us, over->total_us * running_share / (double)over->rows);
+    double unexplained_us = over->total_us - over->usual_us * (double)over->rows - wait_us;
+    /* More wait than the frames show means that the usual one waits too, so it is spread. */
+    if (runnable_us >= RUNNABLE_SHARE * over->total_us) {
+        unexplained_us = fabs(unexplained_us);
+    }
+    for (const claim *each = over->slow; each < over->slow + over->slow_count; each++) {
+        double excess_us = fmax(0, each->us - over->usual_us);
+        double own_excess_us =
+            fmin(excess_us * fmin(1, LUCK_FACTOR * running_share), fmax(0, unexplained_us));
+        double own_us = fmin(each->us, usual_own_us + own_excess_us);
+        starved_us[each->row] = fmin(each->us - own_us, wait_us);
+        wait_us -= starved_us[each->row];
+        unexplained_us -= own_excess_us;
+    }
+}
+
+static void study_stretch(const causes *study, size_t first, size_t end, double *starved_us) {
+    const workload *load = &study->load;
+    stretch over = {.host = host_totals_of(load->set, first, end), .rows = end - first};
+    double *demands = alloc_zeroed(over.rows, sizeof *demands);
     for (size_t row = first; row < end; row++) {
         double us = demands[row - first] = demand_us(load, row);
-        total_us += us;
+        over.total_us += us;
         if (workload_is_slow(load, row)) {
-            APPEND(claims, count, (claim){row, us, pause_us[row] > us / 2});
+            APPEND(over.slow, over.slow_count,
+                   (claim){row, us, signs_of_collector(study, row, us)});
         }
     }
-    if (count > 0 && wait_us > 0) {
-        double usual_us = percentile_of(demands, end - first, 50);
-        double runnable_us = host.running_us + wait_us;
-        double running_share = fmax(0, 1 - wait_us / fmax(total_us, runnable_us));
-        double unexplained_us = total_us - usual_us * (double)(end - first) - wait_us;
-        /* More wait than the frames show means that the usual one waits too, so it is spread. */
-        if (runnable_us >= RUNNABLE_SHARE * total_us) {
-            unexplained_us = fabs(unexplained_us);
-        }
-        qsort(claims, count, sizeof *claims, likeliest_own_first);
-        for (const claim *each = claims; each < claims + count; each++) {
-            double own_us = fmin(each->us * running_share, usual_us + fmax(0, unexplained_us));
-            starved_us[each->row] = fmin(each->us - own_us, wait_us);
-            wait_us -= starved_us[each->row];
-            unexplained_us -= fmax(0, own_us - usual_us);
-        }
+    /* A throttled thread is waiting in the run queue, and the cgroup's figure counts other threads
+     * too, so it only stands in. */
+    double wait_us = is_known(over.host.waiting_us) ? over.host.waiting_us : over.host.throttled_us;
+    if (over.slow_count > 0 && wait_us > 0) {
+        over.usual_us = percentile_of(demands, over.rows, 50);
+        qsort(over.slow, over.slow_count, sizeof *over.slow, likeliest_own_first);
+        share_wait(&over, wait_us, starved_us);
     }
-    free(claims);
+    free(over.slow);
     free(demands);
 }
 
-double *starvation_estimate(const workload *load, const double *pause_us) {
+double *starvation_estimate(const causes *study) {
+    const workload *load = &study->load;
     const frames *set = load->set;
     const double *waits = frames_values(set, SERIES_RUN_QUEUE);
     waits = waits ? waits : frames_values(set, SERIES_THROTTLED);
@@ -96,7 +120,7 @@ double *starvation_estimate(const workload *load, const double *pause_us) {
         samples += is_known(waits[row]);
         if (is_last || (is_known(waits[row]) &&
                         (samples == MOST_JOINED_SAMPLES || !workload_is_slow(load, row + 1)))) {
-            share_wait(load, pause_us, first, row + 1, starved_us);
+            study_stretch(study, first, row + 1, starved_us);
             first = row + 1;
             samples = 0;
         }

@@ -3,10 +3,11 @@
 #ifndef FRAMEWATCH_STARVATION_H
 #define FRAMEWATCH_STARVATION_H
 
-#include "workload.h"
+#include "causes.h"
 
-/* For each row, and 0 in those on time. The caller frees it. Null without samples. */
-double *starvation_estimate(const workload *load, const double *pause_us);
+/* For each row, and 0 in those on time. The caller frees it. Null without samples. The study needs
+ * its pauses by now. */
+double *starvation_estimate(const causes *study);
 
 /* Whether that wait is most of what set the frame apart, and it would otherwise have been on time.
  */

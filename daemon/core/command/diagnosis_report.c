@@ -142,13 +142,22 @@ static void show_estimate(const workload *load, const finding *top, const spread
     }
 }
 
+/* A busy host must not crowd out what the game itself should mend. */
+static bool is_minor(const findings *all, const finding *found) {
+    double lost_us = 0, slow_frames = 0;
+    for (const finding *each = all->items; each < all->items + all->count; each++) {
+        if (each->cause != CAUSE_STARVED || each == found) {
+            lost_us += each->lost_us;
+            slow_frames += (double)each->frames;
+        }
+    }
+    return found->lost_us < MINOR_SHARE * lost_us &&
+           (double)found->frames < MIXED_SHARE * slow_frames;
+}
+
 static void show_findings(const causes *study, const findings *all, const spread *times,
                           value_list *list, report *out) {
     const workload *load = &study->load;
-    double lost_us = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        lost_us += all->items[i].lost_us;
-    }
     if (all->cause == CAUSE_NONE) {
         report_say(out, NULL, "Cause", "none%s",
                    load->pacing.hitches > 0 ? ": hitches this rare are only listed, by 'hitches'."
@@ -161,13 +170,11 @@ static void show_findings(const causes *study, const findings *all, const spread
     }
     for (size_t i = 0; i < all->count; i++) {
         const finding *found = &all->items[i];
-        bool minor = found->lost_us < MINOR_SHARE * lost_us &&
-                     (double)found->frames < MIXED_SHARE * (double)load->pacing.slow_frames;
         if (i > 0) {
             report_break(out);
         }
         const char *label = i > 0 ? "Also" : all->cause == found->cause ? "Cause" : "First";
-        show_finding(study, found, label, minor, list, out);
+        show_finding(study, found, label, is_minor(all, found), list, out);
         if (i == 0) {
             show_estimate(load, found, times, out);
         }

@@ -34,6 +34,22 @@ TEST(the_server_reports_its_name_rate_and_busy_time_and_hangs_in_physics) {
     daemon_stop(&daemon, SIGTERM);
 }
 
+TEST(a_demo_that_hides_its_heap_reports_no_pauses_either) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    const char *flags[] = {"--quiet", "--no-heap", "--frozen-heap"};
+    for (size_t i = 0; i < 3; i++) {
+        run_result run = run_program(ARGS(program_path("framewatch-demo"), "healthy", flags[i],
+                                          "--frames", "3", "--url", daemon.ipc_url),
+                                     NULL);
+        assert_int_equal(run.status, 0);
+        json_t *stats = cli_json(&daemon, ARGS("stats", "last"));
+        assert_int_equal(json_is_null(json_object_get(stats, "gc_pause.max_ms")), i > 0);
+        assert_int_equal(json_is_null(json_object_get(stats, "gc_count.total")), i > 0);
+    }
+    daemon_stop(&daemon, SIGTERM);
+}
+
 TEST(a_wrong_command_line_lists_the_scenes) {
     const char *demo = program_path("framewatch-demo");
     const char *const *lines[] = {ARGS(demo), ARGS(demo, "coin"), ARGS(demo, "coins", "--loud"),
@@ -51,6 +67,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_demo_plays_as_many_frames_as_it_is_asked_for_and_prints_the_hud),
         cmocka_unit_test(the_server_reports_its_name_rate_and_busy_time_and_hangs_in_physics),
+        cmocka_unit_test(a_demo_that_hides_its_heap_reports_no_pauses_either),
         cmocka_unit_test(a_wrong_command_line_lists_the_scenes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
