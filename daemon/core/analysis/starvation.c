@@ -15,7 +15,7 @@ static const double LUCK_FACTOR = 1.25;
 typedef struct {
     size_t row;
     double us;
-    int signs; /* that the collector made it long, and not the host */
+    bool collected; /* a collection ran in it, for longer than the budget */
 } claim;
 
 static double total_of(const double *values, size_t first, size_t end) {
@@ -38,15 +38,15 @@ static double demand_us(const workload *load, size_t row) {
     return work_us + fmax(0, load->set->frame_us[row] - fmax(work_us, load->pacing.budget_us));
 }
 
-static int signs_of_collector(const causes *study, size_t row, double us) {
-    double pause_us = study->pause_us[row];
-    return (pause_us > us / 2) + 2 * (pause_us > study->load.pacing.budget_us &&
-                                      collections_at(&study->collections, row));
+static bool collected_at_length(const causes *study, size_t row) {
+    return study->pause_us[row] > study->load.pacing.budget_us &&
+           collections_at(&study->collections, row);
 }
 
 static int likeliest_own_first(const void *one, const void *other) {
     const claim *a = one, *b = other;
-    int order = a->signs != b->signs ? b->signs - a->signs : (a->us < b->us) - (a->us > b->us);
+    int order = a->collected != b->collected ? b->collected - a->collected
+                                             : (a->us < b->us) - (a->us > b->us);
     return order != 0 ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -61,7 +61,8 @@ typedef struct {
 } stretch;
 
 /* Waits are spread over all work, or come in lumps. So a slow frame keeps as its own about what an
- * even spread would leave it, but together they keep no more than the wait leaves unexplained. */
+ * even spread would leave it. Together they keep no more than the wait leaves unexplained, unless a
+ * collection vouches for one. */
 static void share_wait(const stretch *over, double wait_us, double *starved_us) {
     double runnable_us = over->host.running_us + wait_us;
     double running_share = 1 - wait_us / fmax(fmax(over->total_us, runnable_us), wait_us);
@@ -73,8 +74,8 @@ static void share_wait(const stretch *over, double wait_us, double *starved_us) 
     }
     for (const claim *each = over->slow; each < over->slow + over->slow_count; each++) {
         double excess_us = fmax(0, each->us - over->usual_us);
-        double own_excess_us =
-            fmin(excess_us * fmin(1, LUCK_FACTOR * running_share), fmax(0, unexplained_us));
+        double own_excess_us = fmin(excess_us * fmin(1, LUCK_FACTOR * running_share),
+                                    each->collected ? INFINITY : fmax(0, unexplained_us));
         double own_us = fmin(each->us, usual_own_us + own_excess_us);
         starved_us[each->row] = fmin(each->us - own_us, wait_us);
         wait_us -= starved_us[each->row];
@@ -90,8 +91,7 @@ static void study_stretch(const causes *study, size_t first, size_t end, double 
         double us = demands[row - first] = demand_us(load, row);
         over.total_us += us;
         if (workload_is_slow(load, row)) {
-            APPEND(over.slow, over.slow_count,
-                   (claim){row, us, signs_of_collector(study, row, us)});
+            APPEND(over.slow, over.slow_count, (claim){row, us, collected_at_length(study, row)});
         }
     }
     /* A throttled thread is waiting in the run queue, and the cgroup's figure counts other threads
