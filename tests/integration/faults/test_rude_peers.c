@@ -11,6 +11,8 @@ enum {
     RUDE_PEERS = 10,
     ROUNDS = 10,
     BARE_CONNECTS = 10000,
+    /* A backlog that overflows, at 128, costs a second each time. */
+    CONNECTS_IN_A_ROW = 100,
     BARE_TLS_CONNECTS = 1000,
 };
 
@@ -108,8 +110,18 @@ static void connect_and_close(test_daemon *daemon, const char *bare_url, int tim
     known_game running = game_open_with(options);
     game_sync(&running);
     for (int i = 0; i < times; i++) {
-        plain_link link = peer_connect(bare_url);
+        /* It is gone for a moment whenever the daemon has to listen again. */
+        plain_link link;
+        fault error;
+        WAIT_UNTIL(plain_connect(&link, bare_url, &error));
         plain_close(&link);
+        if (i % CONNECTS_IN_A_ROW == 0) {
+            /* The daemon speaks or hangs up only once it has accepted, which drains its backlog. */
+            WAIT_UNTIL(plain_connect(&link, bare_url, &error));
+            shutdown(link.socket, SHUT_WR);
+            recv(link.socket, &(char){0}, 1, 0);
+            plain_close(&link);
+        }
         game_play(&running, 1);
     }
     known_game newcomer = game_open_with(options);
