@@ -1,0 +1,99 @@
+#include "fuzz_checks.h"
+
+#include "block.h"
+#include "invocation.h"
+#include "render.h"
+#include "words.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fuzz_fail(const char *condition, const char *file, int line) {
+    fprintf(stderr, "%s:%d: %s does not hold\n", file, line, condition);
+    abort();
+}
+
+static void check_same_values(const series *sent, const series *back, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        double found = back ? back->values[row] : UNKNOWN;
+        HOLDS(is_known(found) ? found == sent->values[row] : !is_known(sent->values[row]));
+    }
+}
+
+void fuzz_check_frames(const frames *set) {
+    buffer block = {0};
+    frames back = {0};
+    fault error;
+    block_encode(set, BLOCK_PLAIN, &block);
+    HOLDS(block_decode(block.bytes, block.length, &back, &error));
+    HOLDS(back.count == set->count && back.marker_count == set->marker_count);
+    for (size_t row = 0; row < set->count; row++) {
+        HOLDS(row == 0 || set->number[row] > set->number[row - 1]);
+        HOLDS(row == 0 || set->start_us[row] >= set->start_us[row - 1]);
+        HOLDS(back.number[row] == set->number[row] && back.start_us[row] == set->start_us[row]);
+        HOLDS(back.frame_us[row] == set->frame_us[row]);
+    }
+    for (size_t i = 0; i < set->series_count; i++) {
+        const series *column = &set->series[i];
+        check_same_values(column, frames_find(&back, column->type, column->name), set->count);
+    }
+    frames_free(&back);
+    buffer_free(&block);
+}
+
+/* No C0 or C1 control but a line break. */
+static void check_printable(const buffer *text) {
+    const unsigned char *bytes = (const unsigned char *)buffer_text(text);
+    for (size_t i = 0; i < text->length; i++) {
+        HOLDS(bytes[i] == '\n' || (bytes[i] >= ' ' && bytes[i] != 0x7f));
+        HOLDS(bytes[i] != 0xc2 || bytes[i + 1] >= 0xa0);
+    }
+}
+
+static void check_and_free(buffer *text, buffer *json) {
+    check_printable(text);
+    check_printable(json);
+    json_t *parsed = json_loadb(json->bytes, json->length, 0, NULL);
+    HOLDS(json_is_object(parsed));
+    HOLDS(strchr(json->bytes, '\n') == json->bytes + json->length - 1);
+    json_decref(parsed);
+    buffer_free(text);
+    buffer_free(json);
+}
+
+void fuzz_check_fault(const fault *error) {
+    buffer text = {0}, json = {0};
+    HOLDS(error->message[0] != '\0');
+    render_text_fault(error, &text);
+    render_json_fault(error, &json);
+    check_and_free(&text, &json);
+}
+
+static void check_report(const report *shown) {
+    buffer text = {0}, json = {0};
+    render_text(shown, &text);
+    render_json(shown, &json);
+    check_and_free(&text, &json);
+}
+
+void fuzz_run_line(catalog *sources, const char *line, size_t length) {
+    words split;
+    invocation call = {0};
+    fault error = {0};
+    report *result = report_new();
+    bool ok = words_split(line, length, &split, &error);
+    if (ok && split.count > 0) {
+        ok = invocation_parse(split.items, split.count, &call, &error) &&
+             (!call.command->run || call.command->run(&call, sources, result, &error));
+    }
+    if (ok) {
+        check_report(result);
+    } else {
+        fuzz_check_fault(&error);
+    }
+    report_free(result);
+    invocation_free(&call);
+    words_free(&split);
+}
