@@ -16,6 +16,7 @@ void bench_files(void);
 void bench_diagnose(void);
 void bench_frame(void);
 void bench_sender(void);
+void bench_soak(void);
 
 /* Prints a figure beside its target. A miss makes the program's exit status 1. */
 void target_at_most(const char *what, double figure, double most);

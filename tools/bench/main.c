@@ -17,6 +17,7 @@ static const benchmark benchmarks[] = {
     {"diagnose", "diagnose on a million frames, against 100,000", bench_diagnose},
     {"compare", "the false alarms and the power of compare, on resampled traces", bench_compare},
     {"cells", "the same for compare --by, with noise between runs", bench_cells},
+    {"soak", "the daemon's memory over a simulated day of one session", bench_soak},
     {0},
 };
 
