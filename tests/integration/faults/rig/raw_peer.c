@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void require_ok(bool ok, const fault *error) {
@@ -96,6 +97,7 @@ bool has_logged(const test_daemon *daemon, const char *text) {
 
 void stop_cleanly(test_daemon *daemon) {
     if (daemon_stop(daemon, SIGTERM) != 0) {
-        fail_test("the daemon did not stop cleanly:\n%s", file_text(daemon->log));
+        fputs(file_text(daemon->log), stderr); /* cmocka would cut a sanitizer's report short */
+        fail_test("the daemon did not stop cleanly");
     }
 }
