@@ -40,10 +40,10 @@ static void cut_comment(char *line) {
     }
 }
 
-static bool add_lines(char *rest, rule_list *rules, fault *error) {
+static bool add_lines(buffer *text, rule_list *rules, fault *error) {
     size_t before = rules->count, mark = strlen(BYTE_ORDER_MARK);
-    rest += strncmp(rest, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
-    char *line;
+    buffer_consume(text, strncmp(buffer_text(text), BYTE_ORDER_MARK, mark) == 0 ? mark : 0);
+    char *rest = text->bytes, *line;
     for (size_t number = 1; (line = strsep(&rest, "\n")); number++) {
         cut_comment(line);
         if (line[strspn(line, " \t\r")] && !rule_list_add(rules, line, error)) {
@@ -59,7 +59,7 @@ bool cli_read_rules(const invocation *call, rule_list *rules, fault *error) {
         const char *path = call->flags[i].value;
         if (strcmp(call->flags[i].flag->name, "rules") == 0) {
             buffer text = {0};
-            ok = (read_text(path, &text, error) && add_lines(text.bytes, rules, error)) ||
+            ok = (read_text(path, &text, error) && add_lines(&text, rules, error)) ||
                  fail_within(error, "--rules %s", quote(path).text);
             buffer_free(&text);
         }

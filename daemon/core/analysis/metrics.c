@@ -27,6 +27,7 @@ typedef struct {
     const study_facts *facts;     /* alone, for the metrics of a study */
 } subject;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a row reads best in this order */
 typedef struct {
     const char *name;
     unit unit;

@@ -189,23 +189,23 @@ static const char WORK_ENDINGS[] = " mean_ms p50_ms ";
 /* A phase does not gate, since work may move between phases at no cost to the player. */
 static void add_series(const adding *run, const series *column, double total_us) {
     char *prefix = series_metric_name(column->type, column->name, "");
-    phrase title = phrase_of("%s", column->name[0] ? column->name : series_type_name(column->type));
-    subject of = {column->values, COLUMN_NAMED, TOPIC_AMOUNT, prefix, title.text, NULL, NULL};
     bool is_track = column->type == SERIES_TRACK;
+    const char *name = column->type == SERIES_ALLOCS ? "allocations"
+                       : column->name[0]             ? column->name
+                                                     : series_type_name(column->type);
+    phrase title = phrase_of("%s%s", name, is_track ? " track" : "");
+    subject of = {column->values, COLUMN_NAMED, TOPIC_AMOUNT, prefix, title.text, NULL, NULL};
     if (column->type == SERIES_PHASE || is_track) {
         of.topic = column->role == ROLE_IDLE ? TOPIC_WAITING : is_track ? TOPIC_TRACK : TOPIC_PHASE;
         of.shown = " mean_ms ";
         bool sets_pace = of.topic == TOPIC_TRACK &&
                          sum_of(column->values, run->set->count) >= GATING_TRACK_SHARE * total_us;
         of.gating = sets_pace ? of.shown : NULL;
-        title = is_track ? phrase_of("%s track", column->name) : title;
     } else if (column->type == SERIES_BUSY) {
         of.topic = TOPIC_WORK;
         of.gating = WORK_ENDINGS;
-    } else if (column->type == SERIES_ALLOCS) {
-        title = phrase_of("allocations");
-        of.shown = " mean ";
-    } else if (column->type == SERIES_COUNTER && column->role != ROLE_OTHER) {
+    } else if (column->type == SERIES_ALLOCS ||
+               (column->type == SERIES_COUNTER && column->role != ROLE_OTHER)) {
         /* Only of a counter with a role is it known that more is worse. */
         of.shown = " mean ";
     }

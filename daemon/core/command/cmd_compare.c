@@ -69,11 +69,15 @@ static const char *absent_gate(const contest *self, const pairing *pair) {
     return NULL;
 }
 
+static const buffer *flaw_of(const contest *self, size_t pair) {
+    const buffer *of_base = &cell_of(self, pair)->sides[0].flaw;
+    return of_base->length > 0 ? of_base : &new_side_of(self, pair)->flaw;
+}
+
 /* Why a pair cannot be judged, in two words, with a sentence in `why`. Null if it can be. */
 static const char *find_problem(const contest *self, size_t index, buffer *why) {
     const pairing *pair = &self->pairs[index];
-    const buffer *flaw = &cell_of(self, index)->sides[0].flaw;
-    flaw = flaw->length > 0 ? flaw : &new_side_of(self, index)->flaw;
+    const buffer *flaw = flaw_of(self, index);
     const char *absent = absent_gate(self, pair);
     if (flaw->length > 0) {
         buffer_add_text(why, flaw->bytes);
@@ -238,7 +242,9 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
         buffer_add_text(&reason, "over all cells, ");
         change_say_what_moved(told, self->threshold, &reason);
     } else {
-        if (self->count > 1 && (status != EXIT_OK || told->verdict != VERDICT_SAME)) {
+        bool names_its_run = flaw_of(self, index)->length > 0;
+        if (self->count > 1 && !names_its_run &&
+            (status != EXIT_OK || told->verdict != VERDICT_SAME)) {
             buffer_printf(&reason, "in %s%s, ", name_of(self, index),
                           others > 0 ? phrase_of(" (and %zu more)", others).text : "");
         }

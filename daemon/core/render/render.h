@@ -9,7 +9,7 @@ void render_text(const report *shown, buffer *out);
 void render_json(const report *shown, buffer *out);
 /* What text shows, for a pull request. */
 void render_markdown(const report *shown, buffer *out);
-/* A test case for each row of a table that has the columns `passed` and `message`. */
+/* A test case for each row of a table that has the columns `rule`, `passed` and `message`. */
 void render_junit(const report *shown, buffer *out);
 
 static inline void render_report(const report *shown, output_format format, buffer *out) {

@@ -58,12 +58,12 @@ static const value *cell_at(const table *rows, size_t row, const char *key) {
 
 static void add_table(test_cases *all, const table *rows) {
     for (size_t row = 0; row < rows->row_count; row++) {
+        const value *name = cell_at(rows, row, "rule");
         const value *passed = cell_at(rows, row, "passed");
         const value *message = cell_at(rows, row, "message");
-        if (passed && message) {
+        if (name && passed && message) {
             all->failures += !passed->flag;
-            add_case(all, rows->cells[row * rows->column_count].text,
-                     passed->flag ? NULL : "failure", message->text);
+            add_case(all, name->text, passed->flag ? NULL : "failure", message->text);
         }
     }
 }
