@@ -15,6 +15,8 @@ enum {
     PARTITION_TICKS = 300,
 };
 
+static const char DAEMON_URL[] = "tcp://" DAEMON_HOST ":7420";
+
 #define LOSS "numgen random mod 100 '<' 20"
 
 /* On arrival, so that the sender is told nothing, and on both hosts. Null drops nothing. */
@@ -51,11 +53,11 @@ static void await_resumption(known_game *game, const char *after) {
 }
 
 TEST(loss_kills_a_partition_and_a_new_address_lose_no_frame) {
-    test_daemon daemon = daemon_prepare(ARGS("--listen", "tcp://" DAEMON_HOST ":7420",
-                                             "--token-file", scratch_file("token", "secret")));
+    test_daemon daemon = daemon_prepare(
+        ARGS("--listen", DAEMON_URL, "--token-file", scratch_file("token", "secret")));
     start_remote(&daemon);
     drop_packets(LOSS);
-    known_game game = game_open("tcp://" DAEMON_HOST ":7420?token=secret");
+    known_game game = game_open(formatted("%s?token=secret", DAEMON_URL));
     for (int kills = 0; kills < LOSSY_KILLS; kills++) {
         game_sync(&game);
         play_for(&game, LOSSY_TICKS);
@@ -95,11 +97,11 @@ TEST(listening_beyond_loopback_takes_a_token_or_no_auth) {
     expect_refusal("--listen", "tcp://:7420");
     expect_refusal("--listen", "tcp://*:7420");
     expect_refusal("--listen", "tcp://[::]:7420");
-    expect_refusal("--listen", "tcp://" DAEMON_HOST ":7420");
+    expect_refusal("--listen", DAEMON_URL);
     expect_refusal("--console", "0.0.0.0:7423");
     test_daemon daemon = daemon_prepare(ARGS("--listen", "tcp://0.0.0.0:7420", "--no-auth"));
     start_remote(&daemon);
-    known_game game = game_open("tcp://" DAEMON_HOST ":7420");
+    known_game game = game_open(DAEMON_URL);
     game_finish(&game, &daemon);
     assert_true(has_logged(&daemon, "anyone who can reach"));
     stop_cleanly(&daemon);
@@ -133,7 +135,7 @@ TEST(the_url_that_lan_prints_admits_a_game_even_after_a_restart) {
     require(line && sscanf(line, "FRAMEWATCH_URL=%255s", url) == 1);
     assert_contains(url, DAEMON_HOST ":7420?token=");
     on_game_host();
-    known_game game = game_open(url), stranger = game_open("tcp://" DAEMON_HOST ":7420");
+    known_game game = game_open(url), stranger = game_open(DAEMON_URL);
     game_sync(&game);
     WAIT_UNTIL(has_refused(&daemon, "needs a token"));
     assert_contains(cli(&daemon, ARGS("status")).out, "192.0.2.");
