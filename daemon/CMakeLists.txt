@@ -12,3 +12,4 @@ framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command dep::uv
                    PRIVATE fw_codec fw_render dep::nng dep::microhttpd Threads::Threads)
 
 framewatch_program(framewatchd INSTALL LINK fw_io)
+include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallServer.cmake")
