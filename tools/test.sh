@@ -29,9 +29,9 @@ build_sanitized() {
     build "${@:2}"
 }
 
-packages=("${CORE_PACKAGES[@]}" netcat-openbsd)
+packages=("${CORE_PACKAGES[@]}" netcat-openbsd curl)
 if $all; then
-    packages+=(clang libclang-rt-dev g++ nftables iproute2 openssl)
+    packages+=(clang libclang-rt-dev g++ nftables iproute2 openssl prometheus systemd)
 fi
 install_missing "${packages[@]}"
 configure "$BUILD" "${cmake_flags[@]}"
