@@ -197,9 +197,14 @@ static bool judge_change(change *self, double tail, double threshold) {
 
 static void judge_pair(pairing *pair, double tail, double threshold) {
     size_t verdicts[VERDICT_WORSE + 1] = {0}, narrow = 0, wide = 0;
+    const change *slowest = pairing_find(pair, "low1_fps"); /* judged before the percentiles */
     pair->detectable = UNKNOWN;
     for (change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
         bool is_narrow = judge_change(one, tail, threshold);
+        if (one->figure->yields && one->verdict == VERDICT_WORSE && slowest &&
+            slowest->verdict == VERDICT_BETTER) {
+            one->gates = false;
+        }
         if (one->gates) {
             verdicts[one->verdict]++;
             /* No hitches on either side says nothing of the other gates. */

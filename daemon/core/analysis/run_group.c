@@ -151,6 +151,9 @@ static void add_estimate(figure *to, const estimate *run) {
     }
 }
 
+/* Spreading a long pause over more frames, as an incremental collector does, raises these. */
+static const char YIELDING_ENDINGS[] = " p95_ms p99_ms ";
+
 static void add_subject(const adding *run, subject of) {
     sample column = {.values = of.values, .frame_us = run->set->frame_us, .count = run->set->count};
     estimate *found = alloc_zeroed(1, sizeof *found);
@@ -165,6 +168,7 @@ static void add_subject(const adding *run, subject of) {
             if (is_known(found->value)) {
                 figure *to = figure_for(run->group, name.bytes, &of, how);
                 to->gates |= gates;
+                to->yields = run->chosen->count == 0 && has_ending(YIELDING_ENDINGS, how);
                 add_estimate(to, found);
             }
         }

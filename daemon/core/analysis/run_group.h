@@ -27,6 +27,7 @@ typedef struct {
     topic topic;
     bool higher_is_better;
     bool gates;     /* it can fail the verdict */
+    bool yields;    /* but not if the slowest frames got better */
     double *values; /* of each run that gave it */
     size_t run_count;
     estimate *total; /* summed over those runs */

@@ -151,6 +151,24 @@ TEST(a_load_that_both_runs_share_does_not_hide_a_slowdown) {
     assert_int_equal(verdict_between(&sides[0], &sides[1]), VERDICT_WORSE);
 }
 
+TEST(spreading_long_pauses_over_more_frames_is_a_gain_unless_p95_is_the_gate) {
+    gate chosen = {0};
+    for (int is_chosen = 0; is_chosen <= 1; is_chosen++) {
+        run_group sides[2] = {0};
+        for (size_t i = 0; i < COUNT_OF(sides); i++) {
+            frames run = blank_run(3000);
+            for (size_t row = 0; row < run.count; row++) {
+                run.frame_us[row] = 6000 + (row % (i ? 10 : 50) ? 0 : i ? 8000 : 40000);
+            }
+            add_run(&sides[i], &run, &chosen);
+        }
+        assert_int_equal(verdict_between(&sides[0], &sides[1]),
+                         is_chosen ? VERDICT_WORSE : VERDICT_BETTER);
+        require(gate_add(&chosen, "p95_ms", &(fault){0}));
+    }
+    gate_free(&chosen);
+}
+
 static run_group steady_runs(const double *frame_us, size_t count) {
     run_group side = {0};
     for (size_t i = 0; i < count; i++) {
@@ -201,6 +219,7 @@ int main(void) {
         cmocka_unit_test(a_compared_figure_equals_the_metric_of_that_name),
         cmocka_unit_test(frames_that_depend_on_their_neighbours_raise_few_false_alarms),
         cmocka_unit_test(a_load_that_both_runs_share_does_not_hide_a_slowdown),
+        cmocka_unit_test(spreading_long_pauses_over_more_frames_is_a_gain_unless_p95_is_the_gate),
         cmocka_unit_test(the_variation_between_runs_counts),
         cmocka_unit_test(resampled_traces_raise_few_false_alarms_and_hide_no_regression),
     };
