@@ -15,13 +15,13 @@ static double cpu_now_ms(void) {
 }
 
 double cpu_ms_of(void (*work)(size_t), size_t amount) {
-    double ms[3];
+    double ms = INFINITY;
     for (size_t i = 0; i < 3; i++) {
         double start_ms = cpu_now_ms();
         work(amount);
-        ms[i] = cpu_now_ms() - start_ms;
+        ms = fmin(ms, cpu_now_ms() - start_ms);
     }
-    return fmax(fmin(ms[0], ms[1]), fmin(fmax(ms[0], ms[1]), ms[2]));
+    return ms;
 }
 
 static double amount_in_a_ms(void (*work)(size_t)) {

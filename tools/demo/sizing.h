@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-/* The middle of several runs of `work(amount)`, in milliseconds. */
+/* The quickest of several runs of `work(amount)`, in milliseconds. Shared caches slow the others.
+ */
 double cpu_ms_of(void (*work)(size_t), size_t amount);
 
 /* How much of each kind of work takes a millisecond. */

@@ -7,6 +7,7 @@
 enum {
     LEAST_FRAMES = 20,      /* with fewer, P95 is the maximum */
     SHORT_RUN_FRAMES = 100, /* and with fewer than this, so is P99 */
+    STRAY_FRAMES = 2,       /* among many starved frames, so few may be misjudged ones */
 };
 /* A finding with less of the lost time gets one line, unless it has a say in the verdict. */
 static const double MINOR_SHARE = 0.1;
@@ -146,7 +147,7 @@ static void show_estimate(const workload *load, const finding *top, const spread
 static bool is_minor(const findings *all, const finding *found) {
     double lost_us = 0, slow_frames = 0;
     for (const finding *each = all->items; each < all->items + all->count; each++) {
-        if (each->cause != CAUSE_STARVED || each == found) {
+        if (each->cause != CAUSE_STARVED || each == found || found->frames <= STRAY_FRAMES) {
             lost_us += each->lost_us;
             slow_frames += (double)each->frames;
         }

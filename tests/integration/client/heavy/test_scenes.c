@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 /* A hypervisor that takes the processor makes hitches that no sample shows, so a scene gets a few
  * tries. */
@@ -43,7 +44,8 @@ static double frames_of(const json_t *diagnosis, const char *cause) {
     return 0;
 }
 
-/* On a busy machine, the slow frames that were not starved must earn the same verdict. */
+/* On a busy machine, the slow frames that were not starved must earn the same verdict. A
+ * frame's wait is an estimate, so one in a hundred that were starved may pass for the game's. */
 static bool has_verdict(const test_daemon *daemon, const json_t *diagnosis,
                         const expectation *expected) {
     double starved = frames_of(diagnosis, "starved");
@@ -53,11 +55,12 @@ static bool has_verdict(const test_daemon *daemon, const json_t *diagnosis,
     }
     json_t *hitches = cli_json(daemon, ARGS("hitches", "last"));
     json_t *by_cause = json_object_get(hitches, "by_cause");
-    double own = number_at(diagnosis, "slow_frames") - starved;
+    double strays = floor(starved / 100);
+    double own = number_at(diagnosis, "slow_frames") - starved - strays;
     double share = own / number_at(diagnosis, "frames");
     const char *pattern = share > 0.5    ? "sustained"
                           : share > 0.05 ? "intermittent"
-                          : number_at(hitches, "count") > number_at(by_cause, "starved")
+                          : number_at(hitches, "count") > number_at(by_cause, "starved") + strays
                               ? "spikes"
                               : "healthy";
     return strcmp(pattern, expected->pattern) == 0 &&
@@ -76,7 +79,7 @@ static bool is_diagnosed(const test_daemon *daemon, const expectation *expected)
     bool right = has_verdict(daemon, diagnosis, expected) &&
                  json_is_true(leak) == expected->leaks && strstr(text, expected->evidence);
     if (!right) {
-        print_message("%s was diagnosed as:\n%s\n", expected->scene, text);
+        printf("%s was diagnosed as:\n%s\n", expected->scene, text);
     }
     return right;
 }
