@@ -43,6 +43,6 @@ if $all; then
     run_tests "$BUILD" -C heavy -L heavy
     build_sanitized address,undefined "$BUILD/address"
     run_tests "$BUILD/address" --parallel "$JOBS"
-    build_sanitized thread "$BUILD/thread" client_threads
-    run_tests "$BUILD/thread" -C heavy -R '^client\.threads$'
+    build_sanitized thread "$BUILD/thread" client_threads faults_rude_peers framewatchd framewatch
+    run_tests "$BUILD/thread" -C heavy -R '^(client\.threads|faults\.rude_peers)$'
 fi
