@@ -105,7 +105,7 @@ static const char *limit_passed(const open_session *session, const delivery *arr
         return "the session has ended, and takes no more frames";
     }
     if (change->has_info && change->info.tag_count > MOST_TAGS) {
-        return "the session has too many tags; the limit is 32";
+        return "the session has too many tags; the limit is 64, with those set from the console";
     }
     return frames_end_us(change->fresh) >= LATEST_US ? "the session's time is out of range" : NULL;
 }
