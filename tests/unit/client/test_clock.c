@@ -50,7 +50,8 @@ static bool is_flagged(uint64_t start, uint64_t end, uint64_t longest_real_ns) {
     require(frame);
     *frame = (frame_record){.head.words = FRAME_WORDS, .start = start, .end = end};
     record_ring ring = {.words = (uint64_t *)frame, .mask = 255};
-    bool found = fwi_flag_clock_jumps(&ring, 0, (ring_view){FRAME_WORDS, 1, 0.5}, longest_real_ns);
+    bool found =
+        fwi_flag_clock_jumps(&ring, 0, (ring_view){FRAME_WORDS, 1, 0.5, NULL}, longest_real_ns);
     assert_int_equal(found, (frame->head.flags & FRAME_CLOCK_JUMPED) != 0);
     free(frame);
     return found;
