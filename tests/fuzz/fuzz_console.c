@@ -90,6 +90,13 @@ static void describe(catalog *self, report *out) {
     report_field(out, "version", "version", value_text(FRAMEWATCH_VERSION));
 }
 
+static bool list_alerts(catalog *self, alert **alerts, size_t *count, fault *error) {
+    (void)self, (void)error;
+    *alerts = NULL;
+    *count = 0;
+    return true;
+}
+
 /* The CLI quotes its arguments for the daemon, which must get the same words. */
 static void check_quoting(const words *typed) {
     buffer line = {0};
@@ -110,7 +117,8 @@ static void check_quoting(const words *typed) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    catalog sources = {open_session, list_sessions, edit_session, remove_session, describe};
+    catalog sources = {open_session,   list_sessions, edit_session,
+                       remove_session, describe,      list_alerts};
     words typed;
     fault error;
     if (words_split((const char *)bytes, length, &typed, &error)) {
