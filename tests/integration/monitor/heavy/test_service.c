@@ -1,0 +1,72 @@
+/* The installed unit, and games that share the daemon's socket. */
+#include "server_rig.h"
+
+#include <grp.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    NOBODY = 65534,
+    GAMES_GROUP = 4242,
+    NOT_ALLOWED = 77,
+};
+
+TEST(the_installed_unit_and_configuration_are_accepted) {
+    skip_without("systemd-analyze");
+    const char *prefix = scratch_path("prefix");
+    require(run_program(ARGS(CMAKE, "--install", DAEMON_BUILD_FOLDER, "--prefix", prefix), NULL)
+                .status == 0);
+    run_result verdict =
+        run_program(ARGS("systemd-analyze", "verify",
+                         formatted("%s/lib/systemd/system/framewatchd.service", prefix)),
+                    NULL);
+    assert_null(strstr(verdict.err, "framewatch"));
+    assert_int_equal(verdict.status, 0);
+    assert_contains(run_program(ARGS(program_path("framewatchd"), "--check-config", "--config",
+                                     formatted("%s/share/framewatch/framewatchd.conf", prefix)),
+                                NULL)
+                        .out,
+                    "valid");
+}
+
+/* Exits with 0 once its frames are stored. */
+static int play_as_nobody(const char *url, gid_t group, uint32_t patience_ms) {
+    pid_t child = fork();
+    require(child >= 0);
+    if (child == 0) {
+        if (unshare(CLONE_NEWNET) || setgroups(1, &group) || setgid(NOBODY) || setuid(NOBODY)) {
+            _exit(NOT_ALLOWED);
+        }
+        test_game game = game_open(url, "boxed");
+        game_play(&game, 100, 50);
+        _exit(!fw_flush(game.client, patience_ms));
+    }
+    return process_wait(child);
+}
+
+TEST(another_user_in_another_network_streams_through_the_shared_socket) {
+    if (geteuid() != 0) {
+        skip();
+    }
+    require(chmod(scratch_folder(), 0711) == 0);
+    web_daemon web =
+        web_start(ARGS("--socket-group", formatted("%d", GAMES_GROUP), "--lost", "1s"));
+    int outsider = play_as_nobody(web.daemon.ipc_url, NOBODY, 500);
+    if (outsider == NOT_ALLOWED) {
+        skip();
+    }
+    assert_int_equal(outsider, 1);
+    assert_int_equal(play_as_nobody(web.daemon.ipc_url, GAMES_GROUP, 90000), 0);
+    assert_near(number_at(cli_json(&web.daemon, ARGS("stats", "1")), "frames"), 100, 0);
+    WAIT_UNTIL(strstr(cli(&web.daemon, ARGS("alerts", "server=boxed")).out, "without a goodbye"));
+    web_stop(&web);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_installed_unit_and_configuration_are_accepted),
+        cmocka_unit_test(another_user_in_another_network_streams_through_the_shared_socket),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,147 @@
+/* When alerts fire and resolve, with the time passed in. */
+#include "alerting.h"
+#include "samples.h"
+
+enum {
+    SECOND_US = 1000000,
+};
+
+static registry *running;
+static alerting *judge;
+static int64_t now_us, next_frame;
+static int fired[ALERT_KIND_COUNT], resolved[ALERT_KIND_COUNT];
+static session_state stored_state;
+
+static source *read_stored(void *context, int64_t id, fault *error) {
+    (void)context, (void)error;
+    return source_from_frames(&(source_info){.id = id, .state = stored_state}, &(frames){0});
+}
+
+static void on_fire(void *context, alert *one, const causes *study) {
+    (void)context, (void)study;
+    fired[alert_kind_of(one)]++;
+}
+
+static void on_resolve(void *context, alert *one) {
+    (void)context;
+    resolved[alert_kind_of(one)]++;
+}
+
+static void load_rule(const char *text) {
+    alert_rules rules = {0};
+    fault error;
+    require(alert_rules_add(&rules, text, &error));
+    alerting_set_rules(judge, rules);
+}
+
+static int set_up(void **state) {
+    (void)state;
+    running = registry_new((session_limits){2 * SECOND_US, 60 * SECOND_US, 15 * SECOND_US, 1});
+    judge = alerting_new((alerting_parts){running, NULL, read_stored, on_fire, on_resolve});
+    memset(fired, 0, sizeof fired);
+    memset(resolved, 0, sizeof resolved);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    alerting_free(judge);
+    registry_free(running);
+    return 0;
+}
+
+/* Each second replaces the whole window. */
+static void play(int64_t id, int seconds, double frame_ms, pulse heard) {
+    for (int i = 0; i < seconds; i++, next_frame += 20) {
+        delivery stored = {.key = {{(uint8_t)id}},
+                           .receipt = {.id = id, .window_frames = 20, .next = next_frame + 20},
+                           .session = {.id = id}};
+        source_info_set_tag(&stored.session, "app", "arena");
+        source_info_set_tag(&stored.session, "server", "eu");
+        add_frames(&stored.frames, 20, frame_ms * 1e3);
+        for (size_t row = 0; row < 20; row++) {
+            stored.frames.number[row] += next_frame;
+        }
+        standing session;
+        now_us += SECOND_US;
+        registry_hear(running, &stored.key, &heard, now_us, &session);
+        registry_commit(running, &stored, &heard, now_us, &session);
+        delivery_free(&stored);
+        alerting_step(judge, now_us);
+    }
+}
+
+static void assert_counts(alert_kind kind, int firings, int resolutions) {
+    assert_int_equal(fired[kind], firings);
+    assert_int_equal(resolved[kind], resolutions);
+}
+
+TEST(a_hovering_metric_fires_once_and_resolves_once_across_a_reload) {
+    const char *text = "p99_ms > 50 for 30s where server=eu";
+    load_rule(text);
+    play(1, 29, 51, (pulse){0});
+    play(1, 1, 49, (pulse){0});
+    play(1, 30, 51, (pulse){0});
+    assert_counts(ALERT_RULE, 0, 0);
+    play(1, 1, 51, (pulse){0});
+    assert_counts(ALERT_RULE, 1, 0);
+    for (int i = 0; i < 10; i++) {
+        play(1, 40, 49, (pulse){0});
+        load_rule(text);
+        play(1, 40, 51, (pulse){0});
+    }
+    assert_counts(ALERT_RULE, 1, 0);
+    play(1, 31, 40, (pulse){0});
+    assert_counts(ALERT_RULE, 1, 1);
+}
+
+TEST(a_rule_needs_its_tags_and_resolves_when_it_is_removed) {
+    load_rule("fps < 15 where server=us");
+    play(1, 5, 80, (pulse){0});
+    assert_counts(ALERT_RULE, 0, 0);
+    load_rule("fps < 15 where arena");
+    play(1, 5, 80, (pulse){0});
+    load_rule("fps < 1");
+    assert_counts(ALERT_RULE, 1, 1);
+}
+
+TEST(a_pause_loading_and_a_clean_exit_raise_nothing) {
+    load_rule("fps < 15");
+    play(1, 30, 80, (pulse){.paused = true, .open_us = 9 * SECOND_US});
+    play(1, 30, 80, (pulse){.loading = true, .open_us = 9 * SECOND_US});
+    stored_state = STATE_ENDED;
+    registry_forget(running, 1);
+    alerting_step(judge, now_us);
+    for (alert_kind kind = 0; kind < ALERT_KIND_COUNT; kind++) {
+        assert_counts(kind, 0, 0);
+    }
+}
+
+TEST(hangs_close_together_are_one_alert_and_a_loss_lasts_until_the_server_is_back) {
+    for (int i = 0; i < 5; i++) {
+        play(1, 2, 50, (pulse){0});
+        play(1, 2, 50, (pulse){.open_us = 3 * SECOND_US});
+    }
+    assert_counts(ALERT_HANG, 1, 0);
+    stored_state = STATE_LOST;
+    registry_forget(running, 1);
+    for (int i = 0; i < 600; i++) {
+        alerting_step(judge, now_us += SECOND_US);
+    }
+    assert_counts(ALERT_HANG, 1, 1);
+    assert_counts(ALERT_LOSS, 1, 0);
+    play(2, 1, 50, (pulse){0});
+    assert_counts(ALERT_LOSS, 1, 1);
+}
+
+#define ALERT_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ALERT_TEST(a_hovering_metric_fires_once_and_resolves_once_across_a_reload),
+        ALERT_TEST(a_rule_needs_its_tags_and_resolves_when_it_is_removed),
+        ALERT_TEST(a_pause_loading_and_a_clean_exit_raise_nothing),
+        ALERT_TEST(hangs_close_together_are_one_alert_and_a_loss_lasts_until_the_server_is_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
