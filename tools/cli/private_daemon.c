@@ -22,7 +22,8 @@ static const char DAEMON_NAME[] = "framewatchd";
 
 static bool make_folder(private_daemon *self, fault *error) {
     const char *parent = getenv("TMPDIR");
-    parent = parent && parent[0] == '/' && strlen(parent) <= LONGEST_TEMPORARY_FOLDER ? parent : "/tmp";
+    parent =
+        parent && parent[0] == '/' && strlen(parent) <= LONGEST_TEMPORARY_FOLDER ? parent : "/tmp";
     phrase folder = phrase_of("%s/framewatch-run-XXXXXX", parent);
     if (!mkdtemp(folder.text)) {
         return fail(error, FAULT_STORAGE, "cannot make a folder in %s: %s. Set TMPDIR to another.",
@@ -57,7 +58,8 @@ static bool await_console(private_daemon *self, fault *error) {
             return true;
         }
     }
-    return fail(error, FAULT_CONNECTION, "the private daemon did not start. See its message above.");
+    return fail(error, FAULT_CONNECTION,
+                "the private daemon did not start. See its message above.");
 }
 
 bool private_daemon_start(private_daemon *self, const char *url, fault *error) {
@@ -70,8 +72,8 @@ bool private_daemon_start(private_daemon *self, const char *url, fault *error) {
     self->console = phrase_of("%s/" CONSOLE_SOCKET_NAME, folder);
     phrase data = phrase_of("%s/data", folder);
     buffer program = daemon_program();
-    const char *arguments[] = {program.bytes, "--listen", self->url.text, "--console",
-                               self->console.text, "--data", data.text, "--http=off",
+    const char *arguments[] = {program.bytes,       "--listen", self->url.text, "--console",
+                               self->console.text,  "--data",   data.text,      "--http=off",
                                "--log-level=error", NULL};
     bool ok = kept_process_start(&self->process, arguments, (char *[]){NULL}, error) ||
               fail_within(error, "run needs %s beside framewatch or on PATH", DAEMON_NAME);

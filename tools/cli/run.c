@@ -67,7 +67,8 @@ static bool play(const job *self, const private_daemon *daemon, fault *error) {
     phrase url = phrase_of("FRAMEWATCH_URL=%s", daemon->url.text);
     phrase console = phrase_of("FRAMEWATCH_CONSOLE=%s", daemon->console.text);
     kept_process game;
-    bool started = kept_process_start(&game, arguments, (char *[]){url.text, console.text, NULL}, error);
+    bool started =
+        kept_process_start(&game, arguments, (char *[]){url.text, console.text, NULL}, error);
     free(arguments);
     if (!started) {
         return false;
@@ -96,7 +97,8 @@ static source *open_longest(catalog *sources, const session_set *all, fault *err
         longest = all->infos[i].frame_count > longest->frame_count ? &all->infos[i] : longest;
     }
     phrase id = phrase_of("%" PRId64, longest->id);
-    source *opened = sources->open(sources, &(source_name){NAME_ID, id.text, id.text, longest->id, NULL, 0}, NULL, error);
+    source *opened = sources->open(
+        sources, &(source_name){NAME_ID, id.text, id.text, longest->id, NULL, 0}, NULL, error);
     if (opened) {
         /* The game is gone, so a goodbye that has not come never will. */
         opened->info.state = longest->state == STATE_ENDED ? STATE_ENDED : STATE_LOST;
@@ -136,8 +138,9 @@ static bool save(job *self, fault *error) {
     source *from = self->recording;
     return !self->writer ||
            output_file_close(&self->output,
-                             from && self->writer->write(&(frame_feed){&from->info, scan_source, from},
-                                                         self->output.file, error),
+                             from &&
+                                 self->writer->write(&(frame_feed){&from->info, scan_source, from},
+                                                     self->output.file, error),
                              error);
 }
 

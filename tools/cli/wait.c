@@ -41,11 +41,11 @@ static void show(headcount found, int64_t wanted, report *out) {
     report_field(out, "ended", NULL, value_count(found.ended));
     report_field(out, "running", NULL, value_count(found.running));
     report_field(out, "lost", NULL, value_count(found.lost));
-    phrase reason = phrase_of("%s ended, %s running and %s lost.",
-                              counted(found.ended, "session", "sessions").text,
-                              value_phrase(value_count(found.running)).text,
-                              value_phrase(value_count(found.lost)).text);
-    report_conclude(out, done ? EXIT_OK : EXIT_INCONCLUSIVE, done ? "Done" : "Timed out", reason.text);
+    phrase reason = phrase_of(
+        "%s ended, %s running and %s lost.", counted(found.ended, "session", "sessions").text,
+        value_phrase(value_count(found.running)).text, value_phrase(value_count(found.lost)).text);
+    report_conclude(out, done ? EXIT_OK : EXIT_INCONCLUSIVE, done ? "Done" : "Timed out",
+                    reason.text);
 }
 
 bool cli_wait(const invocation *call, cli *self, report *out, fault *error) {
