@@ -1,8 +1,9 @@
-/* The installed unit, and games that share the daemon's socket. */
+/* The installed unit, the default port, and games that share the daemon's socket. */
 #include "server_rig.h"
 
 #include <grp.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,10 +64,42 @@ TEST(another_user_in_another_network_streams_through_the_shared_socket) {
     web_stop(&web);
 }
 
+static pid_t start_private_daemon(const char *name) {
+    const char *base = scratch_path(name), *log = scratch_file(formatted("%s.log", name), "");
+    pid_t daemon = process_start(ARGS(program_path("framewatchd"), "--data", base, "--console",
+                                      formatted("%s.console", base), "--listen",
+                                      formatted("ipc://%s.ipc", base)),
+                                 log);
+    WAIT_UNTIL(strstr(file_text(log), "is ready"));
+    return daemon;
+}
+
+/* It leaves the test program in a network of its own. */
+TEST(a_second_daemon_does_without_the_default_port_but_not_without_one_it_was_given) {
+    if (unshare(CLONE_NEWNET) != 0 ||
+        run_program(ARGS("ip", "link", "set", "lo", "up"), NULL).status != 0) {
+        skip();
+    }
+    pid_t daemons[] = {start_private_daemon("first"), start_private_daemon("second")};
+    assert_int_equal(http_get(7422, "/health", NULL).status, 200);
+    assert_contains(file_text(scratch_path("first.log")), "http://127.0.0.1:7422");
+    assert_contains(file_text(scratch_path("second.log")), "carrying on without HTTP");
+    run_result third =
+        run_program(ARGS(program_path("framewatchd"), "--http", "127.0.0.1:7422"), NULL);
+    assert_int_equal(third.status, 2);
+    assert_contains(third.err, "cannot serve HTTP");
+    for (size_t i = 0; i < 2; i++) {
+        kill(daemons[i], SIGTERM);
+        assert_int_equal(process_wait(daemons[i]), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_installed_unit_and_configuration_are_accepted),
         cmocka_unit_test(another_user_in_another_network_streams_through_the_shared_socket),
+        cmocka_unit_test(
+            a_second_daemon_does_without_the_default_port_but_not_without_one_it_was_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
