@@ -127,6 +127,27 @@ TEST(names_stay_text_in_markdown_and_junit) {
     assert_contains(junit, "name=\"&quot;phase.&lt;b&gt;a|*b*&amp;@c.p50_ms&quot; &lt; 1\">");
 }
 
+TEST(a_rule_file_keeps_every_rule_however_it_was_saved) {
+    const char *run = record((recording){.render_name = "pass #2"});
+    const char *text = "fps > 1 # floor\r\"phase.pass #2.p50_ms\" < 1 # 4 ms\r";
+    const char *wide = scratch_path("wide");
+    FILE *file = fopen(wide, "w");
+    require(file);
+    fputs("\xff\xfe", file);
+    for (const char *at = text; *at; at++) {
+        fputc(*at, file);
+        fputc(0, file);
+    }
+    require(fclose(file) == 0);
+    const char *paths[] = {scratch_file("narrow", text), wide};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        json_t *rules =
+            array_at(verdict_json(NULL, 1, ARGS("check", run, "--rules", paths[i])), "rules");
+        assert_int_equal(json_array_size(rules), 2);
+        assert_near(number_at(json_array_get(rules, 1), "value"), 4, 0.1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_regression_names_what_moved_and_the_reverse_is_a_gain),
@@ -139,6 +160,7 @@ int main(void) {
         cmocka_unit_test(check_takes_any_metric_and_never_passes_a_missing_one),
         cmocka_unit_test(rules_come_from_a_file_too),
         cmocka_unit_test(names_stay_text_in_markdown_and_junit),
+        cmocka_unit_test(a_rule_file_keeps_every_rule_however_it_was_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
