@@ -251,8 +251,9 @@ void run_group_add(run_group *self, const frames *run, double budget_us, const g
     self->total_us += total_us;
     add_subject(&state, (subject){run->frame_us, COLUMN_NAMED, TOPIC_FRAMES, "", "",
                                   " mean_ms max_ms ", " fps p50_ms p95_ms p99_ms low1_fps "});
+    /* Measured beside busy time too, since the other side may have only this. */
     double *work_us = frames_work_us(run);
-    add_subject(&state, (subject){work_us, COLUMN_NAMED, TOPIC_WORK, "work.", "work", NULL,
+    add_subject(&state, (subject){work_us, COLUMN_NAMED, TOPIC_WORK, "work.", "work", WORK_ENDINGS,
                                   frames_values(run, SERIES_BUSY) ? NULL : WORK_ENDINGS});
     free(work_us);
     for (size_t i = 0; i < run->series_count; i++) {

@@ -8,7 +8,7 @@ const char *record(recording how) {
     const char *path = scratch_path(formatted("run%d.csv", (int)made));
     FILE *file = fopen(path, "w");
     require(file);
-    fprintf(file, "frame,frame_ms,update_ms,%s_ms,draw_calls,section\n",
+    fprintf(file, "frame,frame_ms,update_ms,%s_ms,draw_calls,section,busy_ms\n",
             how.render_name ? how.render_name : "render");
     int count = how.frames ? how.frames : 1200;
     for (int row = 0; row < count; row++) {
@@ -16,9 +16,10 @@ const char *record(recording how) {
         double update = (2.8 + 0.4 * random_fraction(&seed)) * (1 + how.slowdown);
         double render = (3.8 + 0.4 * random_fraction(&seed)) * (1 + how.slowdown) + how.render_ms;
         render *= is_boss && how.slow_boss ? 2 : 1;
-        fprintf(file, "%d,%.3f,%.3f,%.3f,%d,%s\n", row + (how.drops && is_boss ? 10 : 0),
+        fprintf(file, "%d,%.3f,%.3f,%.3f,%d,%s,%s\n", row + (how.drops && is_boss ? 10 : 0),
                 how.vsync ? 16.6 + 0.1 * random_fraction(&seed) : update + render, update, render,
-                how.render_ms > 0 ? 400 : 200, is_boss ? "boss" : "town");
+                how.render_ms > 0 ? 400 : 200, is_boss ? "boss" : "town",
+                how.busy ? formatted("%.3f", update + render) : "");
     }
     require(fclose(file) == 0);
     return path;

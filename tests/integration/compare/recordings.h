@@ -10,6 +10,7 @@ typedef struct {
     double slowdown;  /* of both phases */
     double render_ms; /* added, along with twice the draw calls */
     bool vsync;
+    bool busy; /* it reports the sum of its phases as busy time too */
     bool drops;
     bool slow_boss; /* the second half, the section `boss`, renders for twice as long */
     const char *render_name;

@@ -148,6 +148,17 @@ TEST(a_rule_file_keeps_every_rule_however_it_was_saved) {
     }
 }
 
+TEST(work_gates_where_only_one_side_reports_busy_time) {
+    for (int new_has_it = 0; new_has_it < 2; new_has_it++) {
+        const char *base = record((recording){.vsync = true, .busy = !new_has_it});
+        const char *slower =
+            record((recording){.vsync = true, .busy = new_has_it, .slowdown = 0.1});
+        assert_string_equal(
+            verdict_on(verdict_json(NULL, 1, ARGS("compare", base, slower)), "work.mean_ms"),
+            "worse");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_regression_names_what_moved_and_the_reverse_is_a_gain),
@@ -161,6 +172,7 @@ int main(void) {
         cmocka_unit_test(rules_come_from_a_file_too),
         cmocka_unit_test(names_stay_text_in_markdown_and_junit),
         cmocka_unit_test(a_rule_file_keeps_every_rule_however_it_was_saved),
+        cmocka_unit_test(work_gates_where_only_one_side_reports_busy_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
