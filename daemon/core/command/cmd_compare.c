@@ -172,8 +172,21 @@ static bool differ_in_length(const run_group *a, const run_group *b) {
            fabs(log(a->total_us / b->total_us / runs)) > log(UNLIKE_LENGTHS);
 }
 
+/* A time that only one side measures; null if there is none. */
+static const figure *one_sided_time(const pairing *pair) {
+    for (const change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+        topic about = one->figure->topic;
+        if (!is_known(one->changed - one->base) &&
+            (about == TOPIC_WORK || about == TOPIC_PHASE || about == TOPIC_TRACK)) {
+            return one->figure;
+        }
+    }
+    return NULL;
+}
+
 static void warn_of_unlike_sides(const contest *self, report *out) {
     bool device = false, budget = false, length = false;
+    const figure *one_sided = NULL;
     size_t single = 0, repeated = 0;
     for (size_t i = 0; i < self->count; i++) {
         const cell_side *base = &cell_of(self, i)->sides[0], *changed = new_side_of(self, i);
@@ -194,6 +207,12 @@ static void warn_of_unlike_sides(const contest *self, report *out) {
         if (!length && (length = differ_in_length(&base->runs, &changed->runs))) {
             report_note(out, "The sides' runs differ in length, so they may not show the same "
                              "play, and the longer has more chances at a high maximum.");
+        }
+        if (!one_sided && (one_sided = one_sided_time(&self->pairs[i]))) {
+            report_note(out,
+                        "The sides do not time the same things: only one has %s. A change in "
+                        "work may be hidden, or only newly measured.",
+                        one_sided->name);
         }
     }
     bool is_known_for_all = self->by ? repeated > 0 : single == 0;

@@ -159,6 +159,12 @@ TEST(work_gates_where_only_one_side_reports_busy_time) {
     }
 }
 
+TEST(a_time_that_only_one_side_measures_gets_a_warning) {
+    const char *base = record((recording){.busy = true});
+    json_t *notes = array_at(verdict_json(NULL, 0, ARGS("compare", base, plain())), "notes");
+    assert_contains(json_string_value(json_array_get(notes, 0)), "only one has busy.mean_ms");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_regression_names_what_moved_and_the_reverse_is_a_gain),
@@ -173,6 +179,7 @@ int main(void) {
         cmocka_unit_test(names_stay_text_in_markdown_and_junit),
         cmocka_unit_test(a_rule_file_keeps_every_rule_however_it_was_saved),
         cmocka_unit_test(work_gates_where_only_one_side_reports_busy_time),
+        cmocka_unit_test(a_time_that_only_one_side_measures_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
