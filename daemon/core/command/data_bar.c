@@ -20,6 +20,11 @@ bool data_bar_finds_flaw(const data_bar *bar, const query *run, buffer *why) {
                       value_phrase(value_count(bar->least_frames)).text);
         return true;
     }
+    if (run->total_us == 0) {
+        buffer_printf(why, "every frame of %s took no time. Check its clock, or the column's unit.",
+                      title.text);
+        return true;
+    }
     bool is_cut_off = info->state == STATE_LOST || info->state == STATE_HUNG;
     if (bar->allows_incomplete || (!is_cut_off && run->dropped == 0)) {
         return false;

@@ -165,6 +165,12 @@ TEST(a_time_that_only_one_side_measures_gets_a_warning) {
     assert_contains(json_string_value(json_array_get(notes, 0)), "only one has busy.mean_ms");
 }
 
+TEST(frames_that_took_no_time_pass_no_gate) {
+    const char *stopped = scratch_file("stopped.csv", "frame_ms\n0\n0\n0\n");
+    verdict_json(NULL, 3, ARGS("check", stopped, "p99_ms < 20", "--min-frames=3"));
+    verdict_json(NULL, 3, ARGS("compare", plain(), stopped, "--min-frames=3"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_regression_names_what_moved_and_the_reverse_is_a_gain),
@@ -180,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_rule_file_keeps_every_rule_however_it_was_saved),
         cmocka_unit_test(work_gates_where_only_one_side_reports_busy_time),
         cmocka_unit_test(a_time_that_only_one_side_measures_gets_a_warning),
+        cmocka_unit_test(frames_that_took_no_time_pass_no_gate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
