@@ -46,8 +46,8 @@ static source *read_session_file(peeked_file *from, const file_options *options,
     }
     source_info *info = &opened->info;
     info->id = 0;
-    /* A recording that was lost may lack its end, wherever it is read. */
-    info->state = info->state == STATE_LOST ? STATE_LOST : STATE_ENDED;
+    /* A recording that was lost or hung lacks its end, wherever it is read. */
+    info->state = info->state == STATE_LOST || info->state == STATE_HUNG ? STATE_LOST : STATE_ENDED;
     info->pinned = false;
     free(info->format);
     info->format = alloc_text("framewatch session");

@@ -254,6 +254,21 @@ TEST(retry_means_wait_and_a_refusal_removes_what_was_stored) {
     assert_int_equal(cli(&served, ARGS("stats", stored)).status, 2);
 }
 
+TEST(a_session_that_was_saved_while_hung_passes_no_check) {
+    fault error;
+    source *made = capture_open(scratch_file("hung.csv", "frame_ms\n5\n"), NULL, &error);
+    require(made);
+    made->info.state = STATE_HUNG;
+    const char *path = scratch_path("hung.fws");
+    FILE *file = fopen(path, "w");
+    require(SESSION_WRITER.write(&(frame_feed){&made->info, scan_source, made}, file, &error));
+    fclose(file);
+    source_close(made);
+    run_result run = cli(NULL, ARGS("check", path, "max_ms < 20", "--min-frames=1"));
+    assert_int_equal(run.status, 3);
+    assert_contains(run.out, "is lost");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_trace_gives_the_same_figures_as_a_file_imported_and_after_a_restart),
@@ -265,6 +280,7 @@ int main(void) {
         cmocka_unit_test(nothing_is_sent_from_a_file_that_is_broken_or_past_a_limit),
         cmocka_unit_test(an_import_outlasts_a_daemon_that_is_killed),
         cmocka_unit_test(retry_means_wait_and_a_refusal_removes_what_was_stored),
+        cmocka_unit_test(a_session_that_was_saved_while_hung_passes_no_check),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }
