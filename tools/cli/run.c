@@ -8,6 +8,7 @@
 #include "deadline.h"
 #include "output_file.h"
 #include "private_daemon.h"
+#include "query.h"
 #include "session_set.h"
 
 #include <inttypes.h>
@@ -36,6 +37,28 @@ static void note_signal(int signal_number) {
     ending_signal = signal_number;
 }
 
+static source *hand_over(catalog *sources, const source_name *name, const file_options *options,
+                         fault *error) {
+    (void)name, (void)options, (void)error;
+    job *self = (job *)sources;
+    source *recording = self->recording;
+    self->recording = NULL;
+    return recording;
+}
+
+/* Tries the range and budget flags on a recording with no frames. Whether --from is before --to
+ * can depend on when the game ends, so that pair has to wait for it. */
+static bool try_range_flags(job *self, fault *error) {
+    if (invocation_flag(self->call, "from") && invocation_flag(self->call, "to")) {
+        return true;
+    }
+    self->recording = source_from_frames(&(source_info){.start_unix_us = 1}, &(frames){0});
+    query trial;
+    bool ok = query_open(&trial, self->call, &self->handover, "last", QUERY_PLAY, error);
+    query_close(&trial);
+    return ok;
+}
+
 /* Everything that can be wrong with the command line is found before the game starts. */
 static bool prepare(job *self, fault *error) {
     const invocation *call = self->call;
@@ -46,7 +69,8 @@ static bool prepare(job *self, fault *error) {
         }
     }
     if (!cli_read_rules(call, &self->rules, error) || !data_bar_read(call, &(data_bar){0}, error) ||
-        !invocation_duration(call, "timeout", &self->timeout_us, error)) {
+        !invocation_duration(call, "timeout", &self->timeout_us, error) ||
+        !try_range_flags(self, error)) {
         return false;
     }
     if (self->rules.count == 0 && invocation_flag(call, "junit")) {
@@ -169,15 +193,6 @@ static bool record(job *self, fault *error) {
         raise(ending_signal);
     }
     return ok;
-}
-
-static source *hand_over(catalog *sources, const source_name *name, const file_options *options,
-                         fault *error) {
-    (void)name, (void)options, (void)error;
-    job *self = (job *)sources;
-    source *recording = self->recording;
-    self->recording = NULL;
-    return recording;
 }
 
 static bool report_on(job *self, report *out, fault *error) {

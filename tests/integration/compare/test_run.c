@@ -101,12 +101,26 @@ TEST(a_signal_ends_even_a_game_that_ignores_it) {
     }
 }
 
+TEST(a_mistyped_flag_is_refused_before_the_game_starts) {
+    static const char *const FLAGS[] = {"--skip=soon", "--target-fps=0", "--frames=9",
+                                        "--to=25:61"};
+    const char *sign = scratch_path("started");
+    for (size_t i = 0; i < sizeof FLAGS / sizeof *FLAGS; i++) {
+        json_t *reply = verdict_json(NULL, 2, ARGS("run", FLAGS[i], "--", "touch", sign));
+        assert_string_equal(text_at(json_object_get(reply, "error"), "code"), "usage");
+        assert_int_equal(count_matches(sign), 0);
+    }
+    verdict_json(NULL, 2, ARGS("run", "--skip=5s", "--window", "--to=03:12", "--", "touch", sign));
+    assert_int_equal(count_matches(sign), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rules_decide_the_exit_status_and_the_recording_is_saved),
         cmocka_unit_test(a_game_that_fails_is_an_error),
         cmocka_unit_test(a_game_that_says_no_goodbye_is_inconclusive),
         cmocka_unit_test(a_signal_ends_even_a_game_that_ignores_it),
+        cmocka_unit_test(a_mistyped_flag_is_refused_before_the_game_starts),
     };
     return cmocka_run_group_tests(tests, use_scratch_folder, NULL);
 }
