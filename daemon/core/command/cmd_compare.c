@@ -84,8 +84,9 @@ static const char *find_problem(const contest *self, size_t index, buffer *why) 
         return "bad data";
     }
     if (is_missing(pair)) {
-        buffer_printf(why, "the %s side has no such run. Record one, or give --allow-incomplete.",
-                      pair->base->run_count == 0 ? "base" : "new");
+        buffer_printf(why, "the %s side has no such run. Record one%s.",
+                      pair->base->run_count == 0 ? "base" : "new",
+                      self->all.bar.allows_incomplete ? "" : ", or give --allow-incomplete");
         return "missing";
     }
     if (absent && pair->verdict != VERDICT_WORSE) {

@@ -48,8 +48,9 @@ TEST(a_missing_cell_is_inconclusive_unless_it_is_allowed) {
     assert_contains(text_at(reply, "summary"), "device=desk");
     verdict_json(&server, 0,
                  ARGS("compare", "build=1.10", "build=1.11", "--by=device", "--allow-incomplete"));
-    verdict_json(&server, 3,
-                 ARGS("compare", "build=1.8", "build=1.9", "--by=build", "--allow-incomplete"));
+    reply = verdict_json(
+        &server, 3, ARGS("compare", "build=1.8", "build=1.9", "--by=build", "--allow-incomplete"));
+    assert_contains(text_at(reply, "summary"), "Record one.");
 }
 
 TEST(unlike_sides_get_a_warning) {
