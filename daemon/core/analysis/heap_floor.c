@@ -161,6 +161,13 @@ heap_floor heap_floor_judge(const causes *study) {
     return found;
 }
 
+value heap_floor_leak(const heap_floor *floor) {
+    if (floor->trend == FLOOR_UNKNOWN || floor->trend == FLOOR_UNCLEAR) {
+        return value_unknown();
+    }
+    return value_flag(floor->trend == FLOOR_LEAKING);
+}
+
 const char *floor_trend_name(floor_trend trend) {
     static const char *const NAMES[] = {
         [FLOOR_LEVEL] = "level",

@@ -3,6 +3,7 @@
 #define FRAMEWATCH_HEAP_FLOOR_H
 
 #include "causes.h"
+#include "value.h"
 
 typedef enum {
     FLOOR_UNKNOWN, /* too few frames or collections */
@@ -28,6 +29,8 @@ typedef struct {
 } heap_floor;
 
 heap_floor heap_floor_judge(const causes *study);
+/* True, false, or unknown for too little evidence. */
+value heap_floor_leak(const heap_floor *floor);
 /* "level" and so on; null for FLOOR_UNKNOWN. */
 const char *floor_trend_name(floor_trend trend);
 

@@ -86,8 +86,8 @@ MEASURE(fact, *(const double *)((const char *)of->facts + argument))
 
 static double leak_index(const subject *of, int argument) {
     (void)argument;
-    floor_trend trend = of->facts->floor.trend;
-    return trend == FLOOR_UNKNOWN || trend == FLOOR_UNCLEAR ? UNKNOWN : trend == FLOOR_LEAKING;
+    value leak = heap_floor_leak(&of->facts->floor);
+    return leak.kind == VALUE_FLAG ? leak.flag : UNKNOWN;
 }
 
 static const char *flag_word(int index) {

@@ -67,7 +67,7 @@ static void show_allocations(const memory_use *use, report *out) {
 
 static void show_floor(const causes *study, report *out) {
     heap_floor floor = heap_floor_judge(study);
-    value leak = memory_leak_value(&floor);
+    value leak = heap_floor_leak(&floor);
     buffer text = {0};
     memory_say_floor(study, &floor, &text);
     report_say(out, NULL, "Leak", "%s: %s", value_phrase(leak).text, buffer_text(&text));

@@ -184,7 +184,7 @@ static void show_findings(const causes *study, const findings *all, const spread
 
 static void show_leak(const causes *study, report *out) {
     heap_floor floor = heap_floor_judge(study);
-    report_field(out, "leak", NULL, memory_leak_value(&floor));
+    report_field(out, "leak", NULL, heap_floor_leak(&floor));
     if (floor.trend == FLOOR_LEAKING) {
         buffer text = {0};
         memory_say_floor(study, &floor, &text);

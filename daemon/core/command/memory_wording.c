@@ -83,10 +83,3 @@ void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out)
         break;
     }
 }
-
-value memory_leak_value(const heap_floor *floor) {
-    if (floor->trend == FLOOR_UNKNOWN || floor->trend == FLOOR_UNCLEAR) {
-        return value_unknown();
-    }
-    return value_flag(floor->trend == FLOOR_LEAKING);
-}

@@ -12,7 +12,4 @@ void memory_say_collections(const causes *study, const memory_use *use, buffer *
 void memory_say_allocations(const memory_use *use, buffer *out);
 void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out);
 
-/* True, false, or unknown for too little evidence. */
-value memory_leak_value(const heap_floor *floor);
-
 #endif
