@@ -116,13 +116,21 @@ void distribution_free(distribution *set) {
     *set = (distribution){0};
 }
 
-int64_t percentile_rank(int64_t count, int percent) {
-    int64_t rank = percent * count / 100;
+static int64_t fine_rank(int64_t count, int hundredths_of_a_percent) {
+    int64_t rank = hundredths_of_a_percent * count / 10000;
     return rank < count ? rank : count - 1;
 }
 
+int64_t percentile_rank(int64_t count, int percent) {
+    return fine_rank(count, percent * 100);
+}
+
 double distribution_percentile(const distribution *set, int percent) {
-    int64_t rank = percentile_rank(set->count, percent);
+    return distribution_basis_point(set, percent * 100);
+}
+
+double distribution_basis_point(const distribution *set, int hundredths_of_a_percent) {
+    int64_t rank = fine_rank(set->count, hundredths_of_a_percent);
     for (size_t i = 0; i < set->entry_count; i++) {
         rank -= set->entries[i].count;
         if (rank < 0) {

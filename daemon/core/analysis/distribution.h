@@ -28,6 +28,8 @@ int64_t percentile_rank(int64_t count, int percent);
 
 /* Each of these is NaN for an empty distribution. Percentile 0 is the least, and 100 the most. */
 double distribution_percentile(const distribution *set, int percent);
+/* The same rule in finer steps, for the tail of a curve: 9,990 is P99.9. */
+double distribution_basis_point(const distribution *set, int hundredths_of_a_percent);
 double distribution_mean(const distribution *set);
 double distribution_mean_of_highest(const distribution *set, int64_t count);
 

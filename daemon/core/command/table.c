@@ -14,6 +14,7 @@
     ROW(MEMORY_COMMAND)                                                                            \
     ROW(DIAGNOSE_COMMAND)                                                                          \
     ROW(TICKS_COMMAND)                                                                             \
+    ROW(TIMELINE_COMMAND)                                                                          \
     ROW(COMPARE_COMMAND)                                                                           \
     ROW(CHECK_COMMAND)                                                                             \
     ROW(RUN_COMMAND)                                                                               \
