@@ -63,7 +63,7 @@ void window_copy(const frames *window, const source_info *info, frames *copy) {
 }
 
 double window_budget_us(const source_info *info) {
-    return 1e6 / (info->target_fps > 0 ? info->target_fps : DEFAULT_TARGET_FPS);
+    return 1e6 / source_info_target_fps(info);
 }
 
 static int64_t latest_heap_bytes(const frames *window) {

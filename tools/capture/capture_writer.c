@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-static const capture_writer *const WRITERS[] = {&CSV_WRITER, &SESSION_WRITER};
+static const capture_writer *const WRITERS[] = {&CSV_WRITER, &SESSION_WRITER, &TRACE_WRITER};
 
 static const capture_writer *offer_choices(const char *problem, const char *subject, fault *error) {
     buffer choices = {0};

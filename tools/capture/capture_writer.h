@@ -1,4 +1,4 @@
-/* Writes frames to a file that capture_open() reads back. */
+/* Writes frames to a file. */
 #ifndef FRAMEWATCH_CAPTURE_WRITER_H
 #define FRAMEWATCH_CAPTURE_WRITER_H
 
@@ -23,6 +23,7 @@ typedef struct {
 
 extern const capture_writer CSV_WRITER;
 extern const capture_writer SESSION_WRITER;
+extern const capture_writer TRACE_WRITER;
 
 /* Both fail with the choices if there is no such format. */
 const capture_writer *capture_writer_named(const char *name, fault *error);

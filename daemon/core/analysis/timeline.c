@@ -22,6 +22,11 @@ void timeline_free(timeline *self) {
     frames_free(&self->play);
 }
 
+int64_t timeline_time_us(const timeline *self, int64_t number) {
+    size_t row = frames_row_of(self->all, number);
+    return row < self->all->count ? self->all->start_us[row] : frames_end_us(self->all);
+}
+
 /* False for a row of a loading section. */
 static bool find_studied_row(const timeline *self, size_t row, size_t *studied_row) {
     const frames *studied = self->study.load.set;

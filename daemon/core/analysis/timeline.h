@@ -15,6 +15,9 @@ typedef struct {
 void timeline_study(timeline *self, const frames *all, double budget_us, bool loading_apart);
 void timeline_free(timeline *self);
 
+/* When that frame started, or the next that is held, or else when the last ended. */
+int64_t timeline_time_us(const timeline *self, int64_t number);
+
 /* Rows are those of `all`. */
 
 /* The name of a hitch's cause, "loading" in a loading section, and otherwise null. */

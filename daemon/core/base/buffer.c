@@ -30,6 +30,11 @@ void buffer_add(buffer *out, const void *bytes, size_t length) {
     }
 }
 
+int buffer_sink(const char *bytes, size_t length, void *out) {
+    buffer_add(out, bytes, length);
+    return 0;
+}
+
 void buffer_add_text(buffer *out, const char *text) {
     buffer_add(out, text, strlen(text));
 }

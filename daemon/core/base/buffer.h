@@ -14,6 +14,8 @@ typedef struct {
 } buffer;
 
 void buffer_add(buffer *out, const void *bytes, size_t length);
+/* The same, in the shape of a callback for json_dump_callback(). */
+int buffer_sink(const char *bytes, size_t length, void *out);
 void buffer_add_text(buffer *out, const char *text);
 void buffer_printf(buffer *out, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(buffer *out, const char *format, va_list arguments);

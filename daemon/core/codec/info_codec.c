@@ -27,11 +27,6 @@ static json_t *member_object(json_t *object, const char *key) {
     return json_object_get(object, key);
 }
 
-static int add_bytes(const char *bytes, size_t length, void *out) {
-    buffer_add(out, bytes, length);
-    return 0;
-}
-
 void info_encode(const source_info *info, buffer *out) {
     json_t *object = json_object();
     put_integer(object, "id", info->id);
@@ -56,7 +51,7 @@ void info_encode(const source_info *info, buffer *out) {
         put_text(member_object(member_object(object, "roles"), series_type_name(one->type)),
                  one->name, role_name(one->role));
     }
-    json_dump_callback(object, add_bytes, out, JSON_COMPACT);
+    json_dump_callback(object, buffer_sink, out, JSON_COMPACT);
     json_decref(object);
 }
 

@@ -26,9 +26,10 @@ const command IMPORT_COMMAND = {
 const command EXPORT_COMMAND = {
     .name = "export",
     .operands = "SOURCE",
-    .summary = "write frames to a CSV or a session file",
+    .summary = "write frames to a CSV, a session file or a Perfetto trace",
     .details = "CSV has a row a frame, for spreadsheets and scripts. A session file (.fws) also "
-               "keeps the tags, roles, target and start time, to import on another machine.",
+               "keeps the tags, roles, target and start time, to import on another machine. "
+               "A trace (.json) opens in Perfetto.",
     .example = "export last --format csv -o run.csv",
     .least_operands = 1,
     .most_operands = 1,
@@ -36,7 +37,7 @@ const command EXPORT_COMMAND = {
     .shared_flags = FLAGS_RANGE | FLAGS_FILE,
     .flags =
         (const flag[]){
-            {"format", "csv|session", "what to write; else the file's extension says", 0},
+            {"format", "csv|session|trace", "what to write; else the file's extension says", 0},
             {"output", "FILE", "where to write; else standard output", 'o'},
             {0},
         },

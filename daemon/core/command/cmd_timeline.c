@@ -71,20 +71,20 @@ static void add_points(const graph *drawn, report *out) {
     add_named(drawn, "counters", SERIES_COUNTER, out);
 }
 
-static value time_of(const frames *all, int64_t number) {
-    size_t row = frames_row_of(all, number);
-    return value_seconds((double)(row < all->count ? all->start_us[row] : frames_end_us(all)));
+static value time_of(const timeline *line, int64_t number) {
+    return value_seconds((double)timeline_time_us(line, number));
 }
 
-static void add_lists(const frames *all, report *out) {
+static void add_lists(const timeline *line, report *out) {
     static const table_column MARKERS[] = {{"frame", NULL}, {"time_s", NULL}, {"text", NULL}};
     static const table_column SECTIONS[] = {{"name", NULL}, {"loading", NULL}, {"first", NULL},
                                             {"end", NULL},  {"from_s", NULL},  {"to_s", NULL}};
+    const frames *all = line->all;
     table *rows = report_table(out, "markers", NULL, MARKERS, COUNT_OF(MARKERS));
     for (size_t i = 0; i < all->marker_count && i < MOST_LISTED; i++) {
         const marker *one = &all->markers[i];
-        table_add_row(
-            rows, (value[]){value_id(one->frame), time_of(all, one->frame), value_text(one->text)});
+        table_add_row(rows, (value[]){value_id(one->frame), time_of(line, one->frame),
+                                      value_text(one->text)});
     }
     rows = report_table(out, "sections", NULL, SECTIONS, COUNT_OF(SECTIONS));
     for (size_t i = 0; i < all->section_count && i < MOST_LISTED; i++) {
@@ -92,7 +92,7 @@ static void add_lists(const frames *all, report *out) {
         table_add_row(rows,
                       (value[]){value_text(one->name), value_flag(one->loading),
                                 value_id(one->range.first), value_id(one->range.end),
-                                time_of(all, one->range.first), time_of(all, one->range.end)});
+                                time_of(line, one->range.first), time_of(line, one->range.end)});
     }
     if (all->marker_count > MOST_LISTED || all->section_count > MOST_LISTED) {
         report_note(out,
@@ -141,7 +141,7 @@ static void show_timeline(const query *asked, size_t most_points, report *out) {
     report_field(out, "frames_per_point", NULL, value_count((int64_t)rows));
     report_field(out, "started", NULL, query_time_of_day(asked, 0));
     add_points(&drawn, report_group(out, "points", NULL));
-    add_lists(&asked->frames, out);
+    add_lists(&drawn.line, out);
     add_curve(drawn.line.study.load.set, out);
     show_longest(&drawn, out);
     free(drawn.points);

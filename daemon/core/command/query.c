@@ -16,7 +16,7 @@ enum {
 };
 
 static bool read_budget(query *self, const invocation *call, fault *error) {
-    double fps = self->source->info.target_fps, budget_ms = 0;
+    double fps = source_info_target_fps(&self->source->info), budget_ms = 0;
     int64_t stall_us = DEFAULT_STALL_US;
     if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
         return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both");
@@ -26,7 +26,7 @@ static bool read_budget(query *self, const invocation *call, fault *error) {
         !invocation_duration(call, "stall", &stall_us, error)) {
         return false;
     }
-    self->budget_us = budget_ms > 0 ? budget_ms * 1e3 : 1e6 / (fps > 0 ? fps : DEFAULT_TARGET_FPS);
+    self->budget_us = budget_ms > 0 ? budget_ms * 1e3 : 1e6 / fps;
     self->stall_us = (double)stall_us;
     self->skip_stalls = invocation_flag(call, "skip-stalls") != NULL;
     return true;

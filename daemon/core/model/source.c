@@ -52,14 +52,14 @@ source *source_from_frames(source_info *info, frames *set) {
     return &made->base;
 }
 
-static bool append_block(void *set, const frames *block, fault *error) {
+bool frames_gather(void *set, const frames *block, fault *error) {
     (void)error;
     frames_append(set, block, ALL_FRAMES);
     return true;
 }
 
 bool source_load(source *from, frame_range range, frames *set, fault *error) {
-    return from->scan(from, range, append_block, set, error);
+    return from->scan(from, range, frames_gather, set, error);
 }
 
 void source_close(source *self) {

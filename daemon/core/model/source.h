@@ -9,6 +9,9 @@
 /* Receives frames a block at a time, in order. The block is only lent. False stops the scan. */
 typedef bool (*frames_visitor)(void *context, const frames *block, fault *error);
 
+/* The visitor that appends each block to the `frames` that is its context. */
+bool frames_gather(void *set, const frames *block, fault *error);
+
 typedef struct source source;
 
 struct source {

@@ -158,6 +158,10 @@ size_t source_info_window(const source_info *info) {
     return info->window_frames > 0 ? (size_t)info->window_frames : DEFAULT_WINDOW_FRAMES;
 }
 
+double source_info_target_fps(const source_info *info) {
+    return info->target_fps > 0 ? info->target_fps : DEFAULT_TARGET_FPS;
+}
+
 phrase source_info_title(const source_info *info) {
     if (info->path || info->id == 0) {
         bool is_named = info->path && strcmp(info->path, "-") != 0;

@@ -86,7 +86,9 @@ void source_info_count(source_info *info, const frames *set);
 
 /* The game's override if there is one, else the role that the name gives. */
 series_role source_info_role(const source_info *info, series_type type, const char *name);
+/* These give the default where the source has none. */
 size_t source_info_window(const source_info *info);
+double source_info_target_fps(const source_info *info);
 
 /* Such as "session 3 (block-rush 1.4.2)", or a file's path. */
 phrase source_info_title(const source_info *info);

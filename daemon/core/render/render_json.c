@@ -11,15 +11,10 @@
 
 static void add_object(const report *shown, buffer *out);
 
-static int add_bytes(const char *bytes, size_t length, void *out) {
-    buffer_add(out, bytes, length);
-    return 0;
-}
-
 /* ASCII only, so that no control character of a name reaches a terminal. Twelve digits keep every
  * microsecond and hide the noise of binary fractions. */
 static void add_encoded(json_t *encoded, buffer *out) {
-    json_dump_callback(encoded, add_bytes, out,
+    json_dump_callback(encoded, buffer_sink, out,
                        JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     json_decref(encoded);
 }
