@@ -265,6 +265,8 @@ void transport_stop(transport *self) {
     uv_close((uv_handle_t *)&self->watch, NULL);
 }
 
+/* No callback runs once the socket is closed. There is no nng_fini(), which aborts the process if a
+ * connection that was in its handshake is still being torn down. */
 static void close_nng(void *context) {
     transport *self = context;
     nng_close(self->socket);
@@ -278,8 +280,6 @@ static void close_nng(void *context) {
         nng_msg_free(self->inbox.items[i].message);
     }
     listener_free_tls(self->tls);
-    /* Waits for nng's threads, which may still be telling of closed pipes. */
-    nng_fini();
     uv_mutex_lock(&self->lock);
     self->is_closed = true;
     uv_cond_signal(&self->closed);
