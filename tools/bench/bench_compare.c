@@ -18,7 +18,8 @@ static void rate_single_runs(bool bare, uint64_t *seed) {
            bare ? "frame times alone, at 60 FPS" : "every column, at the trace's budget",
            RUNS * PARTNERS, "trace", "same", "10% slower", "1% hitches");
     double most_alarms = 0, least_caught = 100;
-    for (const trace *each = traces; each < traces + STEADY_TRACES; each++) {
+    for (size_t at = 0; at < STEADY_TRACES; at++) {
+        const trace *each = &traces[at];
         regression_rates rates = simulate_comparisons(each, RUNS, PARTNERS, seed);
         printf("%-20s %6.1f %10.1f %10s\n", each->name.text, rates.same, rates.slower,
                each->is_healthy ? phrase_of("%.1f", rates.hitching).text : "-");

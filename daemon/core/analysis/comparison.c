@@ -155,7 +155,8 @@ static change average_change(const pairing *pairs, size_t count, const figure *w
 
 static void average_pairs(const pairing *pairs, size_t count, pairing *overall) {
     for (topic each = 0; each < TOPIC_COUNT; each++) {
-        for (const pairing *pair = pairs; pair < pairs + count; pair++) {
+        for (size_t pair_at = 0; pair_at < count; pair_at++) {
+            const pairing *pair = &pairs[pair_at];
             for (size_t i = 0; i < pair->change_count; i++) {
                 const figure *which = pair->changes[i].figure;
                 if (which->topic == each && !pairing_find(overall, which->name)) {
@@ -199,7 +200,8 @@ static void judge_pair(pairing *pair, double tail, double threshold) {
     size_t verdicts[VERDICT_WORSE + 1] = {0}, narrow = 0, wide = 0;
     const change *slowest = pairing_find(pair, "low1_fps"); /* judged before the percentiles */
     pair->detectable = UNKNOWN;
-    for (change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+    for (size_t at = 0; at < pair->change_count; at++) {
+        change *one = &pair->changes[at];
         bool is_narrow = judge_change(one, tail, threshold);
         if (one->figure->yields && one->verdict == VERDICT_WORSE && slowest &&
             slowest->verdict == VERDICT_BETTER) {
@@ -230,7 +232,8 @@ static size_t count_gates(const pairing *pair) {
 
 void pairings_judge(pairing *pairs, size_t count, double threshold, pairing *overall) {
     size_t gates = 0;
-    for (pairing *pair = pairs; pair < pairs + count; pair++) {
+    for (size_t pair_at = 0; pair_at < count; pair_at++) {
+        pairing *pair = &pairs[pair_at];
         measure_pair(pair, overall ? pairs : pair, overall ? count : 1);
         gates += count_gates(pair);
     }
@@ -240,7 +243,8 @@ void pairings_judge(pairing *pairs, size_t count, double threshold, pairing *ove
     }
     /* Bonferroni's split holds however the gates are correlated. */
     double tail = FALSE_ALARM_RATE / fmax(2, (double)gates);
-    for (pairing *pair = pairs; pair < pairs + count; pair++) {
+    for (size_t pair_at = 0; pair_at < count; pair_at++) {
+        pairing *pair = &pairs[pair_at];
         judge_pair(pair, tail, threshold);
     }
     if (overall) {

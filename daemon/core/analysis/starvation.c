@@ -72,7 +72,8 @@ static void share_wait(const stretch *over, double wait_us, double *starved_us) 
     if (runnable_us >= RUNNABLE_SHARE * over->total_us) {
         unexplained_us = fabs(unexplained_us);
     }
-    for (const claim *each = over->slow; each < over->slow + over->slow_count; each++) {
+    for (size_t at = 0; at < over->slow_count; at++) {
+        const claim *each = &over->slow[at];
         double excess_us = fmax(0, each->us - over->usual_us);
         double own_excess_us = fmin(excess_us * fmin(1, LUCK_FACTOR * running_share),
                                     each->collected ? INFINITY : fmax(0, unexplained_us));

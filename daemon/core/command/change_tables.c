@@ -54,7 +54,8 @@ void change_table_of_pair(const pairing *pair, const char *title, report *out) {
                                           {NULL, "verdict"}};
     table *data = report_table(out, "metrics", NULL, KEYS, COUNT_OF(KEYS));
     table *text = report_table(out, NULL, title, LABELS, COUNT_OF(LABELS));
-    for (const change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+    for (size_t at = 0; at < pair->change_count; at++) {
+        const change *one = &pair->changes[at];
         unit in = one->figure->unit;
         double difference = one->changed - one->base;
         value base = value_number(one->base, in), changed = value_number(one->changed, in);
@@ -114,8 +115,10 @@ void change_table_of_sides(const pairing *pairs, size_t count, report *out) {
         columns[3 + 2 * i].label = "change";
     }
     table *rows = report_table(out, NULL, "", columns, 2 + 2 * count);
-    for (const pairing *pair = pairs; pair < pairs + count; pair++) {
-        for (const change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+    for (size_t pair_at = 0; pair_at < count; pair_at++) {
+        const pairing *pair = &pairs[pair_at];
+        for (size_t at = 0; at < pair->change_count; at++) {
+            const change *one = &pair->changes[at];
             const pairing *first = pairs;
             while (!pairing_find(first, one->figure->name)) {
                 first++;

@@ -33,7 +33,8 @@ typedef struct {
 
 static const change *largest(const pairing *pair, verdict direction, search wanted) {
     const change *best = NULL;
-    for (const change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+    for (size_t at = 0; at < pair->change_count; at++) {
+        const change *one = &pair->changes[at];
         if (one->verdict == direction && (wanted.topics & TOPIC(one->figure->topic)) &&
             (one->gates || !wanted.gates_only) &&
             (!best || wanted.measure(one) > wanted.measure(best))) {

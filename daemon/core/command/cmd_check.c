@@ -26,7 +26,8 @@ static size_t show_rules(const rule_list *rules, const metrics *measured, buffer
                          report *out) {
     table *rows = report_table(out, "rules", "", COLUMNS, COUNT_OF(COLUMNS));
     size_t failed = 0;
-    for (const rule *one = rules->items; one < rules->items + rules->count; one++) {
+    for (size_t at = 0; at < rules->count; at++) {
+        const rule *one = &rules->items[at];
         value found = metrics_value(measured, one->metric);
         rule_outcome outcome = rule_test(one, found);
         buffer finding = {0};

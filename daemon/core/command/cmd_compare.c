@@ -175,7 +175,8 @@ static bool differ_in_length(const run_group *a, const run_group *b) {
 
 /* A time that only one side measures; null if there is none. */
 static const figure *one_sided_time(const pairing *pair) {
-    for (const change *one = pair->changes; one < pair->changes + pair->change_count; one++) {
+    for (size_t at = 0; at < pair->change_count; at++) {
+        const change *one = &pair->changes[at];
         topic about = one->figure->topic;
         if (!is_known(one->changed - one->base) &&
             (about == TOPIC_WORK || about == TOPIC_PHASE || about == TOPIC_TRACK)) {

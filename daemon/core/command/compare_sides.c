@@ -255,7 +255,8 @@ void compare_sides_free(compare_sides *self) {
         buffer_free(&self->sides[side].name);
         buffer_free(&self->sides[side].title);
     }
-    for (cell *each = self->cells; each < self->cells + self->cell_count; each++) {
+    for (size_t at = 0; at < self->cell_count; at++) {
+        cell *each = &self->cells[at];
         for (size_t side = 0; side < self->side_count; side++) {
             free_cell_side(&each->sides[side]);
         }

@@ -146,7 +146,8 @@ static void show_estimate(const workload *load, const finding *top, const spread
 /* A busy host must not crowd out what the game itself should mend. */
 static bool is_minor(const findings *all, const finding *found) {
     double lost_us = 0, slow_frames = 0;
-    for (const finding *each = all->items; each < all->items + all->count; each++) {
+    for (size_t at = 0; at < all->count; at++) {
+        const finding *each = &all->items[at];
         if (each->cause != CAUSE_STARVED || each == found || found->frames <= STRAY_FRAMES) {
             lost_us += each->lost_us;
             slow_frames += (double)each->frames;

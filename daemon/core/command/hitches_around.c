@@ -154,7 +154,8 @@ static void list_worst(const search *self, report *out) {
         {"frame", "frame"}, {"ms", "took"},       {"cause", NULL},
         {NULL, "cause"},    {"suspected", NULL},  {"evidence", "evidence"}};
     table *rows = report_table(out, "hitches", "", COLUMNS, COUNT_OF(COLUMNS));
-    for (const hitch *each = self->worst; each < self->worst + self->worst_count; each++) {
+    for (size_t at = 0; at < self->worst_count; at++) {
+        const hitch *each = &self->worst[at];
         table_add_row(rows,
                       (value[]){value_number(each->unix_us, UNIT_CLOCK), server_of(each->session),
                                 value_id(each->session->id), value_id(each->frame),
