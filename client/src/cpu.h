@@ -38,4 +38,15 @@ ALWAYS_INLINE uint64_t cpu_thread_identity(void) {
 #endif
 }
 
+/* Asks for two cache lines, to write to them soon. The compiler's own prefetch asks only to read on
+ * plain x86-64, which leaves the line shared with the core that read it last. */
+ALWAYS_INLINE void cpu_claim_lines(const void *address) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    const char *line = address;
+    __asm__ volatile("prefetchw %0; prefetchw %1" : : "m"(line[0]), "m"(line[CACHE_LINE_BYTES]));
+#else
+    (void)address;
+#endif
+}
+
 #endif

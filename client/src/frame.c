@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum {
+    /* The sender's core read the ring last, and takes a frame or two to give a line back. */
+    CLAIM_AHEAD_WORDS = 32,
     STATE_NEEDS_CARE = FRAME_HAS_EXTRAS | STATE_NO_OPEN_FRAME | STATE_NEW_MARKERS |
                        STATE_NEW_SECTION | STATE_HAS_TRACKS | STATE_CALLER_CLOCK,
     NOT_PLAIN = STATE_PAUSED, /* no state is this, since a pause also leaves no frame open */
@@ -305,6 +307,7 @@ void fw_frame(fw_client *fw) {
         record = drop_frame(recorder);
         words = 0;
     }
+    cpu_claim_lines(ring_at(&recorder->ring, position + CLAIM_AHEAD_WORDS));
     fill_record(recorder, record, &recorder->plain_head, now);
     publish_frame(recorder, position + words, now);
 }
