@@ -10,6 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #include <unistd.h>
 
 typedef struct {
@@ -25,6 +28,10 @@ typedef struct {
 static void prepare_process(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, like a full disk */
+#ifdef __GLIBC__
+    /* Left to itself, glibc raises this after a large query, and keeps the next one's memory. */
+    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
     /* A slow query holds one of these threads. */
     setenv("UV_THREADPOOL_SIZE", "8", 0);
     /* At the usual 1,024 descriptors, the next game's handshake hangs with no error. */

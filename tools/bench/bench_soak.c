@@ -2,6 +2,7 @@
 #include "contender.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 enum {
     HOURS = 24,
@@ -13,6 +14,8 @@ enum {
     /* SQLite's page cache, of 2 MB, takes about an hour's frames to fill. */
     WARM_HOURS = 3,
     FLUSH_PATIENCE_MS = 60000,
+    READINGS = 3,
+    READING_GAP_US = 250000,
 };
 
 static void play_burst(standard_game *game, uint64_t *clock_ns, uint64_t *seed) {
@@ -34,6 +37,23 @@ static void play_burst(standard_game *game, uint64_t *clock_ns, uint64_t *seed) 
     require(fw_flush(game->fw, FLUSH_PATIENCE_MS));
 }
 
+/* The daemon checks a session for a leak now and then, which is a query of a fraction of a second.
+ */
+static double resting_mib(pid_t daemon) {
+    double least_bytes = resident_bytes(daemon);
+    for (int reading = 1; reading < READINGS; reading++) {
+        usleep(READING_GAP_US);
+        least_bytes = fmin(least_bytes, resident_bytes(daemon));
+    }
+    return least_bytes / (1 << 20);
+}
+
+static double peak_mib(pid_t daemon) {
+    const char *line = strstr(file_text(formatted("/proc/%d/status", (int)daemon)), "VmHWM:");
+    require(line);
+    return strtod(line + strlen("VmHWM:"), NULL) / 1024;
+}
+
 void bench_soak(void) {
     test_daemon daemon = daemon_prepare(NULL);
     daemon_start(&daemon);
@@ -51,17 +71,17 @@ void bench_soak(void) {
         for (int burst = 0; burst < HOUR_FRAMES / BURST_FRAMES; burst++) {
             play_burst(&game, &clock_ns, &seed);
         }
-        resident_mib[hour] = resident_bytes(daemon.process) / (1 << 20);
+        resident_mib[hour] = resting_mib(daemon.process);
         printf(" %.1f", resident_mib[hour]);
     }
     printf("\n");
     fw_close(game.fw);
+    target_at_most("the peak, with checks for leaks, MiB", peak_mib(daemon.process), 64);
     json_t *stats = cli_json(&daemon, ARGS("stats", "last"));
     assert_near(number_at(stats, "frames"), HOURS * HOUR_FRAMES, 0);
     daemon_stop(&daemon, SIGTERM);
 
     double most_mib = spread_of(resident_mib, HOURS).max;
-    target_at_most("the most, MiB", most_mib, 64);
-    target_at_most("the most, times that after three hours",
+    target_at_most("the most at rest, times that after three hours",
                    most_mib / resident_mib[WARM_HOURS - 1], 1.1);
 }
