@@ -3,7 +3,8 @@
 
 # What the build and the core tests need, by their names in Debian and Ubuntu.
 CORE_PACKAGES=(gcc libc6-dev make cmake pkg-config libnng-dev libmsgpack-dev libuv1-dev
-    libsqlite3-dev libzstd-dev libjansson-dev libmicrohttpd-dev libedit-dev libgc-dev libcmocka-dev)
+    libsqlite3-dev libzstd-dev libjansson-dev libmicrohttpd-dev libedit-dev libncurses-dev
+    libgc-dev libcmocka-dev)
 BUILD=${FRAMEWATCH_BUILD:-build}
 JOBS=$(getconf _NPROCESSORS_ONLN)
 

@@ -31,7 +31,7 @@ build_sanitized() {
 
 packages=("${CORE_PACKAGES[@]}" netcat-openbsd curl)
 if $all; then
-    packages+=(clang libclang-rt-dev g++ nftables iproute2 openssl prometheus systemd)
+    packages+=(clang libclang-rt-dev g++ tmux nftables iproute2 openssl prometheus systemd)
 fi
 install_missing "${packages[@]}"
 configure "$BUILD" "${cmake_flags[@]}"

@@ -27,6 +27,7 @@ bool cli_export(const invocation *call, cli *self, report *out, fault *error);
 bool cli_console(const invocation *call, cli *self, report *out, fault *error);
 bool cli_run_game(const invocation *call, cli *self, report *out, fault *error);
 bool cli_wait(const invocation *call, cli *self, report *out, fault *error);
+bool cli_top(const invocation *call, cli *self, report *out, fault *error);
 /* The table's `check`, with --rules too. */
 bool cli_check(const invocation *call, cli *self, report *out, fault *error);
 

@@ -24,8 +24,8 @@ static const char *setting(const char *name) {
 }
 
 console_client console_client_for(const char *address) {
-    return (console_client){address ? address : setting("FRAMEWATCH_CONSOLE"),
-                            setting("FRAMEWATCH_CONSOLE_TOKEN"), false};
+    return (console_client){.address = address ? address : setting("FRAMEWATCH_CONSOLE"),
+                            .token = setting("FRAMEWATCH_CONSOLE_TOKEN")};
 }
 
 bool console_locate(const console_client *self, console_address *where, fault *error) {
@@ -205,7 +205,7 @@ static bool greet(const console_client *self, FILE *connection, fault *error) {
         buffer_add_text(&greeting, ":framed\n");
         send_text(connection, &greeting);
         ok = read_answer(connection, false, &answer, error);
-        limit_waiting(fileno(connection), 0);
+        limit_waiting(fileno(connection), self->patience_s);
     }
     console_answer_free(&answer);
     buffer_free(&greeting);

@@ -13,6 +13,7 @@ typedef struct {
     const char *address; /* null for the default */
     const char *token;   /* or null */
     bool prints_at_once; /* each piece of a result, for an answer that never ends */
+    int patience_s;      /* how long a command may stay silent; 0 for ever */
 } console_client;
 
 typedef struct {

@@ -82,6 +82,16 @@ const command WAIT_COMMAND = {
         },
 };
 
+const command TOP_COMMAND = {
+    .name = "top",
+    .operands = "",
+    .summary = "watch every session live, on the full screen",
+    .details = "Enter opens a session, with its frame graph, phases, heap and diagnosis, and Esc "
+               "goes back. s sorts by the next column, r reverses, and q quits. It waits for a "
+               "daemon that is not there.",
+    .example = "top",
+};
+
 const command CONSOLE_COMMAND = {
     .name = "console",
     .operands = "",

@@ -7,6 +7,7 @@
 
 #define EACH_COMMAND(ROW)                                                                          \
     ROW(SESSIONS_COMMAND)                                                                          \
+    ROW(TOP_COMMAND)                                                                               \
     ROW(STATS_COMMAND)                                                                             \
     ROW(PHASES_COMMAND)                                                                            \
     ROW(FRAMES_COMMAND)                                                                            \

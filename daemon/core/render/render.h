@@ -5,6 +5,12 @@
 #include "buffer.h"
 #include "report.h"
 
+/* What a terminal can show. Zeroed, it is plain ASCII. */
+typedef struct {
+    bool unicode;
+    bool colour;
+} text_style;
+
 void render_text(const report *shown, buffer *out);
 void render_json(const report *shown, buffer *out);
 /* What text shows, for a pull request. */

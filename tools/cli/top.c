@@ -1,0 +1,144 @@
+/* `top`: the loop of keys and drawings, and what both views use. */
+#include "top.h"
+
+#include "alloc.h"
+#include "cli.h"
+#include "deadline.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+    REDRAW_US = 250000,
+};
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static volatile sig_atomic_t stop_signal;
+
+void top_read_sessions(top_view *self, bool with_figures) {
+    const char *line =
+        with_figures ? "sessions --show fps,p99_ms,hitches --window --json" : "sessions --json";
+    json_t *rows = json_object_get(feed_answer(self->feed, line, ALWAYS_CHANGING), "sessions");
+    if (rows && rows != self->sessions) {
+        json_decref(self->sessions);
+        self->sessions = json_incref(rows);
+    }
+}
+
+json_t *top_ask(top_view *self, const json_t *session, const char *name, const char *flags) {
+    phrase line = phrase_of("%s %.0f %s", name, top_number(session, "id"), flags);
+    return feed_answer(self->feed, line.text, top_number(session, "frames"));
+}
+
+graph top_graph(const json_t *timeline, const char *key, unit in) {
+    const json_t *points = json_object_get(timeline, "points");
+    const json_t *numbers = json_object_get(points, key),
+                 *times = json_object_get(points, "time_s");
+    size_t count = json_array_size(numbers);
+    double *values = alloc_zeroed(count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *each = json_array_get(numbers, i);
+        values[i] = json_is_number(each) ? json_number_value(each) : NAN;
+    }
+    return (graph){values,
+                   count,
+                   in,
+                   in == UNIT_MS ? top_number(timeline, "budget_ms") : 0,
+                   in == UNIT_MS ? top_number(timeline, "hitch_ms") : 0,
+                   value_number(json_number_value(json_array_get(times, 0)), UNIT_SECONDS),
+                   value_number(json_number_value(json_array_get(times, count - 1)), UNIT_SECONDS)};
+}
+
+int top_move(int position, int key, int page, int count) {
+    position += (key == PRESSED_DOWN) - (key == PRESSED_UP) +
+                page * ((key == PRESSED_PAGE_DOWN) - (key == PRESSED_PAGE_UP));
+    position = key == PRESSED_END || position >= count ? count - 1 : position;
+    return key == PRESSED_HOME || position < 0 ? 0 : position;
+}
+
+tone top_state_tone(const json_t *session) {
+    const char *state = top_text(session, "state");
+    return strcmp(state, "live") == 0    ? TONE_GOOD
+           : strcmp(state, "ended") == 0 ? TONE_PLAIN
+           : strcmp(state, "hung") == 0  ? TONE_BAD
+                                         : TONE_WARNING;
+}
+
+static void draw_last_line(const top_view *self) {
+    cursor at = screen_at(screen_height() - 1, 0, screen_width());
+    const char *trouble = feed_trouble(self->feed);
+    at.is_selected = trouble != NULL;
+    const char *keys =
+        self->is_open ? "Esc back   Up/Down scroll   w whole session or newest frames   q quit"
+                      : "Enter open   Up/Down choose   s sort by next column   r reverse   q quit";
+    screen_cell(&at, TONE_FAINT, -screen_width(),
+                trouble ? phrase_of("Reconnecting: %s", trouble).text : keys);
+}
+
+static void draw(top_view *self, int key) {
+    feed_begin(self->feed);
+    bool was_open;
+    do {
+        was_open = self->is_open;
+        screen_erase();
+        (was_open ? top_show_session : top_show_list)(self, key);
+        key = PRESSED_NOTHING;
+    } while (was_open != self->is_open);
+    draw_last_line(self);
+    feed_end(self->feed);
+    screen_show();
+}
+
+static void watch(top_view *self) {
+    int64_t redraw_us = 0;
+    for (int key = PRESSED_NOTHING; key != 'q' && !stop_signal; key = screen_key()) {
+        if (key != PRESSED_NOTHING || feed_has_news(self->feed) ||
+            deadline_left_us(redraw_us) <= 0) {
+            draw(self, key);
+            redraw_us = deadline_after(REDRAW_US);
+        }
+    }
+}
+
+static void note_signal(int number) {
+    stop_signal = number;
+}
+
+static bool take_screen(top_view *self, fault *error) {
+    struct sigaction before[COUNT_OF(STOP_SIGNALS)];
+    stop_signal = 0;
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+        sigaction(STOP_SIGNALS[i], &(struct sigaction){.sa_handler = note_signal}, &before[i]);
+    }
+    bool ok = screen_open(error);
+    if (ok) {
+        watch(self);
+        screen_close();
+    }
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+        sigaction(STOP_SIGNALS[i], &before[i], NULL);
+    }
+    /* Ctrl-C is one more way to quit. */
+    if (stop_signal && stop_signal != SIGINT) {
+        raise(stop_signal);
+    }
+    return ok;
+}
+
+bool cli_top(const invocation *call, cli *self, report *out, fault *error) {
+    (void)out;
+    if (call->json) {
+        return fail(error, FAULT_USAGE, "top has no JSON form. Use 'sessions --json'.");
+    }
+    console_address where;
+    top_view view = {0};
+    if (!console_locate(&self->console, &where, error) ||
+        !(view.feed = feed_open(&self->console, error))) {
+        return false;
+    }
+    self->stdout_taken = true;
+    bool ok = take_screen(&view, error);
+    feed_close(view.feed);
+    json_decref(view.sessions);
+    return ok;
+}

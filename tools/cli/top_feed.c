@@ -1,0 +1,199 @@
+#include "top_feed.h"
+
+#include "alloc.h"
+#include "deadline.h"
+#include "words.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+enum {
+    REFRESH_US = 1000000,
+    /* A costly command rests for this many times what it took, to spare the daemon, */
+    REST_FACTOR = 9,
+    /* but one that met a frozen daemon must not rest for minutes. */
+    LONGEST_REST_US = 10000000,
+    SILENCE_US = 3000000,
+    /* Longer than any command takes. A peer that has vanished never hangs up. */
+    PATIENCE_SECONDS = 60,
+};
+
+typedef struct {
+    phrase line;
+    json_t *answer;
+    double wanted_version, version;
+    int64_t due_us;
+    bool is_shown;
+} question;
+
+struct top_feed {
+    console_client console;
+    pthread_mutex_t lock;
+    pthread_cond_t drawn;
+    question *questions;
+    size_t count;
+    int64_t asked_us; /* 0 between questions */
+    fault failure;
+    bool is_cut_off, has_news, is_closed;
+};
+
+static question *find(top_feed *self, const char *line) {
+    for (size_t i = 0; i < self->count; i++) {
+        if (strcmp(self->questions[i].line.text, line) == 0) {
+            return &self->questions[i];
+        }
+    }
+    return NULL;
+}
+
+static const question *most_overdue(const top_feed *self) {
+    const question *found = NULL;
+    for (size_t i = 0; i < self->count; i++) {
+        const question *each = &self->questions[i];
+        bool is_stale = !each->answer || each->wanted_version == ALWAYS_CHANGING ||
+                        each->wanted_version != each->version;
+        if (is_stale && deadline_left_us(each->due_us) <= 0 &&
+            (!found || each->due_us < found->due_us)) {
+            found = each;
+        }
+    }
+    return found;
+}
+
+/* Null if the daemon is out of reach. */
+static json_t *ask(const console_client *console, const char *line, fault *error) {
+    words split;
+    buffer text = {0};
+    json_t *answer = NULL;
+    if (words_split(line, strlen(line), &split, error) &&
+        console_fetch(console, (const char *const *)split.items, split.count, &text, error)) {
+        answer = json_loads(buffer_text(&text), 0, NULL);
+        answer = answer ? answer : json_string_nocheck(buffer_text(&text));
+    } else if (error->code != FAULT_CONNECTION && error->code != FAULT_DENIED) {
+        answer = json_pack("{s:o}", "refusal", json_string_nocheck(error->message));
+    }
+    buffer_free(&text);
+    words_free(&split);
+    return answer;
+}
+
+/* Lets go of the lock meanwhile, so it takes a copy of the question. */
+static void refresh(top_feed *self, question asked) {
+    fault error = {0};
+    self->asked_us = deadline_after(0);
+    pthread_mutex_unlock(&self->lock);
+    json_t *answer = ask(&self->console, asked.line.text, &error);
+    pthread_mutex_lock(&self->lock);
+    int64_t rest_us = answer ? -deadline_left_us(self->asked_us) * REST_FACTOR : 0;
+    rest_us = rest_us < REFRESH_US ? REFRESH_US : rest_us;
+    self->asked_us = 0;
+    self->is_cut_off = !answer;
+    self->failure = error;
+    self->has_news = true;
+    question *kept = find(self, asked.line.text);
+    if (kept) {
+        kept->due_us = deadline_after(rest_us < LONGEST_REST_US ? rest_us : LONGEST_REST_US);
+    }
+    if (kept && answer) {
+        json_decref(kept->answer);
+        kept->answer = json_incref(answer);
+        kept->version = json_object_get(answer, "refusal") ? ALWAYS_CHANGING : asked.wanted_version;
+    }
+    json_decref(answer);
+}
+
+/* The thread owns the feed once that is closed. */
+static void *keep_asking(void *feed) {
+    top_feed *self = feed;
+    pthread_mutex_lock(&self->lock);
+    while (!self->is_closed) {
+        const question *next = most_overdue(self);
+        if (next) {
+            refresh(self, *next);
+        } else {
+            pthread_cond_wait(&self->drawn, &self->lock);
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < self->count; i++) {
+        json_decref(self->questions[i].answer);
+    }
+    free(self->questions);
+    free(self);
+    return NULL;
+}
+
+top_feed *feed_open(const console_client *console, fault *error) {
+    top_feed *self = alloc_zeroed(1, sizeof *self);
+    self->console = *console;
+    self->console.patience_s = PATIENCE_SECONDS;
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->drawn, NULL);
+    /* Signals are for the thread that has the screen. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    int result = pthread_create(&thread, NULL, keep_asking, self);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (result) {
+        free(self);
+        fail(error, FAULT_LIMIT, "cannot start a thread: %s", strerror(result));
+        return NULL;
+    }
+    pthread_detach(thread);
+    return self;
+}
+
+void feed_close(top_feed *self) {
+    feed_begin(self);
+    self->is_closed = true;
+    feed_end(self);
+}
+
+bool feed_has_news(top_feed *self) {
+    pthread_mutex_lock(&self->lock);
+    bool has_news = self->has_news;
+    pthread_mutex_unlock(&self->lock);
+    return has_news;
+}
+
+void feed_begin(top_feed *self) {
+    pthread_mutex_lock(&self->lock);
+    self->has_news = false;
+}
+
+void feed_end(top_feed *self) {
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->questions[i].is_shown) {
+            self->questions[i].is_shown = false;
+            self->questions[kept++] = self->questions[i];
+        } else {
+            json_decref(self->questions[i].answer);
+        }
+    }
+    self->count = kept;
+    pthread_cond_signal(&self->drawn);
+    pthread_mutex_unlock(&self->lock);
+}
+
+json_t *feed_answer(top_feed *self, const char *line, double version) {
+    question *found = find(self, line);
+    if (!found) {
+        self->questions = alloc_resize(self->questions, self->count + 1, sizeof *found);
+        found = &self->questions[self->count++];
+        *found = (question){.line = phrase_of("%s", line)};
+    }
+    found->wanted_version = version;
+    found->is_shown = true;
+    return found->answer;
+}
+
+const char *feed_trouble(const top_feed *self) {
+    if (self->asked_us && deadline_left_us(self->asked_us + SILENCE_US) < 0) {
+        return "the daemon is not answering.";
+    }
+    return self->is_cut_off ? self->failure.message : NULL;
+}
