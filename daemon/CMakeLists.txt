@@ -8,8 +8,8 @@ framewatch_library(fw_command FOLDER core/command PUBLIC fw_analysis)
 framewatch_library(fw_session FOLDER session PUBLIC fw_analysis fw_proto PRIVATE Threads::Threads)
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec dep::sqlite Threads::Threads)
-framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command dep::uv
-                   PRIVATE fw_codec fw_render dep::nng dep::microhttpd Threads::Threads)
+framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command fw_render dep::uv
+                   PRIVATE fw_codec dep::nng dep::microhttpd Threads::Threads)
 
 framewatch_program(framewatchd INSTALL LINK fw_io)
 include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallServer.cmake")

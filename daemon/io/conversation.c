@@ -1,7 +1,6 @@
 #include "conversation.h"
 
 #include "range_flags.h"
-#include "render.h"
 #include "session_stream.h"
 #include "words.h"
 
@@ -38,7 +37,7 @@ static void add_failure(const conversation *self, const fault *error, bool json,
 static void add_report(const conversation *self, const report *shown, output_format format,
                        buffer *out) {
     buffer text = {0};
-    render_report(shown, format, &text);
+    render_report(shown, format, self->style, &text);
     add_piece(self, "out", &text, out);
     add_end(self, shown->status, out);
 }
@@ -121,12 +120,24 @@ void conversation_continue(conversation *self, buffer *out) {
     }
 }
 
+static text_style style_from(const words *line) {
+    text_style style = {0};
+    for (size_t i = 1; i < line->count; i++) {
+        style.unicode |= strcmp(line->items[i], "unicode") == 0;
+        style.colour |= strcmp(line->items[i], "colour") == 0;
+    }
+    return style;
+}
+
 /* The lines for programs, which start with a colon. */
 static void run_directive(conversation *self, const words *line, buffer *out) {
     const char *name = line->items[0];
     fault error;
     if (strcmp(name, ":framed") == 0 || strcmp(name, ":auth") == 0) {
         self->is_framed |= strcmp(name, ":framed") == 0;
+        add_end(self, EXIT_OK, out);
+    } else if (strcmp(name, ":style") == 0) {
+        self->style = style_from(line);
         add_end(self, EXIT_OK, out);
     } else if (self->is_framed && strcmp(name, ":dump") == 0) {
         if (!begin_dump(self, line, out, &error)) {

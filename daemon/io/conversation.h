@@ -4,6 +4,7 @@
 #define FRAMEWATCH_CONVERSATION_H
 
 #include "follower.h"
+#include "render.h"
 #include "service.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     phrase peer;
     bool needs_token;
     bool is_framed;
+    text_style style;
     bool is_over; /* close the connection once the answer is written */
     source *dump; /* while it is being sent, a part at a time */
     frame_range dump_left;

@@ -1,11 +1,12 @@
 #include "cli.h"
 
 #include "alloc.h"
-#include "render.h"
+#include "terminal.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -30,7 +31,7 @@ exit_status cli_print_fault(const fault *error, bool json) {
 static void print_report(const cli *self, const report *shown, output_format format) {
     buffer text = {0};
     if (!self->stdout_taken) {
-        render_report(shown, format, &text);
+        render_report(shown, format, terminal_style(STDOUT_FILENO), &text);
         print(&text, stdout);
     } else if (shown->note_count) {
         render_text(&(report){.notes = shown->notes, .note_count = shown->note_count}, &text);
@@ -63,7 +64,9 @@ static bool run_here(cli *self, const invocation *call, exit_status *status, fau
 static bool run_in_daemon(const cli *self, const char *const *list, size_t count,
                           exit_status *status, fault *error) {
     console_answer answer;
-    bool ok = console_ask(&self->console, list, count, &answer, error);
+    console_client console = self->console;
+    console.style = terminal_style(STDOUT_FILENO);
+    bool ok = console_ask(&console, list, count, &answer, error);
     if (ok) {
         print(&answer.out, stdout);
         print(&answer.err, stderr);

@@ -197,6 +197,22 @@ static bool add_line(buffer *out, const char *const *list, size_t count, fault *
     return ok;
 }
 
+/* A daemon that does not know the line refuses it, and answers plainly. */
+static bool ask_for_style(text_style style, FILE *connection, fault *error) {
+    if (!style.unicode && !style.colour) {
+        return true;
+    }
+    buffer line = {0};
+    console_answer answer = {0};
+    buffer_printf(&line, ":style%s%s\n", style.unicode ? " unicode" : "",
+                  style.colour ? " colour" : "");
+    send_text(connection, &line);
+    bool ok = read_answer(connection, false, &answer, error);
+    console_answer_free(&answer);
+    buffer_free(&line);
+    return ok;
+}
+
 static bool greet(const console_client *self, FILE *connection, fault *error) {
     buffer greeting = {0};
     console_answer answer = {0};
@@ -204,7 +220,8 @@ static bool greet(const console_client *self, FILE *connection, fault *error) {
     if (ok) {
         buffer_add_text(&greeting, ":framed\n");
         send_text(connection, &greeting);
-        ok = read_answer(connection, false, &answer, error);
+        ok = read_answer(connection, false, &answer, error) &&
+             ask_for_style(self->style, connection, error);
         limit_waiting(fileno(connection), self->patience_s);
     }
     console_answer_free(&answer);

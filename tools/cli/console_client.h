@@ -5,7 +5,7 @@
 
 #include "buffer.h"
 #include "places.h"
-#include "report.h"
+#include "render.h"
 
 #include <jansson.h>
 
@@ -14,6 +14,7 @@ typedef struct {
     const char *token;   /* or null */
     bool prints_at_once; /* each piece of a result, for an answer that never ends */
     int patience_s;      /* how long a command may stay silent; 0 for ever */
+    text_style style;    /* of answers in text */
 } console_client;
 
 typedef struct {

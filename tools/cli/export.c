@@ -3,6 +3,7 @@
 
 #include "capture_writer.h"
 #include "output_file.h"
+#include "progress.h"
 #include "query.h"
 
 #include <string.h>
@@ -21,8 +22,26 @@ static const capture_writer *choose_writer(const char *format, const char *path,
     return writer;
 }
 
+typedef struct {
+    query chosen;
+    progress *shown;
+    frames_visitor visit;
+    void *visit_context;
+} exporting;
+
+static bool pass_on(void *context, const frames *block, fault *error) {
+    exporting *job = context;
+    progress_advance(job->shown, (int64_t)block->count);
+    return job->visit(job->visit_context, block, error);
+}
+
 static bool scan_query(void *context, frames_visitor visit, void *visit_context, fault *error) {
-    return query_scan(context, visit, visit_context, error);
+    exporting *job = context;
+    frame_range range = range_overlap(job->chosen.range, job->chosen.source->info.range);
+    progress_stage(job->shown, "Exporting", range.end - range.first);
+    job->visit = visit;
+    job->visit_context = visit_context;
+    return query_scan(&job->chosen, pass_on, job, error);
 }
 
 static bool open_output(output_file *output, const char *path, const char *spelling, fault *error) {
@@ -44,16 +63,19 @@ bool cli_export(const invocation *call, cli *self, report *out, fault *error) {
         return false;
     }
     self->stdout_taken = output.file == stdout;
-    query chosen;
+    /* A terminal or a pager that shows the frames must not have a line drawn over them. */
+    exporting job = {.shown = ftell(output.file) >= 0 ? progress_begin() : NULL};
     bool ok =
-        query_open(&chosen, call, &self->sources, call->operands[0], QUERY_EVERYTHING, error) &&
-        writer->write(&(frame_feed){&chosen.source->info, scan_query, &chosen}, output.file, error);
+        query_open(&job.chosen, call, &self->sources, call->operands[0], QUERY_EVERYTHING, error) &&
+        writer->write(&(frame_feed){&job.chosen.source->info, scan_query, &job}, output.file,
+                      error);
     ok = output_file_close(&output, ok, error);
+    progress_end(job.shown);
     if (ok) {
-        query_describe(&chosen, "frames", out);
+        query_describe(&job.chosen, "frames", out);
         report_field(out, "path", "Wrote", value_text(path));
         report_inline(out, "format", "as", value_text(writer->name));
     }
-    query_close(&chosen);
+    query_close(&job.chosen);
     return ok;
 }

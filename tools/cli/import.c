@@ -4,6 +4,7 @@
 #include "alloc.h"
 #include "import_batches.h"
 #include "import_link.h"
+#include "progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -66,8 +67,15 @@ static bool apply_budget(const invocation *call, source_info *info, fault *error
     return true;
 }
 
-static bool send_batch(void *link, const wire_batch *batch, fault *error) {
-    return import_link_send(link, batch, error);
+typedef struct {
+    import_link *link;
+    progress *shown;
+} sending;
+
+static bool send_batch(void *context, const wire_batch *batch, fault *error) {
+    sending *to = context;
+    progress_advance(to->shown, (int64_t)batch->frame_count);
+    return import_link_send(to->link, batch, error);
 }
 
 /* Part of a file would pass for the whole. */
@@ -83,13 +91,14 @@ static void remove_remains(const cli *self, int64_t id, fault *error) {
     buffer_free(&result);
 }
 
-static bool send_source(const invocation *call, const cli *self, source *from, int64_t *id,
-                        fault *error) {
+static bool send_source(const invocation *call, const cli *self, source *from, progress *shown,
+                        int64_t *id, fault *error) {
     import_link *link = import_link_open(&self->console, invocation_flag(call, "url"), error);
     if (!link) {
         return false;
     }
-    bool ok = import_batches(from, send_batch, link, error);
+    progress_stage(shown, "Importing", from->info.frame_count);
+    bool ok = import_batches(from, send_batch, &(sending){link, shown}, error);
     *id = import_link_id(link);
     import_link_close(link);
     if (!ok && *id) {
@@ -115,13 +124,15 @@ static void describe(const source_info *info, int64_t id, report *out) {
 }
 
 bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
+    progress *shown = progress_begin();
     source *from = open_file(call, self, error);
     int64_t id = 0;
     bool ok = from && apply_tags(call, &from->info, error) &&
               apply_budget(call, &from->info, error) &&
               (import_check(from, error) ||
                fail_within(error, "cannot import %s", quote(from->info.path).text)) &&
-              send_source(call, self, from, &id, error);
+              send_source(call, self, from, shown, &id, error);
+    progress_end(shown);
     if (ok) {
         describe(&from->info, id, out);
     }

@@ -56,6 +56,18 @@ int top_move(int position, int key, int page, int count) {
     return key == PRESSED_HOME || position < 0 ? 0 : position;
 }
 
+phrase top_name(const json_t *session) {
+    const char *server = top_text(json_object_get(session, "tags"), "server");
+    const char *detail = server[0] ? server : top_text(session, "build");
+    buffer name = {0};
+    text_add_printable(&name, top_text(session, "app"));
+    buffer_add_text(&name, detail[0] ? " " : "");
+    text_add_printable(&name, detail);
+    phrase shown = phrase_of("%s", buffer_text(&name));
+    buffer_free(&name);
+    return shown;
+}
+
 tone top_state_tone(const json_t *session) {
     const char *state = top_text(session, "state");
     return strcmp(state, "live") == 0    ? TONE_GOOD

@@ -32,6 +32,8 @@ json_t *top_ask(top_view *self, const json_t *session, const char *name, const c
 graph top_graph(const json_t *timeline, const char *key, unit in);
 /* Where a key moves a position among `count`. */
 int top_move(int position, int key, int page, int count);
+/* The app, and what tells it from its other sessions. Printable. */
+phrase top_name(const json_t *session);
 tone top_state_tone(const json_t *session);
 
 static inline double top_number(const json_t *object, const char *key) {

@@ -109,15 +109,13 @@ static void draw_row(top_view *self, const json_t *session, int y, bool is_chose
                                 : top_ask(self, session, "stats", "--window --json");
     cursor at = screen_at(y, 0, screen_width());
     at.is_selected = is_chosen;
-    phrase name = phrase_of("%s %s", top_text(session, "app"), top_text(session, "build"));
     screen_cell(&at, top_state_tone(session), width_of(BY_STATE), top_text(session, "state"));
     for (size_t i = BY_ID; i < COUNT_OF(COLUMNS); i++) {
         const json_t *from = COLUMNS[i].is_measured ? figures : session;
         bool is_bad = i >= BY_HITCHES && top_number(from, COLUMNS[i].key) > 0;
         screen_cell(&at, is_bad ? TONE_BAD : TONE_PLAIN, width_of(i),
                     i != BY_APP ? top_figure(from, COLUMNS[i].key, COLUMNS[i].unit).text
-                    : top_text(session, "build")[0] ? name.text
-                                                    : top_text(session, "app"));
+                                : top_name(session).text);
     }
     at.is_selected = false;
     screen_write(&at, TONE_PLAIN, " ");

@@ -21,8 +21,7 @@ static json_t *ask(top_view *self, const json_t *session, const char *name, cons
 
 static void draw_title(const top_view *self, const json_t *session, const json_t *stats,
                        cursor *at) {
-    phrase name = phrase_of("%.0f %s %s", top_number(session, "id"), top_text(session, "app"),
-                            top_text(session, "build"));
+    phrase name = phrase_of("%.0f %s", top_number(session, "id"), top_name(session).text);
     phrase range = phrase_of("%s %s frames, %s dropped", self->shows_whole ? "all" : "newest",
                              top_figure(stats, "frames", UNIT_COUNT).text,
                              top_figure(stats, "dropped", UNIT_COUNT).text);

@@ -81,6 +81,16 @@ static void show_floor(const causes *study, report *out) {
     report_field(out, "time_to_limit_s", NULL, value_seconds(floor.us_to_limit));
 }
 
+static void show_heap_graph(const causes *study, report *out) {
+    const frames *set = study->load.set;
+    if (heap_is_usable(&study->heap) && set->count > 0) {
+        report_graph(out, "Heap size",
+                     (graph){study->heap.bytes, set->count, UNIT_BYTES,
+                             .first = value_seconds((double)set->start_us[0]),
+                             .last = value_seconds((double)frames_end_us(set))});
+    }
+}
+
 static void list_collections(const causes *study, paging page, report *out) {
     static const table_column COLUMNS[] = {
         {"frame", "frame"},       {"time_s", "at"},   [PAUSE_COLUMN] = {"pause_ms", "pause"},
@@ -113,6 +123,7 @@ static bool show_memory(const invocation *call, const query *asked, const causes
     show_collector(study, &use, out);
     show_allocations(&use, out);
     show_floor(study, out);
+    show_heap_graph(study, out);
     list_collections(study, page, out);
     return true;
 }

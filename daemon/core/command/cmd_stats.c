@@ -1,3 +1,4 @@
+#include "frame_charts.h"
 #include "query.h"
 
 #include <string.h>
@@ -61,12 +62,35 @@ static void show_all(const metrics *measured, report *out) {
     }
 }
 
+typedef struct {
+    summary total;
+    frame_peaks peaks;
+} gathered;
+
+static bool gather(void *context, const frames *block, fault *error) {
+    (void)error;
+    gathered *seen = context;
+    summary_add(&seen->total, block);
+    frame_peaks_add(&seen->peaks, block);
+    return true;
+}
+
+static bool measure_in_one_pass(query *asked, gathered *seen, metrics *measured, fault *error) {
+    bool ok = query_scan(asked, gather, seen, error);
+    if (ok) {
+        *measured = metrics_measure(&seen->total, asked->budget_us);
+    }
+    return ok;
+}
+
 static bool run_stats(const invocation *call, catalog *sources, report *out, fault *error) {
     bool all = invocation_flag(call, "all") != NULL;
     query asked;
     metrics measured = {0};
+    gathered seen = {0};
     bool ok = query_open(&asked, call, sources, call->operands[0], QUERY_PLAY, error) &&
-              query_measure(&asked, all, &measured, error);
+              (all ? query_measure(&asked, true, &measured, error)
+                   : measure_in_one_pass(&asked, &seen, &measured, error));
     if (ok) {
         query_describe(&asked, NULL, out);
         report_field(out, "exact", NULL, value_flag(true));
@@ -77,7 +101,10 @@ static bool run_stats(const invocation *call, catalog *sources, report *out, fau
             report_field(out, is_described ? NULL : one->name, NULL, one->value);
         }
         (all ? show_all : show_figures)(&measured, out);
+        show_frame_graph(&seen.peaks, &measured.pacing, out);
+        show_frame_histogram(&seen.total.frame_us, &measured.pacing, out);
     }
+    summary_free(&seen.total);
     metrics_free(&measured);
     query_close(&asked);
     return ok;

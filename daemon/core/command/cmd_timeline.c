@@ -1,4 +1,5 @@
 #include "alloc.h"
+#include "frame_charts.h"
 #include "query.h"
 #include "timeline.h"
 
@@ -14,14 +15,14 @@ typedef struct {
     timeline line;
     timeline_point *points;
     size_t count;
-} graph;
+} thinned;
 
 static double of_shown(timeline_point point, const double *values) {
     return values[point.shown];
 }
 
 /* Does nothing for null values. */
-static void add_column(const graph *drawn, const char *key, const double *values,
+static void add_column(const thinned *drawn, const char *key, const double *values,
                        double (*pick)(timeline_point, const double *), unit in, report *out) {
     value_list *list = values ? report_list(out, key, NULL) : NULL;
     for (size_t i = 0; list && i < drawn->count; i++) {
@@ -30,7 +31,7 @@ static void add_column(const graph *drawn, const char *key, const double *values
     }
 }
 
-static void add_named(const graph *drawn, const char *key, series_type type, report *out) {
+static void add_named(const thinned *drawn, const char *key, series_type type, report *out) {
     const frames *all = drawn->line.all;
     report *group = report_group(out, key, NULL);
     for (size_t i = 0; i < all->series_count; i++) {
@@ -41,7 +42,7 @@ static void add_named(const graph *drawn, const char *key, series_type type, rep
     }
 }
 
-static void add_points(const graph *drawn, report *out) {
+static void add_points(const thinned *drawn, report *out) {
     const frames *all = drawn->line.all;
     const double *allocs = frames_values(all, SERIES_ALLOCS),
                  *heap = frames_values(all, SERIES_HEAP);
@@ -114,7 +115,7 @@ static void add_curve(const frames *play, report *out) {
     distribution_free(&frame_us);
 }
 
-static void show_longest(const graph *drawn, report *out) {
+static void show_longest(const thinned *drawn, report *out) {
     static const table_column COLUMNS[] = {
         {NULL, "frame"}, {NULL, "at"}, {NULL, "took"}, {NULL, "cause"}};
     const frames *all = drawn->line.all;
@@ -130,7 +131,7 @@ static void show_longest(const graph *drawn, report *out) {
 }
 
 static void show_timeline(const query *asked, size_t most_points, report *out) {
-    graph drawn = {0};
+    thinned drawn = {0};
     timeline_study(&drawn.line, &asked->frames, asked->budget_us, !asked->section);
     size_t rows = timeline_rows_per_point(&drawn.line, most_points);
     for (size_t first = 0; first < asked->frames.count; first += rows) {
@@ -143,6 +144,9 @@ static void show_timeline(const query *asked, size_t most_points, report *out) {
     add_points(&drawn, report_group(out, "points", NULL));
     add_lists(&drawn.line, out);
     add_curve(drawn.line.study.load.set, out);
+    frame_peaks peaks = {0};
+    frame_peaks_add(&peaks, &asked->frames);
+    show_frame_graph(&peaks, &drawn.line.study.load.pacing, out);
     show_longest(&drawn, out);
     free(drawn.points);
     timeline_free(&drawn.line);

@@ -1,4 +1,4 @@
-/* A run of values for a terminal to draw as columns. */
+/* Figures for a terminal to draw. */
 #ifndef FRAMEWATCH_GRAPH_H
 #define FRAMEWATCH_GRAPH_H
 
@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+/* A run of values, as columns. */
 typedef struct {
     const double *values; /* NaN leaves a gap */
     size_t count;
@@ -14,5 +15,19 @@ typedef struct {
     double hitch;      /* higher values are marked; 0 for none */
     value first, last; /* what the two ends stand for */
 } graph;
+
+enum {
+    MOST_BINS = 8,
+};
+
+/* Frames by their time. A bin starts where the one before it ends. */
+typedef struct {
+    struct {
+        double up_to_ms; /* infinite for no end */
+        int64_t frames;
+    } bins[MOST_BINS];
+    size_t count;
+    double slow_ms, hitch_ms;
+} frame_bins;
 
 #endif

@@ -77,6 +77,11 @@ static void free_one(report *self) {
         } else if (part->kind == PART_LIST) {
             free(part->list->items);
             free(part->list);
+        } else if (part->kind == PART_GRAPH) {
+            free((void *)part->graph->values);
+            free(part->graph);
+        } else if (part->kind == PART_HISTOGRAM) {
+            free(part->bins);
         }
     }
     free(self->parts);
@@ -139,6 +144,22 @@ void report_conclude(report *self, exit_status status, const char *verdict, cons
 
 void report_break(report *self) {
     add_part(self, PART_BREAK, NULL, "");
+}
+
+void report_graph(report *self, const char *title, graph shown) {
+    if (shown.count > 0) {
+        shown.values = memcpy(alloc_zeroed(shown.count, sizeof(double)), shown.values,
+                              shown.count * sizeof(double));
+        add_part(self, PART_GRAPH, NULL, title)->graph =
+            memcpy(alloc_zeroed(1, sizeof shown), &shown, sizeof shown);
+    }
+}
+
+void report_histogram(report *self, const char *title, const frame_bins *shown) {
+    if (shown->count > 0) {
+        add_part(self, PART_HISTOGRAM, NULL, title)->bins =
+            memcpy(alloc_zeroed(1, sizeof *shown), shown, sizeof *shown);
+    }
 }
 
 report *report_group(report *self, const char *key, const char *label) {

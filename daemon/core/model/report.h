@@ -6,6 +6,7 @@
 #define FRAMEWATCH_REPORT_H
 
 #include "fault.h"
+#include "graph.h"
 #include "value.h"
 
 #include <stddef.h>
@@ -55,6 +56,8 @@ typedef enum {
     PART_TABLE, /* a JSON array of objects */
     PART_GROUP, /* a JSON object; in text its parts follow on */
     PART_LIST,  /* a JSON array of values; in text, a line each, or each nested report's parts */
+    PART_GRAPH, /* these two are in plain text only */
+    PART_HISTOGRAM,
 } part_kind;
 
 typedef struct {
@@ -72,6 +75,8 @@ typedef struct {
         table *table;
         report *group;
         value_list *list;
+        graph *graph;
+        frame_bins *bins;
     };
 } report_part;
 
@@ -102,6 +107,9 @@ void report_note(report *self, const char *format, ...) PRINTF_LIKE(2);
 void report_conclude(report *self, exit_status status, const char *verdict, const char *reason);
 /* A blank line in text. */
 void report_break(report *self);
+/* Each stands apart, under its title. Text leaves out one that is empty. */
+void report_graph(report *self, const char *title, graph shown);
+void report_histogram(report *self, const char *title, const frame_bins *shown);
 
 report *report_group(report *self, const char *key, const char *label);
 value_list *report_list(report *self, const char *key, const char *label);

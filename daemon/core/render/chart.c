@@ -6,6 +6,7 @@
 enum {
     STEPS = 8, /* in one character */
     LABEL_WIDTH = 9,
+    BIN_LABEL_WIDTH = 15,
     /* One long stall must not flatten the other frames, so the scale stops at so many budgets, or
      * at so many times the lowest column if that is more. */
     MOST_BUDGETS = 4,
@@ -88,20 +89,22 @@ static void draw_label(pen *out, const char *label, const char *edge) {
     out->write(out, TONE_FAINT, phrase_of("%*.*s %s", LABEL_WIDTH, LABEL_WIDTH, label, edge).text);
 }
 
-static void draw_axis(pen *out, const graph *shown, int width) {
+static void draw_axis(pen *out, const graph *shown, double top, int width) {
     const glyphs *set = glyphs_of(out);
-    bool has_hitch = false;
+    bool has_hitch = false, has_cut = false;
     draw_label(out, "0", set->corner);
     for (int column = 0; column < width; column++) {
         bool marked = is_hitch(shown, column_value(shown, column, width));
         out->write(out, marked ? TONE_BAD : TONE_FAINT, marked ? "!" : set->floor);
         has_hitch |= marked;
+        has_cut |= column_value(shown, column, width) > top;
     }
     out->write(out, TONE_PLAIN, "\n");
 
     phrase first = value_phrase(shown->first), last = value_phrase(shown->last), key = {""};
     if (shown->budget > 0) {
-        key = phrase_of("%s%s budget%s", set->budget, set->budget, has_hitch ? "   ! hitch" : "");
+        key = phrase_of("%s%s budget%s%s", set->budget, set->budget, has_hitch ? "   ! hitch" : "",
+                        has_cut ? phrase_of("   %s higher", set->cut_off).text : "");
     }
     int room = width - (int)(strlen(first.text) + strlen(last.text) + text_width(key.text));
     if (room > 0) {
@@ -123,7 +126,7 @@ void chart_graph(pen *out, const graph *shown, int width, int height) {
         draw_row(out, shown, top, width, row, height, row == budget_row);
         out->write(out, TONE_PLAIN, "\n");
     }
-    draw_axis(out, shown, width);
+    draw_axis(out, shown, top, width);
 }
 
 void chart_sparkline(pen *out, const graph *shown, int width) {
@@ -134,5 +137,33 @@ void chart_sparkline(pen *out, const graph *shown, int width) {
 void chart_bar(pen *out, tone shade, double share, int width) {
     for (int cell = 0; cell < width; cell++) {
         out->write(out, shade, glyphs_of(out)->widening[steps_in(share, cell, width)]);
+    }
+}
+
+static phrase bin_label(const frame_bins *shown, size_t bin) {
+    double to_ms = shown->bins[bin].up_to_ms, from_ms = bin > 0 ? shown->bins[bin - 1].up_to_ms : 0;
+    bool is_open = isinf(to_ms);
+    return phrase_of("%s %s", is_open ? "over" : "up to",
+                     value_phrase(value_number(is_open ? from_ms : to_ms, UNIT_MS)).text);
+}
+
+void chart_histogram(pen *out, const frame_bins *shown, int width) {
+    int64_t most = 0;
+    for (size_t i = 0; i < shown->count; i++) {
+        most = shown->bins[i].frames > most ? shown->bins[i].frames : most;
+    }
+    int count_width = (int)strlen(value_phrase(value_count(most)).text);
+    for (size_t i = 0; i < shown->count; i++) {
+        double to_ms = shown->bins[i].up_to_ms;
+        int64_t count = shown->bins[i].frames;
+        phrase label = phrase_of("%*s  %*s ", BIN_LABEL_WIDTH, bin_label(shown, i).text,
+                                 count_width, value_phrase(value_count(count)).text);
+        out->write(out, TONE_PLAIN, label.text);
+        chart_bar(out,
+                  to_ms > shown->hitch_ms  ? TONE_BAD
+                  : to_ms > shown->slow_ms ? TONE_WARNING
+                                           : TONE_GOOD,
+                  (double)count / (double)most, width - (int)strlen(label.text));
+        out->write(out, TONE_PLAIN, "\n");
     }
 }

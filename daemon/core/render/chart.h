@@ -27,6 +27,8 @@ enum {
 
 /* `height` lines of columns, then the axis and its labels, all within `width`. */
 void chart_graph(pen *out, const graph *shown, int width, int height);
+/* A line for each bin. */
+void chart_histogram(pen *out, const frame_bins *shown, int width);
 /* Part of one line, exactly `width` wide. */
 void chart_sparkline(pen *out, const graph *shown, int width);
 /* The same. Any share above zero shows. */

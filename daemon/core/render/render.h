@@ -11,18 +11,26 @@ typedef struct {
     bool colour;
 } text_style;
 
-void render_text(const report *shown, buffer *out);
+void render_styled_text(const report *shown, text_style style, buffer *out);
+static inline void render_text(const report *shown, buffer *out) {
+    render_styled_text(shown, (text_style){0}, out);
+}
+
 void render_json(const report *shown, buffer *out);
 /* What text shows, for a pull request. */
 void render_markdown(const report *shown, buffer *out);
 /* A test case for each row of a table that has the columns `rule`, `passed` and `message`. */
 void render_junit(const report *shown, buffer *out);
 
-static inline void render_report(const report *shown, output_format format, buffer *out) {
-    (format == OUTPUT_JSON       ? render_json
-     : format == OUTPUT_MARKDOWN ? render_markdown
-     : format == OUTPUT_JUNIT    ? render_junit
-                                 : render_text)(shown, out);
+static inline void render_report(const report *shown, output_format format, text_style style,
+                                 buffer *out) {
+    if (format == OUTPUT_TEXT) {
+        render_styled_text(shown, style, out);
+    } else {
+        (format == OUTPUT_JSON       ? render_json
+         : format == OUTPUT_MARKDOWN ? render_markdown
+                                     : render_junit)(shown, out);
+    }
 }
 
 void render_text_fault(const fault *error, buffer *out);

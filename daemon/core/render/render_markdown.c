@@ -81,7 +81,7 @@ static void add_table(const table *rows, buffer *out) {
 static void add_parts(const report *shown, buffer *out);
 
 static void add_part(const report_part *part, buffer *out) {
-    if (part->kind == PART_BREAK) {
+    if (part->kind == PART_BREAK || part->kind == PART_GRAPH || part->kind == PART_HISTOGRAM) {
         start_paragraph(out);
     } else if (part->kind == PART_GROUP) {
         add_parts(part->group, out);

@@ -1,6 +1,7 @@
 #include "render.h"
 
 #include "alloc.h"
+#include "text_pen.h"
 #include "text_table.h"
 
 #include <ctype.h>
@@ -9,9 +10,10 @@
 enum {
     LINE_WIDTH = 80,
     LONGEST_UNBROKEN = 24,
+    GRAPH_LINES = 4,
 };
 
-static void add_parts(const report *shown, buffer *out);
+static void add_parts(const report *shown, text_style style, buffer *out);
 
 /* A figure stays with the words on both sides of it, as in "every 30 frames" or "P99 48 ms". */
 static char *end_of_unbroken(char *word) {
@@ -100,19 +102,31 @@ static size_t value_column(const report *shown) {
     return widest + 2;
 }
 
-static void add_list(const report_part *part, size_t indent, buffer *out) {
+static void add_list(const report_part *part, size_t indent, text_style style, buffer *out) {
     for (size_t i = 0; i < part->list->count; i++) {
         value item = part->list->items[i];
         if (item.kind == VALUE_REPORT) {
             add_title(i == 0 ? part->label : "", out);
-            add_parts(item.nested, out);
+            add_parts(item.nested, style, out);
         } else {
             add_field(i == 0 ? part->label : "", indent, item, out);
         }
     }
 }
 
-static void add_part(const report_part *part, size_t indent, buffer *out) {
+static void add_chart(const report_part *part, text_style style, buffer *out) {
+    text_pen drawing = text_pen_new(style, out);
+    add_break(out);
+    add_title(part->label, out);
+    if (part->kind == PART_GRAPH) {
+        chart_graph(&drawing.pen, part->graph, LINE_WIDTH - 1, GRAPH_LINES);
+    } else {
+        chart_histogram(&drawing.pen, part->bins, LINE_WIDTH - 1);
+    }
+    add_break(out);
+}
+
+static void add_part(const report_part *part, size_t indent, text_style style, buffer *out) {
     switch (part->kind) {
     case PART_FIELD:
         add_field(part->label, indent, part->value, out);
@@ -131,20 +145,24 @@ static void add_part(const report_part *part, size_t indent, buffer *out) {
         break;
     case PART_GROUP:
         add_title(part->label, out);
-        add_parts(part->group, out);
+        add_parts(part->group, style, out);
         break;
     case PART_LIST:
-        add_list(part, indent, out);
+        add_list(part, indent, style, out);
+        break;
+    case PART_GRAPH:
+    case PART_HISTOGRAM:
+        add_chart(part, style, out);
         break;
     }
 }
 
-static void add_parts(const report *shown, buffer *out) {
+static void add_parts(const report *shown, text_style style, buffer *out) {
     size_t indent = value_column(shown);
     for (size_t i = 0; i < shown->part_count; i++) {
         const report_part *part = &shown->parts[i];
         if (part->label) {
-            add_part(part, part->label[0] ? indent : 0, out);
+            add_part(part, part->label[0] ? indent : 0, style, out);
         }
     }
     if (shown->note_count > 0) {
@@ -155,15 +173,27 @@ static void add_parts(const report *shown, buffer *out) {
     }
 }
 
-void render_text(const report *shown, buffer *out) {
+static void add_verdict(const report *shown, text_style style, buffer *out) {
+    buffer line = {0};
+    buffer_printf(&line, "%s: %s", shown->verdict, shown->reason);
+    add_break(out);
+    text_pen marker = text_pen_new(style, out);
+    marker.pen.write(&marker.pen,
+                     shown->status == EXIT_OK             ? TONE_GOOD
+                     : shown->status == EXIT_INCONCLUSIVE ? TONE_WARNING
+                                                          : TONE_BAD,
+                     "");
+    add_title(line.bytes, out);
+    buffer_resize(out, out->length - 1);
+    marker.pen.write(&marker.pen, TONE_PLAIN, "\n");
+    buffer_free(&line);
+}
+
+void render_styled_text(const report *shown, text_style style, buffer *out) {
     buffer text = {0};
-    add_parts(shown, &text);
+    add_parts(shown, style, &text);
     if (shown->verdict) {
-        buffer last = {0};
-        buffer_printf(&last, "%s: %s", shown->verdict, shown->reason);
-        add_break(&text);
-        add_title(last.bytes, &text);
-        buffer_free(&last);
+        add_verdict(shown, style, &text);
     }
     if (text.length >= 2 && text.bytes[text.length - 2] == '\n') {
         buffer_resize(&text, text.length - 1);

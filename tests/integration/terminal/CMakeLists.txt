@@ -1,0 +1,1 @@
+framewatch_tests(terminal LABEL heavy)
