@@ -49,7 +49,7 @@ static void open_top(const char *line) {
 static void top_lists_and_sorts_sessions_with_names_as_text(void **state) {
     (void)state;
     open_top("framewatch top");
-    WAIT_UNTIL(comes_before("\\x1b[2J%s%n", "▃▃▲▃") && comes_before("leaky", "slow"));
+    WAIT_UNTIL(comes_before("\\x1b[2J%s%n", "▂▂▲▂") && comes_before("leaky", "slow"));
     assert_true(pane_has_colour());
     press("s", "id▼");
     press("s", "app▲");
@@ -130,7 +130,7 @@ static void sigterm_restores_the_terminal(void **state) {
 static void top_falls_back_to_ascii_and_no_colour(void **state) {
     (void)state;
     open_top("LC_ALL=C NO_COLOR=1 framewatch top");
-    WAIT_UNTIL(pane_shows("..^."));
+    WAIT_UNTIL(pane_shows("__^_"));
     assert_false(pane_has_colour());
 }
 
