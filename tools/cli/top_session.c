@@ -128,9 +128,11 @@ static void draw_diagnosis(top_view *self, const json_t *answer, int key, int y)
             phrase_of("  lines %d-%d of %zu", self->first_line + 1, self->first_line + page, count)
                 .text);
     }
-    for (int i = self->first_line; i < (int)count && i < self->first_line + page; i++) {
-        screen_next_line(&at);
-        screen_write(&at, TONE_PLAIN, lines[i]);
+    for (size_t i = 0; i < count; i++) {
+        if ((int)i >= self->first_line && (int)i < self->first_line + page) {
+            screen_next_line(&at);
+            screen_write(&at, TONE_PLAIN, lines[i]);
+        }
     }
     free(lines);
     free(copy);

@@ -37,9 +37,10 @@ static void one_spike_shows_in_its_place_however_the_frames_come(void **state) {
             buffer text = graph_with_spike(count, spike, 1000, (text_style){0});
             buffer other = graph_with_spike(count, spike, 77, (text_style){0});
             assert_string_equal(text.bytes, other.bytes);
-            const char *axis = strchr(text.bytes, '+') + 1, *mark = strchr(axis, '!');
-            assert_true(mark && fabs((double)(mark - axis) - COLUMNS * (double)quarter / 4) <= 1);
-            assert_true(strchr(mark + 1, '!') > strchr(mark, '\n'));
+            const char *axis = text.bytes + strcspn(text.bytes, "+") + 1;
+            size_t mark = strcspn(axis, "!");
+            assert_true(fabs((double)mark - COLUMNS * (double)quarter / 4) <= 1);
+            assert_int_equal(axis[mark + 1 + strspn(axis + mark + 1, "-")], '\n');
             buffer_free(&text);
             buffer_free(&other);
         }
