@@ -27,7 +27,7 @@ include(cmake/Dependencies.cmake)
 framewatch_add_folders(proto client)
 
 if(NOT FRAMEWATCH_CLIENT_ONLY)
-  framewatch_add_folders(daemon tools/capture tools/cli tools/demo)
+  framewatch_add_folders(web daemon tools/capture tools/cli tools/demo)
   if(FRAMEWATCH_TESTS)
     enable_testing()
     framewatch_add_folders(tools/loadgen tests tools/bench)

@@ -9,7 +9,7 @@ framewatch_library(fw_session FOLDER session PUBLIC fw_analysis fw_proto PRIVATE
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec dep::sqlite Threads::Threads)
 framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command fw_render dep::uv
-                   PRIVATE fw_codec dep::nng dep::microhttpd Threads::Threads)
+                   PRIVATE fw_codec fw_web dep::nng dep::microhttpd Threads::Threads)
 
 framewatch_program(framewatchd INSTALL LINK fw_io)
 include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallServer.cmake")

@@ -4,7 +4,7 @@
 # What the build and the core tests need, by their names in Debian and Ubuntu.
 CORE_PACKAGES=(gcc libc6-dev make cmake pkg-config libnng-dev libmsgpack-dev libuv1-dev
     libsqlite3-dev libzstd-dev libjansson-dev libmicrohttpd-dev libedit-dev libncurses-dev
-    libgc-dev libcmocka-dev)
+    libgc-dev libcmocka-dev libjs-dygraphs)
 BUILD=${FRAMEWATCH_BUILD:-build}
 JOBS=$(getconf _NPROCESSORS_ONLN)
 
@@ -47,6 +47,16 @@ install_missing() {
     "${as_root[@]}" apt-get -qq update || true
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -y -o DPkg::Lock::Timeout=120 --no-install-recommends install "${missing[@]}"
+}
+
+# The linters and the browser driver in web/. Debian's Node conflicts with one from elsewhere.
+install_web_tools() {
+    command -v node >/dev/null || install_missing nodejs
+    command -v npm >/dev/null || install_missing npm
+    if [[ ! web/node_modules/.package-lock.json -nt web/package-lock.json ]]; then
+        say "Installing with npm, in web/node_modules"
+        quietly npm ci --prefix web --ignore-scripts --no-audit --no-fund
+    fi
 }
 
 # configure FOLDER [CMAKE_FLAG...]

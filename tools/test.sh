@@ -39,6 +39,8 @@ build "$BUILD"
 run_tests "$BUILD" --parallel "$JOBS"
 
 if $all; then
+    command -v chromium >/dev/null || install_missing chromium
+    install_web_tools
     # One at a time, since some play a real game that another test would slow.
     run_tests "$BUILD" -C heavy -L heavy
     build_sanitized address,undefined "$BUILD/address"

@@ -19,6 +19,10 @@ enum {
     IDLE_SECONDS = 20,
 };
 
+static const char CONTENT_POLICY[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
 struct http_server {
     struct MHD_Daemon *daemon;
     service *service;
@@ -53,7 +57,8 @@ static bool carries_token(const token *secret, const char *header) {
     return token_matches(secret, offered, strlen(offered));
 }
 
-static bool admit(const http_server *self, struct MHD_Connection *connection, http_answer *answer) {
+static bool admit(const http_server *self, struct MHD_Connection *connection, const char *path,
+                  http_answer *answer) {
     const token *secret = &self->service->parts.tokens->console;
     const char *host = header_of(connection, MHD_HTTP_HEADER_HOST);
     const char *reason;
@@ -61,7 +66,7 @@ static bool admit(const http_server *self, struct MHD_Connection *connection, ht
     if (self->is_loopback && host && !names_this_machine(self, host)) {
         status = HTTP_FORBIDDEN;
         reason = "the Host header must be localhost or a loopback address";
-    } else if (token_is_set(secret) &&
+    } else if (token_is_set(secret) && !http_is_public(path) &&
                !carries_token(secret, header_of(connection, MHD_HTTP_HEADER_AUTHORIZATION))) {
         status = HTTP_UNAUTHORIZED;
         reason = "HTTP needs the console's token; send 'Authorization: Bearer TOKEN'";
@@ -92,6 +97,7 @@ static enum MHD_Result send_answer(struct MHD_Connection *connection, http_answe
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->content_type);
     MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Content-Security-Policy", CONTENT_POLICY);
     if (answer->status == HTTP_UNAUTHORIZED) {
         MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     } else if (answer->status == HTTP_METHOD_NOT_ALLOWED) {
@@ -120,7 +126,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         tags_free(asked.parameters, asked.parameter_count);
     } else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
         http_refuse(&answer, HTTP_METHOD_NOT_ALLOWED, FAULT_USAGE, "HTTP only reads; use GET");
-    } else if (admit(self, connection, &answer)) {
+    } else if (admit(self, connection, path, &answer)) {
         *is_admitted = self;
         return MHD_YES;
     }

@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "exposition.h"
 #include "render.h"
+#include "web_files.h"
 
 #include <string.h>
 
@@ -160,7 +161,22 @@ static const struct {
     {API_PATH, true, JSON_TYPE, serve_command},
 };
 
+static const web_file *page_file_at(const char *path) {
+    bool is_served = path[0] == '/' && strcmp(path, "/report.html") != 0;
+    return is_served ? web_file_named(path[1] ? path + 1 : "index.html") : NULL;
+}
+
+bool http_is_public(const char *path) {
+    return page_file_at(path) != NULL;
+}
+
 void http_route(service *commands, const http_request *asked, http_answer *answer) {
+    const web_file *file = page_file_at(asked->path);
+    if (file) {
+        *answer = (http_answer){.status = HTTP_OK, .content_type = web_file_type(file)};
+        buffer_add(&answer->body, file->bytes, file->length);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
         size_t length = strlen(ROUTES[i].path);
         if (strncmp(asked->path, ROUTES[i].path, length) == 0 &&
@@ -171,5 +187,5 @@ void http_route(service *commands, const http_request *asked, http_answer *answe
         }
     }
     http_refuse(answer, HTTP_NOT_FOUND, FAULT_NOT_FOUND,
-                "there is no such path; try /metrics, /health or " API_PATH "help");
+                "there is no such path; try /, /metrics, /health or " API_PATH "help");
 }

@@ -27,6 +27,8 @@ typedef struct {
     buffer body;
 } http_answer;
 
+/* The live page's own files hold no data and need no token, so that the page can ask for one. */
+bool http_is_public(const char *path);
 void http_route(service *commands, const http_request *asked, http_answer *answer);
 /* Answers with a reason in JSON. */
 void http_refuse(http_answer *answer, unsigned status, fault_code code, const char *reason);

@@ -13,7 +13,7 @@ static const struct {
     bool (*run)(const invocation *call, cli *self, report *out, fault *error);
 } OWN_COMMANDS[] = {
     {"import", cli_import}, {"export", cli_export}, {"console", cli_console}, {"check", cli_check},
-    {"run", cli_run_game},  {"wait", cli_wait},     {"top", cli_top},
+    {"run", cli_run_game},  {"wait", cli_wait},     {"report", cli_report},   {"top", cli_top},
 };
 
 static void print(const buffer *text, FILE *to) {

@@ -44,7 +44,7 @@ static bool scan_query(void *context, frames_visitor visit, void *visit_context,
     return query_scan(&job->chosen, pass_on, job, error);
 }
 
-static bool open_output(output_file *output, const char *path, const char *spelling, fault *error) {
+bool cli_open_output(output_file *output, const char *path, const char *spelling, fault *error) {
     source_name name;
     if (!source_name_parse(spelling, &name, error)) {
         return false;
@@ -59,7 +59,7 @@ bool cli_export(const invocation *call, cli *self, report *out, fault *error) {
     const char *path = given_path ? given_path : "-";
     const capture_writer *writer = choose_writer(invocation_flag(call, "format"), path, error);
     output_file output;
-    if (!writer || !open_output(&output, path, call->operands[0], error)) {
+    if (!writer || !cli_open_output(&output, path, call->operands[0], error)) {
         return false;
     }
     self->stdout_taken = output.file == stdout;

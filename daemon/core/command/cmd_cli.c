@@ -43,6 +43,20 @@ const command EXPORT_COMMAND = {
         },
 };
 
+const command REPORT_COMMAND = {
+    .name = "report",
+    .operands = "SOURCE...",
+    .summary = "write the diagnosis and charts as one HTML file, to send to someone",
+    .details = "The file opens in a browser with no network. With several sources, up to eight, it "
+               "compares the others with the first.",
+    .example = "report last -o report.html",
+    .least_operands = 1,
+    .most_operands = 8,
+    .frame_sources = ANY_NUMBER,
+    .shared_flags = FLAGS_ANALYSIS,
+    .flags = (const flag[]){{"output", "FILE", "where to write; - is standard output", 'o'}, {0}},
+};
+
 const command RUN_COMMAND = {
     .name = "run",
     .operands = "-- GAME [ARGUMENT]...",

@@ -26,6 +26,7 @@
     ROW(STATUS_COMMAND)                                                                            \
     ROW(IMPORT_COMMAND)                                                                            \
     ROW(EXPORT_COMMAND)                                                                            \
+    ROW(REPORT_COMMAND)                                                                            \
     ROW(CONSOLE_COMMAND)                                                                           \
     ROW(HELP_COMMAND)
 

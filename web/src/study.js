@@ -1,0 +1,84 @@
+// One source: the diagnosis in words, its figures, its charts and its worst frames.
+import { CurveChart } from "./curve.js";
+import { button, element, fill, notes, table } from "./dom.js";
+import { date, ms, number, seconds, title } from "./format.js";
+import { causeLabel } from "./symbols.js";
+import { TimelineView } from "./timeline.js";
+
+export const WORST_FRAMES = 50;
+
+/** @type {Record<string, string>} */
+const PATTERNS = {
+  healthy: "Healthy: frames keep to the budget",
+  spikes: "Spikes: most frames are fine, but some take far too long",
+  intermittent: "Intermittent: frames are often over the budget",
+  sustained: "Sustained: the usual frame is over the budget",
+};
+
+/** @param {Finding} finding @param {number} p99_ms */
+const findingOf = ({ cause, summary, evidence, remedy, estimated_p99_ms }, p99_ms) =>
+  element("div", element("h3", causeLabel(cause, summary)), element("p.quiet", evidence),
+    remedy && element("p", element("b", "Remedy: "), remedy,
+      (estimated_p99_ms ?? p99_ms) < p99_ms && ` Without this cause, P99 would be about ${ms(estimated_p99_ms)}.`));
+
+/** @param {Study} study */
+function summaryOf({ timeline, diagnose, stats }) {
+  const { source, frames, dropped, started } = timeline;
+  const facts = [source.path === "-" ? "" : source.path ?? source.state, `${number(frames)} frames in ${seconds(stats.duration_s ?? 0)}`,
+    `${number(dropped)} dropped`, date(started)];
+  const figures = Object.entries({
+    "FPS": number(stats.fps), "1% low FPS": number(stats.low1_fps), "P50": ms(stats.p50_ms), "P95": ms(stats.p95_ms),
+    "P99": ms(stats.p99_ms), "Longest": ms(stats.max_ms), "Budget": ms(timeline.budget_ms), "Hitches": number(stats.hitches),
+  });
+  return [
+    element("h1", title(source)),
+    element("p.quiet.facts", facts.filter(Boolean).join(" · ")),
+    element("section.card",
+      element(diagnose.pattern === "healthy" ? "h2.good" : "h2.bad", PATTERNS[diagnose.pattern ?? ""] ?? "No diagnosis"),
+      element("div.findings", ...diagnose.findings.map((each) => findingOf(each, diagnose.p99_ms))),
+      diagnose.leak && element("div", element("h2.bad", "Memory is leaking"), element("p.quiet", diagnose.leak_evidence),
+        element("p", element("b", "Remedy: "), diagnose.leak_remedy)),
+      ...notes([...diagnose.notes, ...timeline.notes])),
+    element("dl.card.figures", ...figures.map(([name, text]) => element("div", element("dt", name), element("dd", text)))),
+  ];
+}
+
+export class StudyView {
+  #summary = element("div");
+  #curveCard = element("section.card");
+  #curve = new CurveChart(this.#curveCard, true);
+  #worst = element("section.card.worst");
+  timeline = new TimelineView();
+
+  /** @param {Element} parent which is in the document */
+  constructor(parent) {
+    parent.append(this.#summary, this.timeline.root, this.#curveCard, this.#worst);
+  }
+
+  /** @param {Study} study */
+  show(study) {
+    const { timeline } = study;
+    document.title = `${title(timeline.source)} · framewatch`;
+    fill(this.#summary, ...summaryOf(study));
+    this.timeline.root.hidden = timeline.points.ms.length === 0;
+    this.#curveCard.hidden = timeline.curve.length === 0;
+    if (!this.timeline.root.hidden) {
+      this.timeline.show(timeline);
+    }
+    if (!this.#curveCard.hidden) {
+      this.#curve.show([{ name: "frames", timeline }]);
+    }
+    const rows = [...study.hitches.hitches].sort((a, b) => b.ms - a.ms).slice(0, WORST_FRAMES).map((hitch) => [
+      button(String(hitch.frame), () => this.timeline.jumpTo(hitch)), seconds(hitch.time_s), ms(hitch.ms),
+      causeLabel(hitch.cause, hitch.cause + (hitch.suspected ? " (suspected)" : "")), hitch.evidence,
+    ]);
+    fill(this.#worst, element("h2", "Worst frames"), rows.length > 0
+      ? table(["Frame", "At.number", "Took.number", "Cause", "Evidence.prose"], rows)
+      : element("p.quiet", `No frame of play took over ${ms(timeline.hitch_ms)}.`));
+  }
+
+  close() {
+    this.timeline.close();
+    this.#curve.graph?.destroy();
+  }
+}

@@ -1,0 +1,40 @@
+// The JSON of the commands, as far as the views read it.
+type Column = (number | null)[];
+type Child = Node | string | null | false | undefined;
+declare const Dygraph: typeof import("dygraphs").default;
+
+interface Source { id: number | null; app: string | null; build: string | null; state: string; path?: string | null }
+interface Points {
+  frame: number[]; time_s: number[]; ms: number[]; cause: (string | null)[]; collections?: Column;
+  busy_ms?: Column; allocs?: Column; allocs_high?: Column;
+  heap_bytes?: Column; heap_low_bytes?: Column; heap_high_bytes?: Column;
+  phases?: Record<string, Column>; tracks?: Record<string, Column>; counters?: Record<string, Column>;
+}
+interface Timeline {
+  source: Source; frames: number; dropped: number; budget_ms: number; hitch_ms: number;
+  frames_per_point: number; started: string | null; notes: string[]; points: Points;
+  markers: { time_s: number; text: string }[];
+  sections: { name: string; loading: boolean; from_s: number; to_s: number }[];
+  curve: { percent: number; ms: number }[];
+}
+interface Finding { cause: string; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
+interface Diagnosis {
+  pattern: string | null; findings: Finding[]; p99_ms: number; notes: string[];
+  leak: boolean | null; leak_evidence?: string; leak_remedy?: string;
+}
+interface Hitch { frame: number; time_s: number; ms: number; cause: string; suspected: boolean; evidence: string }
+interface Study {
+  timeline: Timeline; diagnose: Diagnosis; stats: Record<string, number | null>; hitches: { hitches: Hitch[] };
+}
+interface Change { name: string; base: number | null; new: number | null; change: number | null; relative_change: number | null; verdict: string; gated: boolean }
+interface Comparison {
+  summary: string; regression: boolean | null; notes: string[]; metrics: Change[];
+  sides: { name: string; runs: number }[]; comparisons?: { metrics: Change[] }[];
+}
+interface Session extends Source { frames: number; dropped: number; duration_s: number; started: string | null; phase: string | null; tags: Record<string, string> }
+interface Alert {
+  id: number; fired: string; state: string; name: string; session: number; app: string; server: string | null;
+  message: string; diagnosis: { evidence: string; remedy: string | null; frames: string } | null;
+}
+interface Series { name: string; colour: string; values: Column; shape?: string; options?: object }
+interface Plot { title: string; series: Series[]; format: (value: number) => string; key?: Node[]; options?: object }

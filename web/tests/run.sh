@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# run.sh PROGRAM_FOLDER: runs the browser tests, or exits with 77 if their tools are missing.
+set -euo pipefail
+export FRAMEWATCH_PROGRAMS=$1
+tests=$(dirname "${BASH_SOURCE[0]}")
+
+if ! command -v node >/dev/null || ! command -v chromium >/dev/null ||
+    [[ ! -d $tests/../node_modules/playwright-core ]]; then
+    echo "Skipped: needs chromium, node and 'npm ci' in web/. tools/test.sh --all installs them."
+    exit 77
+fi
+exec node "$tests/browser.test.js"
