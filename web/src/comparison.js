@@ -10,12 +10,14 @@ const VERDICTS = {
 };
 
 /** @param {Change} change */
-function rowOf({ name, base, new: changed, change, relative_change, verdict, gated }) {
+function rowOf({ name, base, new: changed, change, relative_change, ci_low, ci_high, verdict, gated }) {
   /** @param {number | null} value */
   const say = (value) => (value !== null && name.endsWith("_bytes") ? bytes(value) : number(value, name.endsWith("_ms") ? " ms" : ""));
   const [spec, text] = VERDICTS[verdict] ?? ["span.quiet", verdict];
-  const sign = (change ?? 0) > 0 ? "+" : "";
-  return [name, say(base), say(changed), sign + say(change), relative_change === null ? "" : sign + number(relative_change * 100, "%"),
+  /** @param {number | null} value */
+  const sign = (value) => ((value ?? 0) > 0 ? "+" : "");
+  const changes = [change, ci_low, ci_high].map((value) => sign(value) + say(value));
+  return [name, say(base), say(changed), ...changes, relative_change === null ? "" : sign(change) + number(relative_change * 100, "%"),
     element(spec, text, gated && verdict === "worse" && ", fails the gate")];
 }
 
@@ -31,7 +33,7 @@ export function showComparison(parent, compare, studies) {
     element("section.card", element(compare.regression ? "h2.bad" : "h2", compare.summary), ...notes(compare.notes)),
     curves,
     ...(compare.comparisons ?? [compare]).map(({ metrics }, i) => element("section.card", element("h2", names[i + 1]),
-      table(["Metric", "Base.number", "New.number", "Change.number", "Relative.number", "Verdict"], metrics.map(rowOf)))));
+      table(["Metric", "Base.number", "New.number", "Change.number", "At least.number", "At most.number", "Relative.number", "Verdict"], metrics.map(rowOf)))));
   const chart = new CurveChart(curves, true);
   chart.show(sources);
   return { close: () => chart.graph?.destroy() };

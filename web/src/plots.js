@@ -2,13 +2,16 @@
 import { bytes, ms, number } from "./format.js";
 import { GREY, PALETTE, SHAPES, asSymbols, causeLabel, labelled, lookOf } from "./symbols.js";
 
+// A frame holds its height for as long as it lasts. A slope would show frames that never were.
+const HELD = { stepPlot: true };
+
 /** @param {Timeline} timeline @returns {Plot} */
 function frameTimes({ points, budget_ms }) {
   const causes = points.cause.map((cause) => (cause === "loading" ? null : cause));
   const budget = {
     name: `budget ${ms(budget_ms)}`, colour: GREY, shape: SHAPES.dashes,
     values: points.ms.map(() => budget_ms),
-    options: { strokePattern: [6, 4], strokeWidth: 1.5, highlightCircleSize: 0 },
+    options: { stepPlot: false, strokePattern: [6, 4], strokeWidth: 1.5, highlightCircleSize: 0 },
   };
   const busy = points.busy_ms ? [{ name: "busy", colour: PALETTE[2], values: points.busy_ms }] : [];
   const lines = [{ name: "frame", colour: PALETTE[0], values: points.ms }, ...busy, budget];
@@ -21,7 +24,7 @@ function frameTimes({ points, budget_ms }) {
     ...lines.map((line) => labelled(line.name, line)),
     ...[...new Set(causes)].sort().flatMap((cause) => (cause ? [causeLabel(cause, `${cause} hitch`)] : [])),
   ];
-  return { title: "Frame time", format: ms, series: [...lines, hitches], key };
+  return { title: "Frame time", format: ms, series: [...lines, hitches], key, options: HELD };
 }
 
 /** @param {string} title @param {Record<string, Column>} columns @returns {Plot} */
@@ -30,7 +33,7 @@ function times(title, columns, stackedGraph = false) {
     name, colour: PALETTE[i % PALETTE.length], shape: SHAPES.square,
     values: stackedGraph ? values.map((value) => value ?? 0) : values,
   }));
-  return { title, format: ms, series, options: { stackedGraph, fillAlpha: 0.7, strokeWidth: 0.7 } };
+  return { title, format: ms, series, options: { ...HELD, stackedGraph, fillAlpha: 0.7, strokeWidth: 0.7 } };
 }
 
 /** @param {Timeline} timeline @param {Column} heap @returns {Plot} */

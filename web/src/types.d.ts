@@ -17,7 +17,7 @@ interface Timeline {
   sections: { name: string; loading: boolean; from_s: number; to_s: number }[];
   curve: { percent: number; ms: number }[];
 }
-interface Finding { cause: string; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
+interface Finding { cause: string; minor: boolean; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
 interface Diagnosis {
   pattern: string | null; findings: Finding[]; p99_ms: number; notes: string[];
   leak: boolean | null; leak_evidence?: string; leak_remedy?: string;
@@ -26,7 +26,10 @@ interface Hitch { frame: number; time_s: number; ms: number; cause: string; susp
 interface Study {
   timeline: Timeline; diagnose: Diagnosis; stats: Record<string, number | null>; hitches: { hitches: Hitch[] };
 }
-interface Change { name: string; base: number | null; new: number | null; change: number | null; relative_change: number | null; verdict: string; gated: boolean }
+interface Change {
+  name: string; base: number | null; new: number | null; change: number | null; relative_change: number | null;
+  ci_low: number | null; ci_high: number | null; verdict: string; gated: boolean;
+}
 interface Comparison {
   summary: string; regression: boolean | null; notes: string[]; metrics: Change[];
   sides: { name: string; runs: number }[]; comparisons?: { metrics: Change[] }[];

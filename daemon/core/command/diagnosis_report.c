@@ -119,6 +119,7 @@ static void show_finding(const causes *study, const finding *found, const char *
     report *item = report_child(out);
     add_figures(found, item);
     report_field(item, "worst_frame", NULL, value_id(load->set->number[found->worst_row]));
+    report_field(item, "minor", NULL, value_flag(minor));
     report_field(item, "summary", NULL, value_text(summary.text));
     report_field(item, "evidence", NULL, value_text(evidence.bytes));
     report_field(item, "remedy", NULL, value_text(remedy));
