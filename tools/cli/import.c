@@ -116,7 +116,7 @@ static void describe(const source_info *info, int64_t id, report *out) {
     report_inline(out, "column", info->column ? "column" : NULL, value_text(info->column));
     if (info->state == STATE_LOST) {
         report_note(out, "The recording was lost, so its last frames may be missing. The new "
-                         "session counts as ended.");
+                         "session has the tag " RECORDING_TAG "=lost, and passes no gate.");
     }
     for (size_t i = 0; i < info->note_count; i++) {
         report_note(out, "%s", info->notes[i]);
@@ -127,6 +127,9 @@ bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
     progress *shown = progress_begin();
     source *from = open_file(call, self, error);
     int64_t id = 0;
+    if (from && from->info.state == STATE_LOST) {
+        source_info_set_tag(&from->info, RECORDING_TAG, session_state_name(STATE_LOST));
+    }
     bool ok = from && apply_tags(call, &from->info, error) &&
               apply_budget(call, &from->info, error) &&
               (import_check(from, error) ||

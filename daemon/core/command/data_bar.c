@@ -1,5 +1,7 @@
 #include "data_bar.h"
 
+#include <string.h>
+
 enum {
     /* With fewer, P99 is the maximum. */
     DEFAULT_LEAST_FRAMES = 100
@@ -25,13 +27,16 @@ bool data_bar_finds_flaw(const data_bar *bar, const query *run, buffer *why) {
                       title.text);
         return true;
     }
-    bool is_cut_off = info->state == STATE_LOST || info->state == STATE_HUNG;
+    const char *recording = source_info_tag(info, RECORDING_TAG);
+    bool was_lost = recording && strcmp(recording, session_state_name(STATE_LOST)) == 0;
+    session_state state = was_lost ? STATE_LOST : info->state;
+    bool is_cut_off = state == STATE_LOST || state == STATE_HUNG;
     if (bar->allows_incomplete || (!is_cut_off && run->dropped == 0)) {
         return false;
     }
     buffer_printf(why, "%s %s %s. Record it again, or give --allow-incomplete.", title.text,
                   is_cut_off ? "is" : "dropped",
-                  is_cut_off ? session_state_name(info->state)
+                  is_cut_off ? session_state_name(state)
                              : counted(run->dropped, "frame", "frames").text);
     return true;
 }

@@ -35,6 +35,9 @@ typedef struct {
     series_role role;
 } role_override;
 
+/* An import always ends, so one of a lost recording says so with this tag, as "lost". */
+#define RECORDING_TAG "recording"
+
 /* Owns its strings, and any of them may be null for unknown. A zeroed one is valid. */
 typedef struct {
     int64_t id; /* 0 for a file */

@@ -267,6 +267,9 @@ TEST(a_session_that_was_saved_while_hung_passes_no_check) {
     run_result run = cli(NULL, ARGS("check", path, "max_ms < 20", "--min-frames=1"));
     assert_int_equal(run.status, 3);
     assert_contains(run.out, "is lost");
+    const char *id = id_of(cli_json(&served, ARGS("import", path)));
+    assert_int_equal(cli(&served, ARGS("check", id, "max_ms < 20", "--min-frames=1")).status, 3);
+    cli_json(&served, ARGS("check", id, "max_ms < 20", "--min-frames=1", "--allow-incomplete"));
 }
 
 int main(void) {
