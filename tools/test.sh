@@ -41,6 +41,11 @@ run_tests "$BUILD" --parallel "$JOBS"
 if $all; then
     command -v chromium >/dev/null || install_missing chromium
     install_web_tools
+    # A suite that needs a runtime or a toolchain of its own says so beside its tests.
+    for needs in tests/integration/*/needs.sh; do
+        # shellcheck disable=SC1090
+        [[ ! -e $needs ]] || source "$needs"
+    done
     # One at a time, since some play a real game that another test would slow.
     run_tests "$BUILD" -C heavy -L heavy
     build_sanitized address,undefined "$BUILD/address"
