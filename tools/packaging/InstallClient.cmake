@@ -1,4 +1,4 @@
-# Installs the client library with its header, its pkg-config file and its CMake package. Both find
+# Installs the client library with its headers, its pkg-config file and its CMake package. Both find
 # the rest from their own place, so `cmake --install --prefix` works and the tree can be moved.
 
 include(CMakePackageConfigHelpers)
@@ -15,7 +15,7 @@ endforeach()
 set_target_properties(framewatch_shared PROPERTIES EXPORT_NAME client)
 set_target_properties(framewatch_static PROPERTIES EXPORT_NAME client_static)
 install(TARGETS framewatch_shared framewatch_static EXPORT framewatch)
-install(FILES "${PROJECT_SOURCE_DIR}/client/include/framewatch.h" TYPE INCLUDE)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/client/include/" TYPE INCLUDE)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/framewatch")
 write_basic_package_version_file(framewatch-config-version.cmake COMPATIBILITY SameMajorVersion)
