@@ -5,6 +5,7 @@
 #include "console.h"
 #include "http.h"
 #include "places.h"
+#include "websocket_gate.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -42,17 +43,29 @@ static void prepare_process(void) {
     }
 }
 
+static int64_t descriptors_per_connection(const settings *chosen) {
+    for (size_t i = 0; i < chosen->listen.count; i++) {
+        listen_url url;
+        fault reported_later;
+        if (listen_url_parse(chosen->listen.items[i], &url, &reported_later) && url.is_websocket) {
+            return WEBSOCKET_DESCRIPTORS;
+        }
+    }
+    return 1;
+}
+
 /* Games must not take the descriptors that the store and the consoles need. */
 static void fit_connections_to_descriptors(settings *chosen) {
     enum {
         KEPT_DESCRIPTORS = 512
     };
     struct rlimit files;
+    int64_t each = descriptors_per_connection(chosen);
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-        files.rlim_cur < (rlim_t)chosen->most_connections + KEPT_DESCRIPTORS) {
+        files.rlim_cur < (rlim_t)(chosen->most_connections * each) + KEPT_DESCRIPTORS) {
         int64_t limit = (int64_t)files.rlim_cur;
         chosen->most_connections =
-            limit > 2 * KEPT_DESCRIPTORS ? limit - KEPT_DESCRIPTORS : limit / 2;
+            (limit > 2 * KEPT_DESCRIPTORS ? limit - KEPT_DESCRIPTORS : limit / 2) / each;
         log_line(LEVEL_INFO, "the limit on open files (ulimit -n) allows %lld connections",
                  (long long)chosen->most_connections);
     }
@@ -78,12 +91,13 @@ static bool claim_sockets(const settings *chosen, claims *held, fault *error) {
 
 static void announce(const daemon_state *self) {
     const settings *chosen = self->parts.settings;
-    buffer lan_urls = {0};
+    buffer lan_urls = {0}, browser_urls = {0};
     const listen_url *url;
     for (size_t i = 0; (url = ingest_url(self->games, i)); i++) {
         log_line(LEVEL_INFO, "listening for games on %s", listen_url_text(url, NULL).text);
         if (chosen->lan) {
-            access_add_lan_urls(url, self->parts.tokens, &lan_urls);
+            access_add_lan_urls(url, self->parts.tokens,
+                                url->is_websocket ? &browser_urls : &lan_urls);
         }
     }
     for (size_t i = 0; i < self->commands.consoles.count; i++) {
@@ -98,8 +112,13 @@ static void announce(const daemon_state *self) {
     if (lan_urls.length > 0) {
         printf("Give this to the game, in its environment or as fw_options.url:\n%s",
                lan_urls.bytes);
-        fflush(stdout);
     }
+    if (browser_urls.length > 0) {
+        printf("Give this to a game in a phone's browser, or in Node, as its url option:\n%s",
+               browser_urls.bytes);
+    }
+    fflush(stdout);
+    buffer_free(&browser_urls);
     buffer_free(&lan_urls);
 }
 

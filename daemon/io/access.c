@@ -1,6 +1,7 @@
 #include "access.h"
 
 #include "addresses.h"
+#include "origins.h"
 #include "places.h"
 
 #include <ctype.h>
@@ -14,11 +15,11 @@ static bool read_tokens(const settings *chosen, access_tokens *tokens, fault *er
         if (!token_read(chosen->token_file, &tokens->game, error)) {
             return false;
         }
-    } else if (chosen->lan && !chosen->no_auth && chosen->check_config) {
+    } else if (settings_want_game_token(chosen) && chosen->check_config) {
         if (!token_generate(&tokens->game, error)) {
             return false;
         }
-    } else if (chosen->lan && !chosen->no_auth) {
+    } else if (settings_want_game_token(chosen)) {
         /* Kept, so that a build on a phone still gets in after the daemon restarts. */
         buffer path = {0};
         buffer_printf(&path, "%s/" LAN_TOKEN_NAME, chosen->data);
@@ -56,7 +57,7 @@ static bool check_reach(const settings *chosen, const char *address, const char 
 }
 
 static bool check_listeners(const settings *chosen, const access_tokens *tokens, fault *error) {
-    bool has_tls = false, has_remote = false;
+    bool has_tls = false, has_remote = false, has_websocket = false;
     for (size_t i = 0; i < chosen->listen.count; i++) {
         const char *text = chosen->listen.items[i];
         listen_url url;
@@ -66,10 +67,21 @@ static bool check_listeners(const settings *chosen, const access_tokens *tokens,
             return false;
         }
         has_tls |= url.is_tls;
+        has_websocket |= url.is_websocket;
         has_remote |= chosen->lan && !url.is_ipc && !host_is_loopback(url.host);
     }
     if (has_tls != (chosen->tls_certificate != NULL) || (chosen->tls_key && !has_tls)) {
-        return fail(error, FAULT_USAGE, "--tls-cert FILE and --listen tls+tcp://... go together");
+        return fail(error, FAULT_USAGE,
+                    "--tls-cert FILE and --listen tls+tcp://... or wss://... go together");
+    }
+    for (size_t i = 0; i < chosen->allowed_origins.count; i++) {
+        if (!origin_check(chosen->allowed_origins.items[i], error)) {
+            return false;
+        }
+    }
+    if (chosen->allowed_origins.count > 0 && !has_websocket) {
+        log_line(LEVEL_WARNING, "--allow-origin is given, but pages have nowhere to connect; add "
+                                "--listen ws://127.0.0.1:7421");
     }
     if (chosen->lan && !has_remote) {
         log_line(LEVEL_WARNING, "--lan is given, but no --listen address reaches other machines");
@@ -109,7 +121,8 @@ bool access_prepare(const settings *chosen, access_tokens *tokens, fault *error)
 }
 
 static void add_url(const listen_url *url, const char *host, const token *secret, buffer *out) {
-    buffer_printf(out, "FRAMEWATCH_URL=%s%s", listen_url_text(url, host).text,
+    buffer_printf(out, "%s%s%s",
+                  url->is_websocket ? "" : "FRAMEWATCH_URL=", listen_url_text(url, host).text,
                   token_is_set(secret) ? "?token=" : "");
     for (const char *at = secret->text; *at; at++) {
         bool is_plain = isalnum((unsigned char)*at) || strchr("-._~", *at);

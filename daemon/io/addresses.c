@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <nng/nng.h>
 #include <string.h>
 
 static const struct addrinfo STREAMS = {.ai_socktype = SOCK_STREAM};
@@ -69,4 +70,18 @@ phrase address_host(const struct sockaddr *address) {
 int address_port(const struct sockaddr *address) {
     return ntohs(address->sa_family == AF_INET ? ((const struct sockaddr_in *)address)->sin_port
                                                : ((const struct sockaddr_in6 *)address)->sin6_port);
+}
+
+phrase address_of_peer(const nng_sockaddr *remote) {
+    struct sockaddr_storage address = {0};
+    if (remote->s_family == NNG_AF_INET) {
+        address.ss_family = AF_INET;
+        ((struct sockaddr_in *)&address)->sin_addr.s_addr = remote->s_in.sa_addr;
+    } else if (remote->s_family == NNG_AF_INET6) {
+        address.ss_family = AF_INET6;
+        memcpy(&((struct sockaddr_in6 *)&address)->sin6_addr, remote->s_in6.sa_addr, 16);
+    } else if (remote->s_family == NNG_AF_UNSPEC) {
+        return phrase_of("a peer that has left");
+    }
+    return address_host((struct sockaddr *)&address);
 }

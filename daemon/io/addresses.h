@@ -19,4 +19,8 @@ bool address_resolve(const char *host, const char *port, struct sockaddr_storage
 phrase address_host(const struct sockaddr *address);
 int address_port(const struct sockaddr *address);
 
+union nng_sockaddr;
+/* The same for an address from nng, which is zeroed if it could not say. */
+phrase address_of_peer(const union nng_sockaddr *remote);
+
 #endif

@@ -13,7 +13,8 @@ bool listen_url_parse(const char *text, listen_url *url, fault *error) {
     *url = (listen_url){0};
     snprintf(url->scheme, sizeof url->scheme, "%.*s", divider ? (int)(divider - text) : 0, text);
     url->is_ipc = strcmp(url->scheme, "ipc") == 0;
-    url->is_tls = strcmp(url->scheme, "tls+tcp") == 0;
+    url->is_tls = strcmp(url->scheme, "tls+tcp") == 0 || strcmp(url->scheme, "wss") == 0;
+    url->is_websocket = strcmp(url->scheme, "ws") == 0 || strcmp(url->scheme, "wss") == 0;
     if (strchr(text, '?')) {
         return fail(error, FAULT_USAGE, "a --listen URL has no '?'; a token goes in --token-file");
     }
@@ -24,11 +25,16 @@ bool listen_url_parse(const char *text, listen_url *url, fault *error) {
     }
     console_address address;
     phrase place = phrase_of("%s%s", rest[0] == ':' ? "*" : "", rest);
-    if ((!url->is_tls && strcmp(url->scheme, "tcp") != 0) ||
+    char *slash = strchr(place.text, '/');
+    if (url->is_websocket && slash && !slash[1]) {
+        *slash = '\0';
+    }
+    if ((!url->is_tls && !url->is_websocket && strcmp(url->scheme, "tcp") != 0) ||
         !console_address_parse(place.text, &address, error) || address.is_path ||
         strlen(address.host) >= sizeof url->host) {
         return fail(error, FAULT_USAGE,
-                    "cannot listen on %s; write tcp://HOST:PORT, tls+tcp://HOST:PORT or ipc://PATH",
+                    "cannot listen on %s; write tcp://HOST:PORT, tls+tcp://HOST:PORT, "
+                    "ws://HOST:PORT, wss://HOST:PORT or ipc://PATH",
                     quote(text).text);
     }
     snprintf(url->host, sizeof url->host, "%.127s",

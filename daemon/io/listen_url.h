@@ -10,6 +10,7 @@ typedef struct {
     int port;       /* 0 asks the system for a free one */
     bool is_ipc;
     bool is_tls;
+    bool is_websocket;
 } listen_url;
 
 bool listen_url_parse(const char *text, listen_url *url, fault *error);

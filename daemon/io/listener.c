@@ -1,7 +1,11 @@
 #include "listener.h"
 
+#include "addresses.h"
+#include "websocket_opening.h"
+
 #include <errno.h>
 #include <nng/supplemental/tls/tls.h>
+#include <nng/supplemental/util/platform.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -53,8 +57,8 @@ void listener_free_tls(nng_tls_config *tls) {
 /* It starts private, so that the mode never applies to the wrong group. */
 static bool share_socket(listener *self, fault *error) {
     const char *path = self->url.host;
-    if (lchown(path, (uid_t)-1, (gid_t)self->socket_group) == 0 &&
-        chmod(path, (mode_t)self->socket_mode) == 0) {
+    if (lchown(path, (uid_t)-1, (gid_t)self->settings->socket_group) == 0 &&
+        chmod(path, (mode_t)self->settings->socket_mode) == 0) {
         return true;
     }
     fail(error, FAULT_DENIED,
@@ -65,29 +69,74 @@ static bool share_socket(listener *self, fault *error) {
     return false;
 }
 
-bool listener_start(listener *self, nng_socket socket, fault *error) {
-    phrase address = listen_url_text(&self->url, NULL);
+static int listen_with_nng(listener *self, nng_socket socket, listen_url *url) {
     nng_listener made = NNG_LISTENER_INITIALIZER;
-    int status = nng_listener_create(&made, socket, address.text);
-    if (status == 0 && self->url.is_tls) {
+    int status = nng_listener_create(&made, socket, listen_url_text(url, NULL).text);
+    if (status == 0 && url->is_tls) {
         status = nng_listener_set_ptr(made, NNG_OPT_TLS_CONFIG, self->tls);
     }
-    if (status == 0 && self->url.is_ipc) {
+    if (status == 0 && url->is_ipc) {
         status = nng_listener_set_int(made, NNG_OPT_IPC_PERMISSIONS, 0600);
     }
     self->id = nng_listener_id(made);
     status = status ? status : nng_listener_start(made, 0);
-    if (status == 0 && !self->url.is_ipc && self->url.port == 0) {
-        status = nng_listener_get_int(made, NNG_OPT_TCP_BOUND_PORT, &self->url.port);
+    if (status == 0 && !url->is_ipc && url->port == 0) {
+        status = nng_listener_get_int(made, NNG_OPT_TCP_BOUND_PORT, &url->port);
     }
     if (status != 0) {
         nng_listener_close(made);
         self->id = 0;
-        return fail(error, FAULT_CONNECTION, "cannot listen on %s: %s%s", address.text,
-                    nng_strerror(status),
+    }
+    return status;
+}
+
+/* A page could get round the gate by trying each port of 127.0.0.1, but not each port of sixteen
+ * million loopback addresses. */
+static int listen_behind_gate(listener *self, nng_socket socket) {
+    listen_url inner = {.scheme = "ws"};
+    snprintf(inner.host, sizeof inner.host, "127.%u.%u.%u", 1 + nng_random() % 254,
+             nng_random() % 256, nng_random() % 256);
+    int status = listen_with_nng(self, socket, &inner);
+    self->gate = websocket_gate_new(self->settings, self->refused);
+    return status ? status : websocket_gate_listen(self->gate, &self->url, self->tls, &inner);
+}
+
+bool listener_start(listener *self, nng_socket socket, fault *error) {
+    int status = self->url.is_websocket ? listen_behind_gate(self, socket)
+                                        : listen_with_nng(self, socket, &self->url);
+    if (status != 0) {
+        return fail(error, FAULT_CONNECTION, "cannot listen on %s: %s%s",
+                    listen_url_text(&self->url, NULL).text, nng_strerror(status),
                     status == NNG_EADDRINUSE
                         ? ". Is another framewatchd running? --listen URL chooses another address"
                         : "");
     }
     return !self->url.is_ipc || share_socket(self, error);
+}
+
+/* nng's WebSocket listener does not hear of handshakes that fail, so none can stop it. */
+void listener_tend(listener *self, nng_socket socket) {
+    if (self->gate) {
+        websocket_gate_sweep(self->gate);
+    } else {
+        listener_watch(self, socket);
+    }
+}
+
+void listener_free(listener *self) {
+    listener_unwatch(self);
+    websocket_gate_free(self->gate);
+}
+
+phrase listener_peer_name(nng_pipe pipe) {
+    char *behind_gate = NULL;
+    if (nng_pipe_get_string(pipe, NNG_OPT_WS_REQUEST_HEADER WEBSOCKET_PEER_HEADER, &behind_gate) ==
+        0) {
+        phrase name = phrase_of("%s", behind_gate);
+        nng_strfree(behind_gate);
+        return name;
+    }
+    nng_sockaddr remote = {0};
+    nng_pipe_get_addr(pipe, NNG_OPT_REMADDR, &remote);
+    return address_of_peer(&remote);
 }

@@ -2,7 +2,7 @@
 #ifndef FRAMEWATCH_LISTENER_H
 #define FRAMEWATCH_LISTENER_H
 
-#include "listen_url.h"
+#include "websocket_gate.h"
 
 #include <nng/nng.h>
 #include <stdatomic.h>
@@ -13,11 +13,12 @@ enum {
 
 typedef struct {
     listen_url url;
-    struct nng_tls_config *tls; /* borrowed */
-    int64_t socket_mode;        /* these two are for IPC */
-    int64_t socket_group;       /* -1 for the daemon's own */
-    _Atomic int id;             /* nng's; 0 while it is not listening */
-    atomic_bool has_accepted;   /* since the last listener_watch() */
+    struct nng_tls_config *tls; /* these three are borrowed */
+    const settings *settings;
+    refusals *refused;
+    websocket_gate *gate;     /* for ws:// and wss:// */
+    _Atomic int id;           /* nng's; 0 while it is not listening */
+    atomic_bool has_accepted; /* since the last listener_watch() */
     nng_socket prober;
     nng_dialer probe;
     atomic_bool probe_has_connected;
@@ -33,7 +34,14 @@ void listener_free_tls(struct nng_tls_config *tls);
 /* Sets the port in the URL, if that was 0. */
 bool listener_start(listener *self, nng_socket socket, fault *error);
 
-/* Call every LISTENER_WATCH_MS, and listener_unwatch() after the socket has closed. */
+/* Call every LISTENER_WATCH_MS, and listener_free() after the socket has closed. */
+void listener_tend(listener *self, nng_socket socket);
+void listener_free(listener *self);
+
+/* The address of whoever is at the other end. */
+phrase listener_peer_name(nng_pipe pipe);
+
+/* In listener_watch.c, for listener_tend() and listener_free(). */
 void listener_watch(listener *self, nng_socket socket);
 void listener_unwatch(listener *self);
 

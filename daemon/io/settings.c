@@ -33,8 +33,11 @@ typedef struct {
 
 static const setting SETTINGS[] = {
     {"listen", "URL", KIND_LIST, AT(listen), NULL,
-     "where games connect: tcp://, tls+tcp:// or ipc://. May be repeated\n"
-     "(default tcp://127.0.0.1:7420 and a per-user IPC socket)"},
+     "where games connect: tcp://, tls+tcp://, ipc://, or for JavaScript ws:// or wss://.\n"
+     "May be repeated (default tcp://127.0.0.1:7420 and a per-user IPC socket)"},
+    {"allow-origin", "ORIGIN", KIND_LIST, AT(allowed_origins), NULL,
+     "let pages from ORIGIN, such as https://game.example, use the WebSocket. May be\n"
+     "repeated (default this machine's pages, or with a token any page that has it)"},
     {"console", "PATH|HOST:PORT", KIND_LIST, AT(console), NULL,
      "where the console is served. May be repeated (default a per-user socket)"},
     {"http", "HOST:PORT|off", KIND_TEXT, AT(http), NULL,
@@ -43,14 +46,14 @@ static const setting SETTINGS[] = {
     {"data", "DIR", KIND_TEXT, AT(data), NULL,
      "where sessions are kept (default ~/.local/state/framewatch)"},
     {"lan", NULL, KIND_SWITCH, AT(lan), NULL,
-     "let games on the network in, with a token, and print the URL to give them"},
+     "let games and browsers on the network in, with a token, and print their URLs"},
     {"token-file", "FILE", KIND_TEXT, AT(token_file), NULL, "games must send the token in FILE"},
     {"console-token-file", "FILE", KIND_TEXT, AT(console_token_file), NULL,
      "HTTP and a console on TCP must be given the token in FILE"},
     {"no-auth", NULL, KIND_SWITCH, AT(no_auth), NULL,
      "no authentication: listen beyond loopback without a token"},
     {"tls-cert", "FILE", KIND_TEXT, AT(tls_certificate), NULL,
-     "the PEM certificate chain for tls+tcp://"},
+     "the PEM certificate chain for tls+tcp:// and wss://"},
     {"tls-key", "FILE", KIND_TEXT, AT(tls_key), NULL, "its private key, if that is another file"},
     {"socket-mode", "MODE", KIND_MODE, AT(socket_mode), NULL,
      "who may use the games' IPC sockets (default 0600, or 0660 with a group)"},
@@ -221,6 +224,9 @@ static bool fill_places(settings *self, fault *error) {
     if (self->listen.count == 0) {
         APPEND(self->listen.items, self->listen.count,
                alloc_text(self->lan ? "tcp://0.0.0.0:7420" : "tcp://127.0.0.1:7420"));
+        if (self->lan) {
+            APPEND(self->listen.items, self->listen.count, alloc_text("ws://0.0.0.0:7421"));
+        }
         if (!add_default_socket(&self->listen, "ipc://", GAME_SOCKET_NAME, error)) {
             return false;
         }
@@ -253,6 +259,10 @@ bool settings_parse(char *const *words, size_t count, settings *out, fault *erro
         return fail(error, FAULT_USAGE, "--hang, --loading-hang and --lost must be more than 0");
     }
     return out->help || out->version || fill_places(out, error);
+}
+
+bool settings_want_game_token(const settings *self) {
+    return self->token_file || (self->lan && !self->no_auth);
 }
 
 void text_list_free(text_list *list) {

@@ -20,6 +20,7 @@ typedef struct {
     char *const *words; /* borrowed, to be parsed again at a reload */
     size_t word_count;
     text_list listen;
+    text_list allowed_origins;
     text_list console;
     char *http;
     char *data;
@@ -49,6 +50,8 @@ typedef struct {
 /* `words` are the arguments after the program's name. Free the result even after a failure. */
 bool settings_parse(char *const *words, size_t count, settings *out, fault *error);
 void settings_free(settings *self);
+/* Whether every batch must carry a token. */
+bool settings_want_game_token(const settings *self);
 void settings_help(buffer *out);
 
 #endif

@@ -1,12 +1,10 @@
 #include "transport.h"
 
-#include "addresses.h"
 #include "alloc.h"
 #include "clocks.h"
 #include "listener.h"
 #include "peers.h"
 
-#include <netinet/in.h>
 #include <nng/protocol/reqrep0/rep.h>
 #include <string.h>
 
@@ -54,22 +52,6 @@ struct transport {
     bool is_closed;
 };
 
-static phrase peer_name(nng_pipe pipe) {
-    nng_sockaddr remote = {0};
-    struct sockaddr_storage address = {0};
-    nng_pipe_get_addr(pipe, NNG_OPT_REMADDR, &remote);
-    if (remote.s_family == NNG_AF_INET) {
-        address.ss_family = AF_INET;
-        ((struct sockaddr_in *)&address)->sin_addr.s_addr = remote.s_in.sa_addr;
-    } else if (remote.s_family == NNG_AF_INET6) {
-        address.ss_family = AF_INET6;
-        memcpy(&((struct sockaddr_in6 *)&address)->sin6_addr, remote.s_in6.sa_addr, 16);
-    } else if (remote.s_family == NNG_AF_UNSPEC) {
-        return phrase_of("a peer that has left");
-    }
-    return address_host((struct sockaddr *)&address);
-}
-
 static phrase connection_limit_reason(const transport *self) {
     return phrase_of("the daemon has its limit of %lld connections (--max-connections)",
                      (long long)self->settings->most_connections);
@@ -89,7 +71,8 @@ static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *context) {
         }
     }
     if (!peers_add(self->peers, pipe.id, monotonic_us())) {
-        refusals_add(self->refused, peer_name(pipe).text, connection_limit_reason(self).text);
+        refusals_add(self->refused, listener_peer_name(pipe).text,
+                     connection_limit_reason(self).text);
         nng_pipe_close(pipe);
     }
 }
@@ -116,7 +99,8 @@ static void on_received(void *context) {
     nng_pipe pipe = nng_msg_get_pipe(message);
     conduct judged = peers_note_request(self->peers, pipe.id, monotonic_us());
     if (judged == CONDUCT_FLOODS) {
-        refusals_add(self->refused, peer_name(pipe).text, "it sends without waiting for replies");
+        refusals_add(self->refused, listener_peer_name(pipe).text,
+                     "it sends without waiting for replies");
         nng_msg_free(message);
     } else if (!post(self, (arrival){message, judged})) {
         return;
@@ -158,7 +142,7 @@ static void on_wake(uv_async_t *wake) {
 void transport_answer(transport *self, request *asked, const wire_reply *reply) {
     nng_pipe pipe = nng_msg_get_pipe(asked);
     if (reply->status == WIRE_REFUSED) {
-        refusals_add(self->refused, peer_name(pipe).text, reply->reason);
+        refusals_add(self->refused, listener_peer_name(pipe).text, reply->reason);
     }
     peers_note_answer(self->peers, pipe.id, reply->status == WIRE_REFUSED, monotonic_us());
     char bytes[WIRE_MAX_REPLY_BYTES];
@@ -190,7 +174,7 @@ bool transport_is_open(transport *self, uint32_t connection) {
 static void on_watch(uv_timer_t *timer) {
     transport *self = timer->data;
     for (size_t i = 0; i < self->settings->listen.count; i++) {
-        listener_watch(&self->listeners[i], self->socket);
+        listener_tend(&self->listeners[i], self->socket);
     }
     size_t count = 0;
     uint32_t *idle = peers_idle(self->peers, monotonic_us(), &count);
@@ -245,8 +229,8 @@ bool transport_listen(transport *self, fault *error) {
     for (size_t i = 0; i < chosen->listen.count; i++) {
         listener *one = &self->listeners[i];
         one->tls = self->tls;
-        one->socket_mode = chosen->socket_mode;
-        one->socket_group = chosen->socket_group;
+        one->settings = chosen;
+        one->refused = self->refused;
         if (!listen_url_parse(chosen->listen.items[i], &one->url, error) ||
             !listener_start(one, self->socket, error)) {
             return false;
@@ -271,7 +255,7 @@ static void close_nng(void *context) {
     transport *self = context;
     nng_close(self->socket);
     for (size_t i = 0; i < self->settings->listen.count; i++) {
-        listener_unwatch(&self->listeners[i]);
+        listener_free(&self->listeners[i]);
     }
     if (self->receiving) {
         nng_aio_free(self->receiving);

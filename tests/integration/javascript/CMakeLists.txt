@@ -1,0 +1,1 @@
+framewatch_tests(javascript LINK fw_fault_rig)
