@@ -51,6 +51,14 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+static inline int rising_order(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static inline void sort_rising(double *values, size_t count) {
+    qsort(values, count, sizeof *values, rising_order);
+}
+
 /* A seeded generator (SplitMix64), so that a property test repeats exactly. */
 static inline uint64_t random_next(uint64_t *seed) {
     uint64_t mixed = *seed += 0x9e3779b97f4a7c15U;

@@ -223,6 +223,10 @@ int daemon_stop(test_daemon *daemon, int signal_number) {
     return status;
 }
 
+int daemon_teardown(void **state) {
+    return daemon_stop(*state, SIGTERM);
+}
+
 run_result cli(const test_daemon *daemon, const char *const *arguments) {
     const char *argv[MOST_ARGUMENTS] = {program_path("framewatch")};
     size_t count = add_arguments(argv, 1, daemon ? ARGS("--console", daemon->console) : NULL);

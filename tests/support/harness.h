@@ -58,6 +58,8 @@ test_daemon daemon_prepare(const char *const *extra_flags);
 void daemon_start(test_daemon *daemon);
 /* Sends the signal, waits, and returns the exit status. */
 int daemon_stop(test_daemon *daemon, int signal_number);
+/* The teardown of a group of tests whose setup left a running daemon in `*state`. */
+int daemon_teardown(void **state);
 
 /* Runs `framewatch`, against `daemon` unless that is null. */
 run_result cli(const test_daemon *daemon, const char *const *arguments);

@@ -7,6 +7,15 @@
 
 static const capture_writer *const WRITERS[] = {&CSV_WRITER, &SESSION_WRITER, &TRACE_WRITER};
 
+static bool scan_source(void *context, frames_visitor visit, void *visit_context, fault *error) {
+    source *from = context;
+    return from->scan(from, ALL_FRAMES, visit, visit_context, error);
+}
+
+frame_feed frame_feed_of(source *from) {
+    return (frame_feed){&from->info, scan_source, from};
+}
+
 static const capture_writer *offer_choices(const char *problem, const char *subject, fault *error) {
     buffer choices = {0};
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++) {

@@ -14,6 +14,9 @@ typedef struct {
     void *context;
 } frame_feed;
 
+/* All of a source, which it borrows. */
+frame_feed frame_feed_of(source *from);
+
 typedef struct {
     const char *name; /* as --format spells it */
     const char *extension;

@@ -153,19 +153,16 @@ static bool collect(job *self, const private_daemon *daemon, fault *error) {
     return self->recording != NULL;
 }
 
-static bool scan_source(void *context, frames_visitor visit, void *visit_context, fault *error) {
-    source *from = context;
-    return from->scan(from, ALL_FRAMES, visit, visit_context, error);
-}
-
 static bool save(job *self, fault *error) {
-    source *from = self->recording;
-    return !self->writer ||
-           output_file_close(&self->output,
-                             from &&
-                                 self->writer->write(&(frame_feed){&from->info, scan_source, from},
-                                                     self->output.file, error),
-                             error);
+    if (!self->writer) {
+        return true;
+    }
+    bool ok = false;
+    if (self->recording) {
+        frame_feed feed = frame_feed_of(self->recording);
+        ok = self->writer->write(&feed, self->output.file, error);
+    }
+    return output_file_close(&self->output, ok, error);
 }
 
 /* The frames of a game that failed are still saved, since they may show why. */

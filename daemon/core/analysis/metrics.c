@@ -267,7 +267,7 @@ metrics metrics_measure(const summary *total, double budget_us) {
     return measured;
 }
 
-void metrics_add_study(metrics *measured, const causes *study) {
+static void add_study(metrics *measured, const causes *study) {
     const frames *set = study->load.set;
     study_facts facts = {.study = study,
                          .use = memory_use_measure(study),
@@ -299,7 +299,7 @@ metrics metrics_of_frames(const frames *set, double budget_us, bool studied) {
     summary_free(&total);
     if (studied && set->count > 0) {
         causes study = causes_study(set, budget_us);
-        metrics_add_study(&measured, &study);
+        add_study(&measured, &study);
         causes_free(&study);
     }
     return measured;

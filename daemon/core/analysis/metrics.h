@@ -22,9 +22,7 @@ typedef struct {
 
 /* The metrics that one pass over the frames gives. */
 metrics metrics_measure(const summary *total, double budget_us);
-/* Adds those that take a study of the same frames: collections, leaks and causes. */
-void metrics_add_study(metrics *measured, const causes *study);
-/* Both kinds, or only the first, from frames in memory. */
+/* The same from frames in memory. With `studied` it adds collections, leaks and causes. */
 metrics metrics_of_frames(const frames *set, double budget_us, bool studied);
 void metrics_free(metrics *measured);
 

@@ -1,20 +1,16 @@
 #include "timeline.h"
 
+#include "play.h"
+
 void timeline_study(timeline *self, const frames *all, double budget_us, bool loading_apart) {
     *self = (timeline){.all = all};
-    int64_t from = 0;
-    for (size_t i = 0; loading_apart && i < all->section_count; i++) {
-        const section *part = &all->sections[i];
-        if (part->loading) {
-            frames_append(&self->play, all, (frame_range){from, part->range.first});
-            from = part->range.end;
-        }
+    play_stretch play = {0};
+    bool has_loading = loading_apart && frames_next_play(all, &play) && play.loading;
+    for (bool more = has_loading; more; more = frames_next_play(all, &play)) {
+        frames_append(&self->play, all, play.range);
     }
-    if (from > 0) {
-        frames_append(&self->play, all, (frame_range){from, INT64_MAX});
-        frames_prune(&self->play);
-    }
-    self->study = causes_study(from > 0 ? &self->play : all, budget_us);
+    frames_prune(&self->play);
+    self->study = causes_study(has_loading ? &self->play : all, budget_us);
 }
 
 void timeline_free(timeline *self) {

@@ -3,7 +3,7 @@
 #include "alloc.h"
 #include "finding_wording.h"
 #include "memory_wording.h"
-#include "session_set.h"
+#include "tag_wording.h"
 #include "wording.h"
 
 static const table_column COLUMNS[] = {

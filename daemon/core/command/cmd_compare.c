@@ -1,35 +1,10 @@
 #include "alloc.h"
 #include "change_tables.h"
 #include "change_wording.h"
-#include "compare_sides.h"
+#include "contest.h"
 #include "quantity.h"
 
 #include <string.h>
-
-/* A run this many times as long, in frames and in time, has probably played something else. */
-static const double UNLIKE_LENGTHS = 1.5;
-
-/* Pair i is cell i with --by, and otherwise side i + 1 against the base. */
-typedef struct {
-    compare_sides all;
-    const char *by;
-    double threshold;
-    pairing *pairs;
-    size_t count;
-    pairing overall;
-} contest;
-
-static const cell *cell_of(const contest *self, size_t pair) {
-    return &self->all.cells[self->by ? pair : 0];
-}
-
-static const cell_side *new_side_of(const contest *self, size_t pair) {
-    return &cell_of(self, pair)->sides[self->by ? 1 : pair + 1];
-}
-
-static const char *name_of(const contest *self, size_t pair) {
-    return self->by ? cell_of(self, pair)->name : self->all.sides[pair + 1].name.bytes;
-}
 
 static bool read_threshold(const invocation *call, double *threshold, fault *error) {
     const char *text = invocation_flag(call, "threshold");
@@ -45,77 +20,12 @@ static bool read_threshold(const invocation *call, double *threshold, fault *err
                       quote(text).text);
 }
 
-static void judge(contest *self) {
-    self->count = self->by ? self->all.cell_count : self->all.side_count - 1;
-    self->pairs = alloc_zeroed(self->count, sizeof *self->pairs);
-    for (size_t i = 0; i < self->count; i++) {
-        self->pairs[i].base = &cell_of(self, i)->sides[0].runs;
-        self->pairs[i].changed = &new_side_of(self, i)->runs;
-    }
-    pairings_judge(self->pairs, self->count, self->threshold, self->by ? &self->overall : NULL);
-}
-
-static bool is_missing(const pairing *pair) {
-    return pair->base->run_count == 0 || pair->changed->run_count == 0;
-}
-
-static const char *absent_gate(const contest *self, const pairing *pair) {
-    for (size_t i = 0; i < self->all.gate.count; i++) {
-        const change *found = pairing_find(pair, self->all.gate.names[i]);
-        if (!found || !found->gates) {
-            return self->all.gate.names[i];
-        }
-    }
-    return NULL;
-}
-
-static const buffer *flaw_of(const contest *self, size_t pair) {
-    const buffer *of_base = &cell_of(self, pair)->sides[0].flaw;
-    return of_base->length > 0 ? of_base : &new_side_of(self, pair)->flaw;
-}
-
-/* Why a pair cannot be judged, in two words, with a sentence in `why`. Null if it can be. */
-static const char *find_problem(const contest *self, size_t index, buffer *why) {
-    const pairing *pair = &self->pairs[index];
-    const buffer *flaw = flaw_of(self, index);
-    const char *absent = absent_gate(self, pair);
-    if (flaw->length > 0) {
-        buffer_add_text(why, flaw->bytes);
-        return "bad data";
-    }
-    if (is_missing(pair)) {
-        buffer_printf(why, "the %s side has no such run. Record one%s.",
-                      pair->base->run_count == 0 ? "base" : "new",
-                      self->all.bar.allows_incomplete ? "" : ", or give --allow-incomplete");
-        return "missing";
-    }
-    if (absent && pair->verdict != VERDICT_WORSE) {
-        buffer_printf(why, "the gate %s is not in the frames of both sides.", quote(absent).text);
-        return "no gate";
-    }
-    if (pair->verdict == VERDICT_UNKNOWN) {
-        buffer_add_text(why, "the runs vary too much to rule out a large regression. Record more "
-                             "or longer ones, or compare like with like using --by.");
-        return "too little data";
-    }
-    return NULL;
-}
-
 static value regression_value(exit_status status) {
     return status == EXIT_INCONCLUSIVE ? value_unknown() : value_flag(status == EXIT_FAILED_CHECK);
 }
 
-static exit_status status_of(const contest *self, size_t index) {
-    buffer why = {0};
-    bool has_problem = find_problem(self, index, &why) != NULL;
-    buffer_free(&why);
-    return has_problem                                   ? EXIT_INCONCLUSIVE
-           : self->pairs[index].verdict == VERDICT_WORSE ? EXIT_FAILED_CHECK
-                                                         : EXIT_OK;
-}
-
 static void say_pair(const contest *self, size_t index, buffer *out) {
-    if (!find_problem(self, index, out)) {
+    if (!contest_problem(self, index, out)) {
         change_say_what_moved(&self->pairs[index], self->threshold, out);
     }
 }
@@ -148,15 +58,15 @@ static void list_pairs(const contest *self, report *out) {
         buffer sentence = {0};
         report *item = report_child(out);
         if (rows) {
-            change_table_add_cell(rows, cell_of(self, i)->label.bytes, pair,
-                                  find_problem(self, i, &sentence));
+            change_table_add_cell(rows, contest_cell(self, i)->label.bytes, pair,
+                                  contest_problem(self, i, &sentence));
             buffer_free(&sentence);
         }
         say_pair(self, i, &sentence);
-        report_field(item, "name", NULL, value_text(name_of(self, i)));
+        report_field(item, "name", NULL, value_text(contest_name(self, i)));
         report_field(item, "base_runs", NULL, value_count((int64_t)pair->base->run_count));
         report_field(item, "new_runs", NULL, value_count((int64_t)pair->changed->run_count));
-        report_field(item, "regression", NULL, regression_value(status_of(self, i)));
+        report_field(item, "regression", NULL, regression_value(contest_status(self, i)));
         report_field(item, "detectable", NULL, value_number(pair->detectable, UNIT_SHARE));
         report_field(item, "summary", NULL, value_text(sentence.bytes));
         change_table_of_pair(pair, NULL, item);
@@ -166,92 +76,9 @@ static void list_pairs(const contest *self, report *out) {
     report_break(out);
 }
 
-static bool differ_in_length(const run_group *a, const run_group *b) {
-    double runs = (double)a->run_count / (double)b->run_count;
-    return fabs(log((double)a->frame_count / (double)b->frame_count / runs)) >
-               log(UNLIKE_LENGTHS) &&
-           fabs(log(a->total_us / b->total_us / runs)) > log(UNLIKE_LENGTHS);
-}
-
-/* A time that only one side measures; null if there is none. */
-static const figure *one_sided_time(const pairing *pair) {
-    for (size_t at = 0; at < pair->change_count; at++) {
-        const change *one = &pair->changes[at];
-        topic about = one->figure->topic;
-        if (!is_known(one->changed - one->base) &&
-            (about == TOPIC_WORK || about == TOPIC_PHASE || about == TOPIC_TRACK)) {
-            return one->figure;
-        }
-    }
-    return NULL;
-}
-
-static void warn_of_unlike_sides(const contest *self, report *out) {
-    bool device = false, budget = false, length = false;
-    const figure *one_sided = NULL;
-    size_t single = 0, repeated = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        const cell_side *base = &cell_of(self, i)->sides[0], *changed = new_side_of(self, i);
-        double other_us = fmax(base->other_budget_us, changed->other_budget_us);
-        if (is_missing(&self->pairs[i])) {
-            continue;
-        }
-        *(base->runs.run_count + changed->runs.run_count > 2 ? &repeated : &single) += 1;
-        if (!device && (device = devices_differ(base, changed))) {
-            report_note(out, "The sides ran on different devices, which may be the whole "
-                             "difference. --by device compares like with like.");
-        }
-        if (!budget && (budget = other_us > 0)) {
-            report_note(out, "The runs have different budgets, %s and %s. Hitches use the first.",
-                        value_phrase(value_ms(cell_of(self, i)->budget_us)).text,
-                        value_phrase(value_ms(other_us)).text);
-        }
-        if (!length && (length = differ_in_length(&base->runs, &changed->runs))) {
-            report_note(out, "The sides' runs differ in length, so they may not show the same "
-                             "play, and the longer has more chances at a high maximum.");
-        }
-        if (!one_sided && (one_sided = one_sided_time(&self->pairs[i]))) {
-            report_note(out,
-                        "The sides do not time the same things: only one has %s. A change in "
-                        "work may be hidden, or only newly measured.",
-                        one_sided->name);
-        }
-    }
-    bool is_known_for_all = self->by ? repeated > 0 : single == 0;
-    report_field(out, "run_variation_known", NULL, value_flag(is_known_for_all));
-    if (!is_known_for_all && single > 0) {
-        report_note(out, "With one run a side, the variation between runs is unknown.");
-    }
-}
-
-/* A regression on sound data stands, whatever else is missing. */
-static int weight_of(const contest *self, size_t index) {
-    const pairing *pair = &self->pairs[index];
-    exit_status status = status_of(self, index);
-    if (self->all.bar.allows_incomplete && self->by && is_missing(pair)) {
-        return 0;
-    }
-    return status == EXIT_FAILED_CHECK       ? 4
-           : status == EXIT_INCONCLUSIVE     ? 3
-           : pair->verdict == VERDICT_BETTER ? 2
-                                             : 1;
-}
-
-/* The pair that decides the verdict, and how many others stand as it does. */
-static size_t deciding_pair(const contest *self, size_t *others) {
-    size_t best = 0;
-    *others = 0;
-    for (size_t i = 1; i < self->count; i++) {
-        int more = weight_of(self, i) - weight_of(self, best);
-        *others = more > 0 ? 0 : *others + (more == 0);
-        best = more > 0 ? i : best;
-    }
-    return best;
-}
-
 static void conclude(const contest *self, size_t index, size_t others, report *out) {
     const pairing *told = &self->pairs[index];
-    exit_status status = status_of(self, index);
+    exit_status status = contest_status(self, index);
     verdict overall = self->overall.verdict;
     buffer reason = {0};
     /* The average speaks where no cell stands out, or where most of them do. */
@@ -263,10 +90,10 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
         buffer_add_text(&reason, "over all cells, ");
         change_say_what_moved(told, self->threshold, &reason);
     } else {
-        bool names_its_run = flaw_of(self, index)->length > 0;
+        bool names_its_run = contest_flaw(self, index)->length > 0;
         if (self->count > 1 && !names_its_run &&
             (status != EXIT_OK || told->verdict != VERDICT_SAME)) {
-            buffer_printf(&reason, "in %s%s, ", name_of(self, index),
+            buffer_printf(&reason, "in %s%s, ", contest_name(self, index),
                           others > 0 ? phrase_of(" (and %zu more)", others).text : "");
         }
         say_pair(self, index, &reason);
@@ -282,7 +109,7 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
 }
 
 static void show(const contest *self, report *out) {
-    size_t others, deciding = deciding_pair(self, &others);
+    size_t others, deciding = contest_deciding_pair(self, &others);
     const pairing *shown = self->by ? &self->overall : &self->pairs[deciding];
     conclude(self, deciding, others, out);
     report_field(out, "threshold", NULL, value_number(self->threshold, UNIT_SHARE));
@@ -295,7 +122,7 @@ static void show(const contest *self, report *out) {
     if (!self->by && self->count > 1) {
         change_table_of_sides(self->pairs, self->count, out);
     }
-    warn_of_unlike_sides(self, out);
+    contest_add_caveats(self, out);
 }
 
 static bool run_compare(const invocation *call, catalog *sources, report *out, fault *error) {
@@ -303,15 +130,10 @@ static bool run_compare(const invocation *call, catalog *sources, report *out, f
     bool ok = read_threshold(call, &self.threshold, error) &&
               compare_sides_read(&self.all, call, sources, out, error);
     if (ok) {
-        judge(&self);
+        contest_judge(&self);
         show(&self, out);
     }
-    for (size_t i = 0; i < self.count; i++) {
-        pairing_free(&self.pairs[i]);
-    }
-    free(self.pairs);
-    pairing_free(&self.overall);
-    compare_sides_free(&self.all);
+    contest_free(&self);
     return ok;
 }
 

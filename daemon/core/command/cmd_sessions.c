@@ -1,5 +1,6 @@
 #include "alloc.h"
 #include "session_survey.h"
+#include "tag_wording.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "alloc.h"
 #include "invocation.h"
 #include "session_set.h"
+#include "tag_wording.h"
 
 #include <string.h>
 

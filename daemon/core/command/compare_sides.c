@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "session_set.h"
+#include "tag_wording.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "query.h"
 
 #include "alloc.h"
+#include "play.h"
 #include "range_flags.h"
 
 #include <string.h>
@@ -143,16 +144,12 @@ static void choose_section(scan *state, const frames *block) {
 }
 
 static void choose_play(scan *state, const frames *block) {
-    int64_t from = 0;
-    for (size_t i = 0; i < block->section_count && state->query->scope == QUERY_PLAY; i++) {
-        const section *part = &block->sections[i];
-        if (part->loading) {
-            choose(state, block, (frame_range){from, part->range.first});
-            tally_loading(state->query, block, part);
-            from = part->range.end;
+    for (play_stretch play = {0}; frames_next_play(block, &play);) {
+        choose(state, block, play.range);
+        if (play.loading) {
+            tally_loading(state->query, block, play.loading);
         }
     }
-    choose(state, block, (frame_range){from, INT64_MAX});
 }
 
 static bool hand_on(scan *state, fault *error) {
@@ -171,8 +168,10 @@ static bool take_block(void *context, const frames *block, fault *error) {
     scan *state = context;
     if (state->query->section) {
         choose_section(state, block);
-    } else {
+    } else if (state->query->scope == QUERY_PLAY) {
         choose_play(state, block);
+    } else {
+        choose(state, block, ALL_FRAMES);
     }
     return state->chosen.count < VISIT_ROWS || hand_on(state, error);
 }

@@ -4,6 +4,7 @@
 
 #include "alloc.h"
 #include "comparison.h"
+#include "tag_wording.h"
 
 #include <string.h>
 

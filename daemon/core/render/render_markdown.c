@@ -24,12 +24,6 @@ static void add_value(value shown, buffer *out) {
     buffer_free(&plain);
 }
 
-static void start_paragraph(buffer *out) {
-    if (out->length >= 2 && out->bytes[out->length - 2] != '\n') {
-        buffer_add_text(out, "\n");
-    }
-}
-
 /* A labelled line is an item of a list, and any other a paragraph. */
 static void add_line(const char *label, value shown, buffer *out) {
     if (label[0]) {
@@ -37,7 +31,7 @@ static void add_line(const char *label, value shown, buffer *out) {
         add_value(value_text(label), out);
         buffer_add_text(out, ":** ");
     } else {
-        start_paragraph(out);
+        text_add_break(out);
     }
     add_value(shown, out);
     buffer_add_text(out, label[0] ? "\n" : "\n\n");
@@ -58,7 +52,7 @@ static void add_table(const table *rows, buffer *out) {
         ALIGNMENTS,
         FIRST_ROW
     };
-    start_paragraph(out);
+    text_add_break(out);
     for (size_t line = 0; line < FIRST_ROW + rows->row_count; line++) {
         for (size_t column = 0; column < rows->column_count; column++) {
             const char *label = rows->columns[column].label;
@@ -82,7 +76,7 @@ static void add_parts(const report *shown, buffer *out);
 
 static void add_part(const report_part *part, buffer *out) {
     if (part->kind == PART_BREAK || part->kind == PART_GRAPH || part->kind == PART_HISTOGRAM) {
-        start_paragraph(out);
+        text_add_break(out);
     } else if (part->kind == PART_GROUP) {
         add_parts(part->group, out);
     } else if (part->kind == PART_LIST) {
@@ -108,7 +102,7 @@ static void add_parts(const report *shown, buffer *out) {
         }
     }
     for (size_t i = 0; i < shown->note_count; i++) {
-        start_paragraph(out);
+        text_add_break(out);
         buffer_add_text(out, "> ");
         add_value(value_text(shown->notes[i]), out);
         buffer_add_text(out, "\n");
@@ -119,7 +113,7 @@ void render_markdown(const report *shown, buffer *out) {
     buffer text = {0};
     add_parts(shown, &text);
     if (shown->verdict) {
-        start_paragraph(&text);
+        text_add_break(&text);
         buffer_printf(&text, "**%s:** ", shown->verdict);
         add_value(value_text(shown->reason), &text);
         buffer_add_text(&text, "\n");

@@ -78,12 +78,6 @@ static void add_inline(const report_part *part, buffer *out) {
     buffer_add_text(out, "\n");
 }
 
-static void add_break(buffer *out) {
-    if (out->length >= 2 && out->bytes[out->length - 2] != '\n') {
-        buffer_add_text(out, "\n");
-    }
-}
-
 static void add_title(const char *title, buffer *out) {
     if (title[0]) {
         add_field("", 0, value_text(title), out);
@@ -116,14 +110,14 @@ static void add_list(const report_part *part, size_t indent, text_style style, b
 
 static void add_chart(const report_part *part, text_style style, buffer *out) {
     text_pen drawing = text_pen_new(style, out);
-    add_break(out);
+    text_add_break(out);
     add_title(part->label, out);
     if (part->kind == PART_GRAPH) {
         chart_graph(&drawing.pen, part->graph, LINE_WIDTH - 1, GRAPH_LINES);
     } else {
         chart_histogram(&drawing.pen, part->bins, LINE_WIDTH - 1);
     }
-    add_break(out);
+    text_add_break(out);
 }
 
 static void add_part(const report_part *part, size_t indent, text_style style, buffer *out) {
@@ -135,7 +129,7 @@ static void add_part(const report_part *part, size_t indent, text_style style, b
         add_inline(part, out);
         break;
     case PART_BREAK:
-        add_break(out);
+        text_add_break(out);
         break;
     case PART_TABLE:
         if (part->table->row_count > 0) {
@@ -166,7 +160,7 @@ static void add_parts(const report *shown, text_style style, buffer *out) {
         }
     }
     if (shown->note_count > 0) {
-        add_break(out);
+        text_add_break(out);
     }
     for (size_t i = 0; i < shown->note_count; i++) {
         add_field("Note:", sizeof "Note:", value_text(shown->notes[i]), out);
@@ -176,7 +170,7 @@ static void add_parts(const report *shown, text_style style, buffer *out) {
 static void add_verdict(const report *shown, text_style style, buffer *out) {
     buffer line = {0};
     buffer_printf(&line, "%s: %s", shown->verdict, shown->reason);
-    add_break(out);
+    text_add_break(out);
     text_pen marker = text_pen_new(style, out);
     marker.pen.write(&marker.pen,
                      shown->status == EXIT_OK             ? TONE_GOOD

@@ -10,6 +10,12 @@ typedef struct {
     bool has_text; /* a column of empty cells is left out */
 } column_layout;
 
+void text_add_break(buffer *out) {
+    if (out->length >= 2 && out->bytes[out->length - 2] != '\n') {
+        buffer_add_text(out, "\n");
+    }
+}
+
 void text_add_value(value shown, buffer *out) {
     if (shown.kind == VALUE_TEXT) {
         text_add_printable(out, shown.text);

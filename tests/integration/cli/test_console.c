@@ -18,17 +18,12 @@ static test_daemon served;
 static const char *two_frames;
 
 static int start(void **state) {
-    (void)state;
+    *state = &served;
     served = daemon_prepare(NULL);
     daemon_start(&served);
     two_frames = scratch_file("two frames.csv", "frame_ms\n1\n4\n");
     cli_json(&served, ARGS("import", two_frames, "--app", "block-rush"));
     return 0;
-}
-
-static int stop(void **state) {
-    (void)state;
-    return daemon_stop(&served, SIGTERM);
 }
 
 TEST(nc_gets_what_the_cli_prints) {
@@ -188,5 +183,5 @@ int main(void) {
         cmocka_unit_test(history_is_kept_for_the_next_console),
         cmocka_unit_test(the_prompt_outlasts_ctrl_c_and_a_daemons_restart),
     };
-    return cmocka_run_group_tests(tests, start, stop);
+    return cmocka_run_group_tests(tests, start, daemon_teardown);
 }

@@ -15,15 +15,10 @@
 static test_daemon served;
 
 static int start(void **state) {
-    (void)state;
+    *state = &served;
     served = daemon_prepare(NULL);
     daemon_start(&served);
     return 0;
-}
-
-static int stop(void **state) {
-    (void)state;
-    return daemon_stop(&served, SIGTERM);
 }
 
 static const char *id_of(const json_t *imported) {
@@ -107,10 +102,6 @@ TEST(frames_that_were_only_left_out_do_not_become_dropped) {
     assert_near(number_at(stats, "dropped"), 0, 0);
 }
 
-static bool scan_source(void *from, frames_visitor visit, void *context, fault *error) {
-    return ((source *)from)->scan(from, ALL_FRAMES, visit, context, error);
-}
-
 TEST(a_session_file_carries_its_facts_to_the_new_session) {
     fault error;
     source *made = capture_open(scratch_file("facts.csv", "frame_ms,work_ms\n5,1\n"), NULL, &error);
@@ -125,7 +116,8 @@ TEST(a_session_file_carries_its_facts_to_the_new_session) {
     source_info_set_role(&made->info, SERIES_PHASE, "work", ROLE_PHYSICS);
     const char *path = scratch_path("facts.fws");
     FILE *file = fopen(path, "w");
-    require(SESSION_WRITER.write(&(frame_feed){&made->info, scan_source, made}, file, &error));
+    frame_feed feed = frame_feed_of(made);
+    require(SESSION_WRITER.write(&feed, file, &error));
     fclose(file);
     source_close(made);
 
@@ -261,7 +253,8 @@ TEST(a_session_that_was_saved_while_hung_passes_no_check) {
     made->info.state = STATE_HUNG;
     const char *path = scratch_path("hung.fws");
     FILE *file = fopen(path, "w");
-    require(SESSION_WRITER.write(&(frame_feed){&made->info, scan_source, made}, file, &error));
+    frame_feed feed = frame_feed_of(made);
+    require(SESSION_WRITER.write(&feed, file, &error));
     fclose(file);
     source_close(made);
     run_result run = cli(NULL, ARGS("check", path, "max_ms < 20", "--min-frames=1"));
@@ -285,5 +278,5 @@ int main(void) {
         cmocka_unit_test(retry_means_wait_and_a_refusal_removes_what_was_stored),
         cmocka_unit_test(a_session_that_was_saved_while_hung_passes_no_check),
     };
-    return cmocka_run_group_tests(tests, start, stop);
+    return cmocka_run_group_tests(tests, start, daemon_teardown);
 }

@@ -12,7 +12,7 @@ static void import(const char *build, const char *device, recording how, const c
 
 /* Build 1.10 is slower on the phone alone, and 1.11 ran only there, at another rate. */
 static int fill_daemon(void **state) {
-    (void)state;
+    *state = &server;
     server = daemon_prepare(NULL);
     daemon_start(&server);
     const char *builds[] = {"1.8", "1.9", "1.10"};
@@ -23,11 +23,6 @@ static int fill_daemon(void **state) {
     }
     import("1.11", "phone", (recording){.slowdown = 0.5, .render_ms = 2}, "30");
     return 0;
-}
-
-static int stop_daemon(void **state) {
-    (void)state;
-    return daemon_stop(&server, SIGTERM);
 }
 
 TEST(cells_compare_like_with_like) {
@@ -114,5 +109,5 @@ int main(void) {
         cmocka_unit_test(a_table_by_build_shows_where_a_regression_began),
         cmocka_unit_test(wait_returns_when_enough_sessions_have_ended),
     };
-    return cmocka_run_group_tests(tests, fill_daemon, stop_daemon);
+    return cmocka_run_group_tests(tests, fill_daemon, daemon_teardown);
 }

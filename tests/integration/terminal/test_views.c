@@ -16,7 +16,7 @@ static const char *steady_file(int frame_ms) {
 }
 
 static int start(void **state) {
-    (void)state;
+    *state = &served;
     served = daemon_prepare(NULL);
     daemon_start(&served);
     cli_json(&served, ARGS("import", steady_file(40), "--app", "slow"));
@@ -24,11 +24,6 @@ static int start(void **state) {
              ARGS("import", source_path("tests/data/traces/c-boehm_leak.csv"), "--app", "leaky"));
     cli_json(&served, ARGS("import", steady_file(10), "--app", "\033[2J%s%n"));
     return 0;
-}
-
-static int stop(void **state) {
-    (void)state;
-    return daemon_stop(&served, SIGTERM);
 }
 
 static bool comes_before(const char *first, const char *second) {
@@ -182,5 +177,5 @@ int main(void) {
         cmocka_unit_test_teardown(a_pipe_gets_ascii_and_no_top, pane_close),
         cmocka_unit_test_teardown(a_long_import_shows_progress_and_wipes_it, pane_close),
     };
-    return cmocka_run_group_tests(tests, start, stop);
+    return cmocka_run_group_tests(tests, start, daemon_teardown);
 }

@@ -87,11 +87,6 @@ TEST(another_column_can_be_the_frame_time) {
                     "Did you mean 'busy_ms'?");
 }
 
-static bool scan_source(void *context, frames_visitor visit, void *visit_context, fault *error) {
-    source *from = context;
-    return from->scan(from, ALL_FRAMES, visit, visit_context, error);
-}
-
 /* Takes over `set`. The result lasts until the next. */
 static span written(const capture_writer *writer, frames *set) {
     static char *bytes;
@@ -100,7 +95,8 @@ static span written(const capture_writer *writer, frames *set) {
     fault error;
     source *from = source_from_frames(&(source_info){0}, set);
     FILE *file = open_memstream(&bytes, &length);
-    require(writer->write(&(frame_feed){&from->info, scan_source, from}, file, &error));
+    frame_feed feed = frame_feed_of(from);
+    require(writer->write(&feed, file, &error));
     fclose(file);
     source_close(from);
     return (span){bytes, length};

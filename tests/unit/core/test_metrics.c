@@ -123,10 +123,6 @@ TEST(a_series_has_metrics_under_its_name_and_a_missing_one_is_null) {
     frames_free(&set);
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 TEST(a_distribution_built_in_pieces_matches_sorting) {
     uint64_t seed = 1;
     for (int round = 0; round < 200; round++) {
@@ -146,7 +142,7 @@ TEST(a_distribution_built_in_pieces_matches_sorting) {
             at += piece;
         }
         double median = percentile_of(values, count, 50);
-        qsort(values, count, sizeof *values, compare_doubles);
+        sort_rising(values, count);
         assert_near(median, values[count / 2], 0);
         for (size_t percent = 0; percent <= 100; percent++) {
             size_t rank = percent * count / 100;

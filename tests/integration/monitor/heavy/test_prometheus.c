@@ -52,10 +52,6 @@ static void ask_every_panel(int port) {
     }
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 TEST(a_fleet_has_an_exact_count_and_a_close_p99) {
     skip_without("prometheus");
     static double all_ms[HOSTS * FRAMES];
@@ -96,7 +92,7 @@ TEST(a_fleet_has_an_exact_count_and_a_close_p99) {
                                  scratch_path("prometheus.log"));
     WAIT_UNTIL(ask_number(port, "sum(up)") == HOSTS);
     assert_near(ask_number(port, "sum(framewatch_frames_total)"), HOSTS * FRAMES, 0);
-    qsort(all_ms, sizeof all_ms / sizeof *all_ms, sizeof *all_ms, compare_doubles);
+    sort_rising(all_ms, sizeof all_ms / sizeof *all_ms);
     double p99_ms = all_ms[HOSTS * FRAMES * 99 / 100];
     const char *p99 = "histogram_quantile(0.99, sum by (le) (framewatch_frame_seconds_bucket))";
     assert_near(1e3 * ask_number(port, p99), p99_ms, 0.1 * p99_ms);

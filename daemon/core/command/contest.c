@@ -1,0 +1,114 @@
+#include "contest.h"
+
+#include "alloc.h"
+
+#include <stdlib.h>
+
+const cell *contest_cell(const contest *self, size_t pair) {
+    return &self->all.cells[self->by ? pair : 0];
+}
+
+const cell_side *contest_new_side(const contest *self, size_t pair) {
+    return &contest_cell(self, pair)->sides[self->by ? 1 : pair + 1];
+}
+
+const char *contest_name(const contest *self, size_t pair) {
+    return self->by ? contest_cell(self, pair)->name : self->all.sides[pair + 1].name.bytes;
+}
+
+void contest_judge(contest *self) {
+    self->count = self->by ? self->all.cell_count : self->all.side_count - 1;
+    self->pairs = alloc_zeroed(self->count, sizeof *self->pairs);
+    for (size_t i = 0; i < self->count; i++) {
+        self->pairs[i].base = &contest_cell(self, i)->sides[0].runs;
+        self->pairs[i].changed = &contest_new_side(self, i)->runs;
+    }
+    pairings_judge(self->pairs, self->count, self->threshold, self->by ? &self->overall : NULL);
+}
+
+bool pairing_lacks_runs(const pairing *pair) {
+    return pair->base->run_count == 0 || pair->changed->run_count == 0;
+}
+
+static const char *absent_gate(const contest *self, const pairing *pair) {
+    for (size_t i = 0; i < self->all.gate.count; i++) {
+        const change *found = pairing_find(pair, self->all.gate.names[i]);
+        if (!found || !found->gates) {
+            return self->all.gate.names[i];
+        }
+    }
+    return NULL;
+}
+
+const buffer *contest_flaw(const contest *self, size_t pair) {
+    const buffer *of_base = &contest_cell(self, pair)->sides[0].flaw;
+    return of_base->length > 0 ? of_base : &contest_new_side(self, pair)->flaw;
+}
+
+const char *contest_problem(const contest *self, size_t index, buffer *why) {
+    const pairing *pair = &self->pairs[index];
+    const buffer *flaw = contest_flaw(self, index);
+    const char *absent = absent_gate(self, pair);
+    if (flaw->length > 0) {
+        buffer_add_text(why, flaw->bytes);
+        return "bad data";
+    }
+    if (pairing_lacks_runs(pair)) {
+        buffer_printf(why, "the %s side has no such run. Record one%s.",
+                      pair->base->run_count == 0 ? "base" : "new",
+                      self->all.bar.allows_incomplete ? "" : ", or give --allow-incomplete");
+        return "missing";
+    }
+    if (absent && pair->verdict != VERDICT_WORSE) {
+        buffer_printf(why, "the gate %s is not in the frames of both sides.", quote(absent).text);
+        return "no gate";
+    }
+    if (pair->verdict == VERDICT_UNKNOWN) {
+        buffer_add_text(why, "the runs vary too much to rule out a large regression. Record more "
+                             "or longer ones, or compare like with like using --by.");
+        return "too little data";
+    }
+    return NULL;
+}
+
+exit_status contest_status(const contest *self, size_t index) {
+    buffer why = {0};
+    bool has_problem = contest_problem(self, index, &why) != NULL;
+    buffer_free(&why);
+    return has_problem                                   ? EXIT_INCONCLUSIVE
+           : self->pairs[index].verdict == VERDICT_WORSE ? EXIT_FAILED_CHECK
+                                                         : EXIT_OK;
+}
+
+/* A regression on sound data stands, whatever else is missing. */
+static int weight_of(const contest *self, size_t index) {
+    const pairing *pair = &self->pairs[index];
+    exit_status status = contest_status(self, index);
+    if (self->all.bar.allows_incomplete && self->by && pairing_lacks_runs(pair)) {
+        return 0;
+    }
+    return status == EXIT_FAILED_CHECK       ? 4
+           : status == EXIT_INCONCLUSIVE     ? 3
+           : pair->verdict == VERDICT_BETTER ? 2
+                                             : 1;
+}
+
+size_t contest_deciding_pair(const contest *self, size_t *others) {
+    size_t best = 0;
+    *others = 0;
+    for (size_t i = 1; i < self->count; i++) {
+        int more = weight_of(self, i) - weight_of(self, best);
+        *others = more > 0 ? 0 : *others + (more == 0);
+        best = more > 0 ? i : best;
+    }
+    return best;
+}
+
+void contest_free(contest *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        pairing_free(&self->pairs[i]);
+    }
+    free(self->pairs);
+    pairing_free(&self->overall);
+    compare_sides_free(&self->all);
+}
