@@ -12,4 +12,10 @@ framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command fw_rend
                    PRIVATE fw_codec fw_web dep::nng dep::microhttpd Threads::Threads)
 
 framewatch_program(framewatchd INSTALL LINK fw_io)
+
+add_custom_target(fw_check_layers COMMENT "Checking the direction of includes"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")
+add_dependencies(framewatchd fw_check_layers)
+
 include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallServer.cmake")
