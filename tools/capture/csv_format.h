@@ -1,5 +1,5 @@
 /* What the one CSV reader needs to know about a format. To add one, describe it in a file
- * format_NAME.c and list it in csv_header.c. */
+ * format_NAME.c and list it in EACH_CSV_FORMAT, below. */
 #ifndef FRAMEWATCH_CSV_FORMAT_H
 #define FRAMEWATCH_CSV_FORMAT_H
 
@@ -70,8 +70,25 @@ typedef struct {
     void (*finish)(csv_reader *reader);
 } csv_format;
 
-extern const csv_format OWN_CSV_FORMAT, FRAMEVIEW_FORMAT, OCAT_FORMAT, PRESENTMON_FORMAT,
-    PRESENTMON_2_FORMAT, MANGOHUD_FORMAT, UNREAL_FORMAT, UNREAL_EVENTS_FORMAT, GFXINFO_FORMAT,
-    SURFACEFLINGER_FORMAT, FRAPS_FORMAT, PLAIN_FORMAT, BARE_FORMAT;
+/* The first that fits a file is taken, so a format comes before those that it extends. */
+#define EACH_CSV_FORMAT(ROW)                                                                       \
+    ROW(OWN_CSV_FORMAT)                                                                            \
+    ROW(FRAMEVIEW_FORMAT)                                                                          \
+    ROW(OCAT_FORMAT)                                                                               \
+    ROW(PRESENTMON_FORMAT)                                                                         \
+    ROW(PRESENTMON_2_FORMAT)                                                                       \
+    ROW(MANGOHUD_FORMAT)                                                                           \
+    ROW(MANGOHUD_UNTIMED_FORMAT)                                                                   \
+    ROW(UNREAL_FORMAT)                                                                             \
+    ROW(UNREAL_EVENTS_FORMAT)                                                                      \
+    ROW(GFXINFO_FORMAT)                                                                            \
+    ROW(FRAPS_FORMAT)                                                                              \
+    ROW(SURFACEFLINGER_FORMAT)                                                                     \
+    ROW(BARE_FORMAT)
+
+#define DECLARE_CSV_FORMAT(name) extern const csv_format name;
+EACH_CSV_FORMAT(DECLARE_CSV_FORMAT)
+/* Tried only after all of those. */
+extern const csv_format PLAIN_FORMAT;
 
 #endif

@@ -5,12 +5,8 @@
 
 #include <inttypes.h>
 
-/* The first that fits is taken, so a format comes before those that it extends. */
-static const csv_format *const FORMATS[] = {
-    &OWN_CSV_FORMAT,      &FRAMEVIEW_FORMAT, &OCAT_FORMAT,           &PRESENTMON_FORMAT,
-    &PRESENTMON_2_FORMAT, &MANGOHUD_FORMAT,  &UNREAL_FORMAT,         &UNREAL_EVENTS_FORMAT,
-    &GFXINFO_FORMAT,      &FRAPS_FORMAT,     &SURFACEFLINGER_FORMAT, &BARE_FORMAT,
-};
+#define ADDRESS(name) &(name),
+static const csv_format *const FORMATS[] = {EACH_CSV_FORMAT(ADDRESS)};
 
 /* Files that these tools write beside, or instead of, their frames. */
 static const struct {

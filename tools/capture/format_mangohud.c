@@ -72,12 +72,11 @@ static void finish(csv_reader *reader) {
     }
 }
 
-const csv_format MANGOHUD_FORMAT = {
-    .name = "MangoHud",
-    .signature = {"fps", "elapsed"},
-    .rules = RULES,
-    .state_size = sizeof(mangohud_state),
-    .begin = begin,
-    .is_frame = is_frame,
-    .finish = finish,
-};
+#define MANGOHUD_STEPS                                                                             \
+    .rules = RULES, .state_size = sizeof(mangohud_state), .begin = begin, .is_frame = is_frame,    \
+    .finish = finish
+
+const csv_format MANGOHUD_FORMAT = {"MangoHud", {"fps", "elapsed"}, MANGOHUD_STEPS};
+/* Without its clock, a log in microseconds would pass for plain CSV in milliseconds. */
+const csv_format MANGOHUD_UNTIMED_FORMAT = {
+    "MangoHud", {"fps", "frametime", "cpu_load"}, MANGOHUD_STEPS};

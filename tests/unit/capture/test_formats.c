@@ -167,6 +167,12 @@ TEST(capframex_runs_are_sections) {
                     "run 1: value 2");
 }
 
+TEST(mangohud_without_its_clock_keeps_its_unit) {
+    const reading *read = read_text("fps,frametime,cpu_load\n60,16667,12\n50,20000,14\n");
+    assert_string_equal(read->info.format, "MangoHud");
+    assert_string_equal(frame_times(read), "16667 20000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_are_never_mixed),
@@ -181,6 +187,7 @@ int main(void) {
         cmocka_unit_test(durations_under_a_fraps_header_are_refused),
         cmocka_unit_test(a_lone_column_is_milliseconds_unless_its_header_says_otherwise),
         cmocka_unit_test(capframex_runs_are_sections),
+        cmocka_unit_test(mangohud_without_its_clock_keeps_its_unit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
