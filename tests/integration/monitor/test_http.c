@@ -1,7 +1,11 @@
 /* The JSON API, /metrics and /health. */
 #include "server_rig.h"
 
+#include <netinet/in.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #define EU "{app=\"arena\",build=\"1\",server=\"eu\"}"
 
@@ -108,12 +112,54 @@ TEST(health_fails_while_the_store_does) {
     web_stop(&web);
 }
 
+static int ask_for_health(int port) {
+    static const char REQUEST[] = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)port),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    require(link >= 0 && connect(link, (struct sockaddr *)&address, sizeof address) == 0);
+    send(link, REQUEST, sizeof REQUEST - 1, MSG_NOSIGNAL);
+    return link;
+}
+
+static bool is_answered(int link, int patience_ms) {
+    char first;
+    return poll(&(struct pollfd){link, POLLIN, 0}, 1, patience_ms) == 1 &&
+           read(link, &first, 1) == 1;
+}
+
+TEST(a_connection_past_the_limit_is_not_served_until_another_closes) {
+    enum {
+        LIMIT = 128
+    };
+    web_daemon web = web_start(NULL);
+    int held[LIMIT];
+    for (size_t i = 0; i < LIMIT; i++) {
+        held[i] = ask_for_health(web.port);
+    }
+    for (size_t i = 0; i < LIMIT; i++) {
+        require(is_answered(held[i], 90000));
+    }
+    int extra = ask_for_health(web.port);
+    assert_false(is_answered(extra, 200));
+    close(extra);
+    cli_json(&web.daemon, ARGS("status"));
+    close(held[0]);
+    WAIT_UNTIL(http_get(web.port, "/health", NULL).status == 200);
+    web_stop(&web);
+    for (size_t i = 1; i < LIMIT; i++) {
+        close(held[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_api_answers_as_the_console_does_and_only_reads),
         cmocka_unit_test(only_the_consoles_token_opens_it),
         cmocka_unit_test(totals_outlive_their_sessions_and_leave_out_imports_and_loading),
         cmocka_unit_test(health_fails_while_the_store_does),
+        cmocka_unit_test(a_connection_past_the_limit_is_not_served_until_another_closes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

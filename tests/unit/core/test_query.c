@@ -1,4 +1,5 @@
 /* Which frames a command covers, and what it says about the rest. */
+#include "play.h"
 #include "samples.h"
 
 #include <time.h>
@@ -133,6 +134,32 @@ TEST(figures_over_many_blocks_match_a_plain_count) {
     frames_free(&set);
 }
 
+TEST(play_is_every_frame_outside_a_loading_section) {
+    uint64_t seed = 3;
+    for (int round = 0; round < 200; round++) {
+        frames drawn = {0};
+        bool is_loading[40] = {0}, is_play[40] = {0};
+        for (int64_t at = 0; at < 40; at++) {
+            size_t kind = random_below(&seed, 4);
+            is_loading[at] = kind > 1;
+            if (kind > 0) {
+                frames_add_section(&drawn, (frame_range){at, at + 1}, kind == 3 ? "b" : "a",
+                                   kind > 1);
+            }
+        }
+        for (play_stretch play = {0}; frames_next_play(&drawn, &play);) {
+            for (int64_t at = play.range.first; at < play.range.end && at < 40; at++) {
+                assert_false(is_play[at]);
+                is_play[at] = true;
+            }
+        }
+        for (size_t at = 0; at < 40; at++) {
+            assert_int_not_equal(is_play[at], is_loading[at]);
+        }
+        frames_free(&drawn);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(range_flags_choose_frames_by_their_start),
@@ -143,6 +170,7 @@ int main(void) {
         cmocka_unit_test(a_stall_is_left_out_only_when_asked_and_never_silently),
         cmocka_unit_test(the_game_can_override_a_role),
         cmocka_unit_test(figures_over_many_blocks_match_a_plain_count),
+        cmocka_unit_test(play_is_every_frame_outside_a_loading_section),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
