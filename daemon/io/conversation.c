@@ -52,6 +52,11 @@ static void run_command(conversation *self, const words *line, buffer *out) {
         add_report(self, result, invocation_format(&call), out);
     } else {
         conversation_free(self);
+        if (invocation_format(&call) == OUTPUT_JUNIT) {
+            buffer xml = {0};
+            render_junit_fault(&error, &xml);
+            add_piece(self, "out", &xml, out);
+        }
         add_failure(self, &error, call.json, call.json ? "out" : "err", out);
     }
     report_free(result);

@@ -92,6 +92,12 @@ exit_status cli_run(cli *self, const char *const *list, size_t count) {
     if (!ok) {
         cli_print_fault(&error, call.json);
     }
+    if (!ok && invocation_format(&call) == OUTPUT_JUNIT) {
+        buffer xml = {0};
+        render_junit_fault(&error, &xml);
+        print(&xml, stdout);
+        buffer_free(&xml);
+    }
     invocation_free(&call);
     if ((fflush(stdout) || ferror(stdout)) && ok) {
         fail(&error, FAULT_STORAGE, "cannot write the result: %s", strerror(errno));

@@ -45,11 +45,13 @@ static source *open_source(catalog *sources, const source_name *name, const file
     return capture_open(name->text, options, error);
 }
 
-/* Only the id, the state and the frame count: opening a session gives the rest. */
+/* Only the id, the app, the state and the frame count: opening a session gives the rest. */
 static source_info listed_session(json_t *row) {
     source_info info = {.id = json_integer_value(json_object_get(row, "id")),
                         .frame_count = json_integer_value(json_object_get(row, "frames")),
                         .state = STATE_LIVE};
+    const char *app = json_string_value(json_object_get(row, "app"));
+    info.app = app ? alloc_text(app) : NULL;
     const char *state = json_string_value(json_object_get(row, "state"));
     for (session_state each = 0; state && each < STATE_COUNT; each++) {
         info.state = strcmp(session_state_name(each), state) == 0 ? each : info.state;

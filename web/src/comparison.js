@@ -10,14 +10,14 @@ const VERDICTS = {
 };
 
 /** @param {Change} change */
-function rowOf({ name, base, new: changed, change, relative_change, ci_low, ci_high, verdict, gated }) {
+function rowOf({ name, label, base, new: changed, change, relative_change, ci_low, ci_high, verdict, gated }) {
   /** @param {number | null} value */
   const say = (value) => (value !== null && name.endsWith("_bytes") ? bytes(value) : number(value, name.endsWith("_ms") ? " ms" : ""));
   const [spec, text] = VERDICTS[verdict] ?? ["span.quiet", verdict];
   /** @param {number | null} value */
   const sign = (value) => ((value ?? 0) > 0 ? "+" : "");
   const changes = [change, ci_low, ci_high].map((value) => sign(value) + say(value));
-  return [name, say(base), say(changed), ...changes, relative_change === null ? "" : sign(change) + number(relative_change * 100, "%"),
+  return [label, say(base), say(changed), ...changes, relative_change === null ? "" : sign(change) + number(relative_change * 100, "%"),
     element(spec, text, gated && verdict === "worse" && ", fails the gate")];
 }
 

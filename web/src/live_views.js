@@ -41,7 +41,7 @@ export const alertsView = (root) => ({
     const isFiring = (/** @type {Alert} */ alert) => Number(alert.state === "firing");
     const rows = alerts.sort((a, b) => isFiring(b) - isFiring(a) || b.id - a.id).slice(0, MOST_ROWS).map((each) => [
       date(each.fired), stateOf(each.state), each.name,
-      link(`${each.app}, session ${each.session}`, `#session?source=${each.session}&${each.diagnosis ? `frames=${each.diagnosis.frames}` : "last=1m"}`),
+      link(`${each.app}, session ${each.session}`, `#session?source=${each.session}&${each.diagnosis ? `frames=${each.diagnosis.frame_range}` : "last=1m"}`),
       each.server, element("div", each.message, element("p.quiet", each.diagnosis?.evidence, " ", each.diagnosis?.remedy)),
     ]);
     fill(root, element("h1", "Alerts"), rows.length > 0

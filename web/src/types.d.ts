@@ -27,7 +27,7 @@ interface Study {
   timeline: Timeline; diagnose: Diagnosis; stats: Record<string, number | null>; hitches: { hitches: Hitch[] };
 }
 interface Change {
-  name: string; base: number | null; new: number | null; change: number | null; relative_change: number | null;
+  name: string; label: string; base: number | null; new: number | null; change: number | null; relative_change: number | null;
   ci_low: number | null; ci_high: number | null; verdict: string; gated: boolean;
 }
 interface Comparison {
@@ -37,7 +37,7 @@ interface Comparison {
 interface Session extends Source { frames: number; dropped: number; duration_s: number; started: string | null; phase: string | null; tags: Record<string, string> }
 interface Alert {
   id: number; fired: string; state: string; name: string; session: number; app: string; server: string | null;
-  message: string; diagnosis: { evidence: string; remedy: string | null; frames: string } | null;
+  message: string; diagnosis: { evidence: string; remedy: string | null; frame_range: string } | null;
 }
 interface Series { name: string; colour: string; values: Column; shape?: string; options?: object }
 interface Plot { title: string; series: Series[]; format: (value: number) => string; key?: Node[]; options?: object }

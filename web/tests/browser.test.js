@@ -57,7 +57,7 @@ browse("a leak is told even where frames are healthy", async (visit) => {
 browse("a comparison shows the verdict and each source, even one from a pipe", async (visit) => {
   const { page, problems } = await visit(report([trace("node-v8_healthy"), "-"], readFileSync(trace("node-v8_churn"))));
   assert.match(await text(page, "h2"), /^Regression/);
-  assert.match(await text(page, "tr:has-text('p99_ms')"), /worse/);
+  assert.match(await text(page, "tr:has(td:text-is('P99'))"), /worse/);
   await page.getByRole("link", { name: "node-v8_healthy.csv" }).click();
   await page.getByRole("heading", { name: "Healthy:" }).waitFor();
   assert.deepEqual(problems, []);

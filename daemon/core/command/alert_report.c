@@ -63,7 +63,7 @@ static value diagnosis_of(const alert *self, report *parent) {
     report_field(found, "cause", NULL, value_text(self->text[ALERT_CAUSE]));
     report_field(found, "evidence", NULL, value_text(self->text[ALERT_EVIDENCE]));
     report_field(found, "remedy", NULL, value_text(self->text[ALERT_REMEDY]));
-    report_say(found, "frames", NULL, "%s", range_phrase(self->diagnosed).text);
+    report_say(found, "frame_range", NULL, "%s", range_phrase(self->diagnosed).text);
     return value_report(found);
 }
 

@@ -47,7 +47,7 @@ void change_table_of_pair(const pairing *pair, const char *title, report *out) {
     static const table_column KEYS[] = {
         {"name", NULL},       {"base", NULL},    {"new", NULL},     {"change", NULL},
         {"ci_low", NULL},     {"ci_high", NULL}, {"verdict", NULL}, {"relative_change", NULL},
-        {"detectable", NULL}, {"gated", NULL},
+        {"detectable", NULL}, {"gated", NULL},   {"label", NULL},
     };
     static const table_column LABELS[] = {{NULL, "metric"}, {NULL, "base"},     {NULL, "new"},
                                           {NULL, "change"}, {NULL, "at least"}, {NULL, "at most"},
@@ -64,7 +64,8 @@ void change_table_of_pair(const pairing *pair, const char *title, report *out) {
                                 value_number(difference, in), value_number(one->low, in),
                                 value_number(one->high, in), value_text(VERDICTS[one->verdict].key),
                                 value_number(change_share(one, difference), UNIT_CHANGE),
-                                value_number(one->detectable, UNIT_SHARE), value_flag(one->gates)});
+                                value_number(one->detectable, UNIT_SHARE), value_flag(one->gates),
+                                value_text(one->figure->label.text)});
         phrase room[3];
         if (is_for_text(one)) {
             table_add_row(text, (value[]){value_text(one->figure->label.text), base, changed,

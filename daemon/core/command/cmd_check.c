@@ -3,6 +3,8 @@
 #include "alloc.h"
 #include "data_bar.h"
 
+#include <string.h>
+
 static const table_column COLUMNS[] = {{"rule", "rule"}, {"metric", NULL}, {"value", "value"},
                                        {"passed", NULL}, {NULL, "result"}, {"message", NULL}};
 
@@ -80,6 +82,29 @@ static bool check_query(const rule_list *rules, const invocation *call, query *a
     return true;
 }
 
+/* A gate that took another game's session would pass or fail for nothing. */
+static bool note_other_apps(catalog *sources, const char *spelling, const source_info *checked,
+                            report *out, fault *error) {
+    source_name name;
+    source_info *infos = NULL;
+    size_t count = 0;
+    bool ok =
+        source_name_parse(spelling, &name, error) &&
+        (!source_name_spans_apps(&name) || sources->list(sources, &name, &infos, &count, error));
+    for (size_t i = 0; ok && checked->app && i < count; i++) {
+        if (infos[i].app && strcmp(infos[i].app, checked->app) != 0) {
+            report_note(out,
+                        "The tags fit sessions of several apps, such as %s and %s, and only the "
+                        "newest session was checked. Add app=NAME to the tags.",
+                        quote(checked->app).text, quote(infos[i].app).text);
+            break;
+        }
+    }
+    source_info_free_all(infos, count);
+    source_name_free(&name);
+    return ok;
+}
+
 bool check_operands_and(rule_list *rules, const invocation *call, catalog *sources, report *out,
                         fault *error) {
     for (size_t i = 1; i < call->operand_count; i++) {
@@ -93,7 +118,8 @@ bool check_operands_and(rule_list *rules, const invocation *call, catalog *sourc
     }
     query asked;
     bool ok = query_open(&asked, call, sources, call->operands[0], QUERY_PLAY, error) &&
-              check_query(rules, call, &asked, out, error);
+              check_query(rules, call, &asked, out, error) &&
+              note_other_apps(sources, call->operands[0], &asked.source->info, out, error);
     query_close(&asked);
     return ok;
 }

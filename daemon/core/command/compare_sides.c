@@ -46,7 +46,8 @@ static cell *cell_for(reading *state, const query *run, fault *error) {
         all->cells[at] = (cell){alloc_text(buffer_text(&name)),
                                 {0},
                                 run->budget_us,
-                                alloc_zeroed(all->side_count, sizeof(cell_side))};
+                                alloc_zeroed(all->side_count, sizeof(cell_side)),
+                                {0}};
         tags_label_group(&run->source->info, state->by, &all->cells[at].label);
     }
     buffer_free(&name);
@@ -67,6 +68,14 @@ static void remember_device(const source_info *info, cell_side *side) {
     device = device ? device : info->host;
     if (device && !has_device(side, device)) {
         APPEND(side->devices, side->device_count, alloc_text(device));
+    }
+}
+
+static void remember_app(const source_info *info, cell *into) {
+    if (info->app && !into->apps[0]) {
+        into->apps[0] = alloc_text(info->app);
+    } else if (info->app && !into->apps[1] && strcmp(info->app, into->apps[0]) != 0) {
+        into->apps[1] = alloc_text(info->app);
     }
 }
 
@@ -111,7 +120,8 @@ static const char *section_of_side(const reading *state) {
     return own ? own : invocation_flag(state->call, "section");
 }
 
-static bool read_run(reading *state, const char *spelling, fault *error) {
+/* `is_app_open` is for a run that was chosen with no regard to its app. */
+static bool read_run(reading *state, const char *spelling, bool is_app_open, fault *error) {
     compare_sides *all = state->all;
     query run;
     bool ok = query_open(&run, state->call, state->sources, spelling, QUERY_PLAY, error);
@@ -127,6 +137,9 @@ static bool read_run(reading *state, const char *spelling, fault *error) {
             side->other_budget_us = run.budget_us;
         }
         remember_device(&run.source->info, side);
+        if (is_app_open) {
+            remember_app(&run.source->info, into);
+        }
         for (size_t i = 0; i < state->by.count; i++) {
             state->is_tag_seen[i] |= source_info_tag(&run.source->info, state->by.items[i]) != NULL;
         }
@@ -142,10 +155,10 @@ static bool read_operand(reading *state, const char *spelling, fault *error) {
     if (!source_name_parse(spelling, &name, error)) {
         return false;
     }
-    bool is_set = name.kind == NAME_TAGS;
+    bool is_set = name.kind == NAME_TAGS, is_app_open = source_name_spans_apps(&name);
     source_name_free(&name);
     if (!is_set) {
-        return read_run(state, spelling, error);
+        return read_run(state, spelling, false, error);
     }
     session_set set;
     bool ok = session_set_find(state->sources, spelling, SET_NAMED, &set, error) &&
@@ -153,7 +166,7 @@ static bool read_operand(reading *state, const char *spelling, fault *error) {
                fail(error, FAULT_LIMIT, "%s fits more than %d sessions; add a tag to narrow it",
                     quote(spelling).text, MOST_RUNS_IN_SET));
     for (size_t i = 0; ok && i < set.count; i++) {
-        ok = read_run(state, phrase_of("%" PRId64, set.infos[i].id).text, error);
+        ok = read_run(state, phrase_of("%" PRId64, set.infos[i].id).text, is_app_open, error);
     }
     session_set_free(&set);
     return ok;
@@ -263,6 +276,8 @@ void compare_sides_free(compare_sides *self) {
         }
         buffer_free(&each->label);
         free(each->name);
+        free(each->apps[0]);
+        free(each->apps[1]);
         free(each->sides);
     }
     free(self->sides);

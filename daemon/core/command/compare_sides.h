@@ -19,6 +19,7 @@ typedef struct {
     buffer label;     /* "3, pixel7" */
     double budget_us; /* of its first run, and used for all */
     cell_side *sides;
+    char *apps[2]; /* the first two among the runs that tags chose; null for fewer */
 } cell;
 
 typedef struct {

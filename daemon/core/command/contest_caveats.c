@@ -24,7 +24,21 @@ static const figure *one_sided_time(const pairing *pair) {
     return NULL;
 }
 
+static void note_mixed_apps(const compare_sides *all, report *out) {
+    for (size_t i = 0; i < all->cell_count; i++) {
+        char *const *apps = all->cells[i].apps;
+        if (apps[1]) {
+            report_note(out,
+                        "The tags fit sessions of several apps, such as %s and %s, and these "
+                        "figures mix them. Add app=NAME to the tags, or give --by app.",
+                        quote(apps[0]).text, quote(apps[1]).text);
+            return;
+        }
+    }
+}
+
 void contest_add_caveats(const contest *self, report *out) {
+    note_mixed_apps(&self->all, out);
     bool device = false, budget = false, length = false;
     const figure *one_sided = NULL;
     size_t single = 0, repeated = 0;

@@ -1,5 +1,6 @@
 #include "diagnosis_report.h"
 
+#include "alloc.h"
 #include "finding_wording.h"
 #include "memory_wording.h"
 #include "wording.h"
@@ -196,6 +197,9 @@ static void show_leak(const causes *study, report *out) {
                    "Find what keeps the objects: caches, listeners and lists that only grow. "
                    "Compare two heap snapshots a minute apart.");
         buffer_free(&text);
+    } else {
+        report_field(out, "leak_evidence", NULL, value_unknown());
+        report_field(out, "leak_remedy", NULL, value_unknown());
     }
 }
 
@@ -230,7 +234,12 @@ void diagnosis_describe(const causes *study, report *out) {
         report_field(out, "pattern", "Pattern", value_unknown());
         report_field(out, "cause", "Cause", value_unknown());
         report_list(out, "findings", NULL);
-        report_field(out, "leak", NULL, value_unknown());
+        static const char *const UNKNOWN_KEYS[] = {
+            "p50_ms",      "p95_ms",  "p99_ms", "max_ms",        "vsync",
+            "slow_frames", "hitches", "leak",   "leak_evidence", "leak_remedy"};
+        for (size_t i = 0; i < COUNT_OF(UNKNOWN_KEYS); i++) {
+            report_field(out, UNKNOWN_KEYS[i], NULL, value_unknown());
+        }
         report_note(out,
                     "Too few frames to judge: it takes %d. Record for longer, or widen the range.",
                     LEAST_FRAMES);

@@ -101,6 +101,8 @@ static void show_place(const query *asked, const workload *load, size_t row, rep
 static void show_cause(const causes *study, size_t row, report *out) {
     if (!workload_is_slow(&study->load, row)) {
         report_field(out, "cause", NULL, value_unknown());
+        report_field(out, "suspected", NULL, value_unknown());
+        report_field(out, "evidence", NULL, value_unknown());
         return;
     }
     blame found = causes_blame(study, row);

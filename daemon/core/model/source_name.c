@@ -90,6 +90,15 @@ void source_name_free(source_name *name) {
     name->tag_count = 0;
 }
 
+bool source_name_spans_apps(const source_name *name) {
+    for (size_t i = 0; i < name->tag_count; i++) {
+        if (strcmp(name->tags[i].name, "app") == 0) {
+            return false;
+        }
+    }
+    return name->kind == NAME_TAGS;
+}
+
 static bool has_tag(const source_info *info, const char *name, const char *wanted) {
     const char *found = source_info_tag(info, name);
     return strcmp(found ? found : "", wanted) == 0;

@@ -27,6 +27,8 @@ bool source_name_parse(const char *spelling, source_name *name, fault *error);
 bool source_filter_parse(const char *spelling, source_name *name, fault *error);
 void source_name_free(source_name *name);
 
+/* Whether it is tags that leave the app open, such as build=1. */
+bool source_name_spans_apps(const source_name *name);
 /* Whether a session fits. Every session fits `last`, and none fits a file. */
 bool source_name_fits(const source_name *name, const source_info *info);
 

@@ -35,5 +35,7 @@ static inline void render_report(const report *shown, output_format format, text
 
 void render_text_fault(const fault *error, buffer *out);
 void render_json_fault(const fault *error, buffer *out);
+/* A suite whose one case is an error, since CI servers take an empty file for no tests at all. */
+void render_junit_fault(const fault *error, buffer *out);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     buffer xml;
     size_t tests;
     size_t failures;
+    size_t errors;
 } test_cases;
 
 static void add_escaped(const char *text, buffer *out) {
@@ -68,6 +69,26 @@ static void add_table(test_cases *all, const table *rows) {
     }
 }
 
+static void add_suite(test_cases *all, const report *noted, buffer *out) {
+    phrase counts = phrase_of("name=\"framewatch\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+                              all->tests, all->failures, all->errors);
+    buffer_printf(
+        out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n%s",
+        counts.text, counts.text, buffer_text(&all->xml));
+    for (size_t i = 0; i < noted->note_count; i++) {
+        buffer_add_text(out, i == 0 ? "    <system-out>" : "\n");
+        add_escaped(noted->notes[i], out);
+        buffer_add_text(out, i + 1 == noted->note_count ? "</system-out>\n" : "");
+    }
+    buffer_add_text(out, "  </testsuite>\n</testsuites>\n");
+    buffer_free(&all->xml);
+}
+
+static void add_error(test_cases *all, const char *message) {
+    all->errors++;
+    add_case(all, "the recording can be judged", "error", message);
+}
+
 void render_junit(const report *shown, buffer *out) {
     test_cases all = {0};
     for (size_t i = 0; i < shown->part_count; i++) {
@@ -75,15 +96,14 @@ void render_junit(const report *shown, buffer *out) {
             add_table(&all, shown->parts[i].table);
         }
     }
-    bool is_inconclusive = shown->status == EXIT_INCONCLUSIVE;
-    if (is_inconclusive) {
-        add_case(&all, "the recording can be judged", "error", shown->reason);
+    if (shown->status == EXIT_INCONCLUSIVE) {
+        add_error(&all, shown->reason);
     }
-    phrase counts = phrase_of("name=\"framewatch\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"",
-                              all.tests, all.failures, is_inconclusive);
-    buffer_printf(out,
-                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n"
-                  "%s  </testsuite>\n</testsuites>\n",
-                  counts.text, counts.text, buffer_text(&all.xml));
-    buffer_free(&all.xml);
+    add_suite(&all, shown, out);
+}
+
+void render_junit_fault(const fault *error, buffer *out) {
+    test_cases all = {0};
+    add_error(&all, error->message);
+    add_suite(&all, &(report){0}, out);
 }

@@ -114,6 +114,15 @@ TEST(a_mistyped_flag_is_refused_before_the_game_starts) {
     assert_int_equal(count_matches(sign), 1);
 }
 
+TEST(junit_shows_a_game_that_fails_as_an_error) {
+    run_result run =
+        cli(NULL, ARGS("run", "--junit", "--check", "fps > 1", "--", "sh", "-c", "exit 7"));
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "exit status 7");
+    assert_contains(run.out, "tests=\"1\" failures=\"0\" errors=\"1\"");
+    assert_contains(run.out, "<error message=\"'sh' failed with exit status 7\">");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rules_decide_the_exit_status_and_the_recording_is_saved),
@@ -121,6 +130,7 @@ int main(void) {
         cmocka_unit_test(a_game_that_says_no_goodbye_is_inconclusive),
         cmocka_unit_test(a_signal_ends_even_a_game_that_ignores_it),
         cmocka_unit_test(a_mistyped_flag_is_refused_before_the_game_starts),
+        cmocka_unit_test(junit_shows_a_game_that_fails_as_an_error),
     };
     return cmocka_run_group_tests(tests, use_scratch_folder, NULL);
 }

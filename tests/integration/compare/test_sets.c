@@ -99,6 +99,35 @@ TEST(wait_returns_when_enough_sessions_have_ended) {
     assert_int_equal(process_wait(waiter), 0);
 }
 
+TEST(tags_that_fit_several_apps_get_a_warning) {
+    const char *rules = scratch_file("fps.rules", "fps > 1");
+    for (int i = 0; i < 4; i++) {
+        cli_json(&server, ARGS("import", record((recording){.frames = 200}), "--app",
+                               i % 2 ? "kart" : "golf", "--tag", i < 2 ? "round=1" : "round=2"));
+    }
+    const char *const *const mixed[] = {
+        ARGS("compare", "round=1", "round=2"), ARGS("compare", "round=1", record((recording){0})),
+        ARGS("check", "round=1", "fps > 1"), ARGS("check", "round=1", "--rules", rules),
+        ARGS("check", "round=1", "fps > 1", "--junit")};
+    const char *const *const apart[] = {
+        ARGS("compare", "round=1", "round=2", "--by", "app"),
+        ARGS("compare", "app=golf", "app=kart"), ARGS("compare", "golf", "kart"),
+        ARGS("compare", "build=1.8", "build=1.9"), ARGS("check", "round=1,app=golf", "fps > 1")};
+    for (size_t i = 0; i < sizeof mixed / sizeof *mixed; i++) {
+        assert_contains(cli(&server, mixed[i]).out, "several apps");
+        run_result unmixed = cli(&server, apart[i]);
+        assert_int_not_equal(unmixed.status, 2);
+        assert_null(strstr(unmixed.out, "several apps"));
+    }
+}
+
+TEST(junit_shows_a_missing_session_as_an_error) {
+    run_result run = cli(&server, ARGS("check", "build=none", "fps > 1", "--junit"));
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "build=none");
+    assert_contains(run.out, "tests=\"1\" failures=\"0\" errors=\"1\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_compare_like_with_like),
@@ -108,6 +137,8 @@ int main(void) {
         cmocka_unit_test(sessions_filters_and_sorts_by_metric_and_tag),
         cmocka_unit_test(a_table_by_build_shows_where_a_regression_began),
         cmocka_unit_test(wait_returns_when_enough_sessions_have_ended),
+        cmocka_unit_test(tags_that_fit_several_apps_get_a_warning),
+        cmocka_unit_test(junit_shows_a_missing_session_as_an_error),
     };
     return cmocka_run_group_tests(tests, fill_daemon, daemon_teardown);
 }
