@@ -12,13 +12,11 @@ static const double LIMITING_SHARE_OF_FRAME = 0.5;
 /* A game that is never on time is held against one whose parts fill this share of the budget. */
 static const double GOOD_FRAME_SHARE = 0.5;
 
+#define CAUSE_WORD(constant, word) [constant] = (word),
+
 const char *cause_name(cause which) {
     static const char *const NAMES[] = {
-        [CAUSE_GC] = "gc",           [CAUSE_RENDER] = "render", [CAUSE_LOGIC] = "logic",
-        [CAUSE_PHYSICS] = "physics", [CAUSE_GPU] = "gpu",       [CAUSE_IO] = "io",
-        [CAUSE_STARVED] = "starved", [CAUSE_OTHER] = "other",   [CAUSE_NONE] = "none",
-        [CAUSE_MIXED] = "mixed",
-    };
+        [CAUSE_NONE] = "none", [CAUSE_MIXED] = "mixed", EACH_CAUSE(CAUSE_WORD)};
     return NAMES[which];
 }
 

@@ -4,15 +4,22 @@
 
 #include "collections.h"
 
+/* What a frame can be blamed on, each with the word that results give it. */
+#define EACH_CAUSE(ROW)                                                                            \
+    ROW(CAUSE_GC, "gc")                                                                            \
+    ROW(CAUSE_RENDER, "render")                                                                    \
+    ROW(CAUSE_LOGIC, "logic")                                                                      \
+    ROW(CAUSE_PHYSICS, "physics")                                                                  \
+    ROW(CAUSE_GPU, "gpu")                                                                          \
+    ROW(CAUSE_IO, "io")                                                                            \
+    ROW(CAUSE_STARVED, "starved")                                                                  \
+    ROW(CAUSE_OTHER, "other")
+
+#define CAUSE_CONSTANT(constant, word) constant,
+
 typedef enum {
-    CAUSE_GC,
-    CAUSE_RENDER,
-    CAUSE_LOGIC,
-    CAUSE_PHYSICS,
-    CAUSE_GPU,
-    CAUSE_IO,
-    CAUSE_STARVED,
-    CAUSE_OTHER,
+    EACH_CAUSE(CAUSE_CONSTANT)
+    /* Their number. */
     CAUSE_COUNT,
     /* Only for a whole range. */
     CAUSE_NONE,
