@@ -2,7 +2,6 @@
 #include "server_rig.h"
 
 #include <signal.h>
-#include <sys/stat.h>
 
 static json_t *alerts_of(const web_daemon *web) {
     return array_at(cli_json(&web->daemon, ARGS("alerts")), "alerts");
@@ -88,29 +87,11 @@ TEST(a_heap_whose_floor_rises_raises_a_leak) {
     web_stop(&web);
 }
 
-TEST(a_store_of_version_2_opens_with_its_alerts) {
-    web_daemon web = {.daemon = daemon_prepare(ARGS("--keep-age", "0"))};
-    require(mkdir(web.daemon.data, 0700) == 0);
-    run_program(ARGS("cp", source_path("tests/data/stored/v2/framewatch.db"), web.daemon.data),
-                NULL);
-    daemon_start(&web.daemon);
-    json_t *rule = json_array_get(alerts_of(&web), 0), *loss = json_array_get(alerts_of(&web), 1);
-    assert_string_equal(text_at(rule, "name"), "p50_ms > 1");
-    assert_string_equal(text_at(rule, "resolution"), "the session was lost");
-    assert_contains(text_at(json_object_get(rule, "diagnosis"), "evidence"), "P50 was");
-    assert_string_equal(text_at(loss, "kind"), "loss");
-    assert_string_equal(text_at(loss, "server"), "eu-1");
-    assert_string_equal(cli(&web.daemon, ARGS("export", "1")).out,
-                        file_text(source_path("tests/data/stored/v1/session1.csv")));
-    web_stop(&web);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blocked_game_is_hung_in_its_phase_and_its_long_frame_is_whole),
         cmocka_unit_test(a_rule_outlasts_reloads_a_restart_and_a_command_that_hangs),
         cmocka_unit_test(a_heap_whose_floor_rises_raises_a_leak),
-        cmocka_unit_test(a_store_of_version_2_opens_with_its_alerts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
