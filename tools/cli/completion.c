@@ -1,121 +1,70 @@
 #include "completion.h"
 
 #include "alloc.h"
-#include "command.h"
-#include "words.h"
+#include "completion_choices.h"
 
 #include <editline/readline.h>
 #include <string.h>
 
+enum {
+    /* Tab must not hold the prompt for a daemon that is stuck. */
+    PATIENCE_SECONDS = 2,
+};
+
 /* libedit's callbacks take no context. */
-static const console_client *sessions_console;
-static const char *typed;
-static char **choices;
-static size_t choice_count;
-
-static void offer(const char *prefix, const char *word) {
-    buffer choice = {0};
-    buffer_add_text(&choice, prefix);
-    text_add_printable(&choice, word);
-    if (choice.length && strncmp(choice.bytes, typed, strlen(typed)) == 0) {
-        for (size_t i = 0; i < choice_count; i++) {
-            if (strcmp(choices[i], choice.bytes) == 0) {
-                buffer_free(&choice);
-                return;
-            }
-        }
-        APPEND(choices, choice_count, choice.bytes);
-    } else {
-        buffer_free(&choice);
-    }
-}
-
-static void offer_commands(void) {
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        offer("", COMMANDS[i]->name);
-    }
-}
-
-static void offer_sessions(void) {
-    fault ignored;
-    json_t *answer =
-        console_fetch_json(sessions_console, (const char *[]){"sessions", "--json"}, 2, &ignored);
-    const json_t *sessions = json_object_get(answer, "sessions");
-    for (size_t i = 0; i < json_array_size(sessions); i++) {
-        const json_t *session = json_array_get(sessions, i);
-        const char *app = json_string_value(json_object_get(session, "app"));
-        buffer word = {0};
-        words_add_quoted(&word, app ? app : "last");
-        offer("", word.bytes);
-        buffer_resize(&word, 0);
-        buffer_printf(&word, "%.0f", json_number_value(json_object_get(session, "id")));
-        offer("", word.bytes);
-        offer("", "last");
-        buffer_free(&word);
-    }
-    json_decref(answer);
-}
+static console_client sessions_console;
+static char **matches;
+static size_t match_count;
 
 /* libedit takes over each string. */
-static char *next_choice(const char *text, int index) {
+static char *next_match(const char *text, int index) {
     (void)text;
-    return (size_t)index < choice_count ? choices[index] : NULL;
+    return (size_t)index < match_count ? matches[index] : NULL;
 }
 
-/* Whether the next word is the value of a flag. */
-static bool awaits_value(const command *which, const char *last) {
-    const flag *each;
-    for (size_t i = 0; (each = command_flag(which, i)); i++) {
-        if ((strncmp(last, "--", 2) == 0 && strcmp(last + 2, each->name) == 0) ||
-            (each->letter && strcmp(last, (char[]){'-', each->letter, '\0'}) == 0)) {
-            return each->value_name != NULL;
+/* Returns whether a file's name would do, if nothing matches. */
+static bool find_matches(const words *before, const char *typed) {
+    choices next = choices_for_command(before, typed);
+    choices_add_sessions(&next, &sessions_console);
+    choices_add(&next, before->count ? "" : "quit", "");
+    /* The prompt keeps the address that it was started with. */
+    json_object_del(next.words, "--console");
+    json_object_del(next.words, "--version");
+    const char *word;
+    const json_t *about;
+    json_object_foreach(next.words, word, about) {
+        buffer whole = {0}, match = {0};
+        buffer_printf(&whole, "%.*s%s", (int)next.value_start, typed, word);
+        words_add_quoted(&match, whole.bytes);
+        if (strncmp(match.bytes, typed, strlen(typed)) == 0) {
+            APPEND(matches, match_count, alloc_text(match.bytes));
         }
+        buffer_free(&whole);
+        buffer_free(&match);
     }
-    return false;
-}
-
-/* Returns whether a file's name would do, if nothing is offered. */
-static bool offer_after(const words *before) {
-    fault ignored;
-    const command *which = before->count ? command_find(before->items[0], &ignored) : NULL;
-    if (!which || strcmp(which->name, "help") == 0) {
-        offer_commands();
-        offer("", before->count ? "" : "quit");
-        return false;
-    }
-    if (typed[0] == '-') {
-        const flag *each;
-        for (size_t i = 0; (each = command_flag(which, i)); i++) {
-            offer("--", each->name);
-        }
-        return false;
-    }
-    if (!awaits_value(which, before->items[before->count - 1]) && which->most_operands &&
-        strcmp(which->operands, "FILE") != 0) {
-        offer_sessions();
-    }
-    return which->frame_sources > 0;
+    choices_free(&next);
+    return next.also != ALSO_NOTHING;
 }
 
 static char **complete(const char *text, int start, int end) {
     (void)end;
-    typed = text;
-    choice_count = 0;
+    match_count = 0;
     words before;
     fault ignored;
     /* Inside a quote, which does not split, only a file's name is likely. */
-    bool files =
-        !words_split(rl_line_buffer, (size_t)start, &before, &ignored) || offer_after(&before);
+    bool files = !words_split(rl_line_buffer, (size_t)start, &before, &ignored) ||
+                 find_matches(&before, text);
     words_free(&before);
-    rl_attempted_completion_over = choice_count || !files;
-    char **matches = rl_completion_matches(text, next_choice);
-    free(choices);
-    choices = NULL;
-    return matches;
+    rl_attempted_completion_over = match_count || !files;
+    char **result = rl_completion_matches(text, next_match);
+    free(matches);
+    matches = NULL;
+    return result;
 }
 
 void completion_install(const console_client *console) {
-    sessions_console = console;
+    sessions_console = *console;
+    sessions_console.patience_s = PATIENCE_SECONDS;
     rl_basic_word_break_characters = " \t\"'";
     rl_attempted_completion_function = complete;
 }

@@ -4,7 +4,7 @@
 
 #include "console_client.h"
 
-/* `console` is asked for its sessions, and must outlive the prompt. */
+/* `console` is asked for its sessions, and its strings must outlive the prompt. */
 void completion_install(const console_client *console);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "alloc.h"
+#include "completion_shell.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -59,6 +60,9 @@ static exit_status run(command_line *line) {
 }
 
 int main(int count, char **arguments) {
+    if (count > 1 && strcmp(arguments[1], "--complete") == 0) {
+        return (int)completion_for_shell(arguments + 2, (size_t)count - 2);
+    }
     /* For line editing alone. Numbers are spelled the same everywhere. */
     setlocale(LC_CTYPE, "");
     command_line line = {0};

@@ -1,17 +1,21 @@
+#include "cmd_help.h"
+
 #include "alloc.h"
 #include "invocation.h"
+
+const source_spelling SOURCE_SPELLINGS[] = {
+    {"last", "the newest session"},
+    {"42", "the session with this id"},
+    {"block-rush", "the newest session of this app (or app:NAME)"},
+    {"build=1.4.2,device=pixel7", "the sessions with these tags, or the newest of them"},
+    {"run.csv", "a file, with no daemon needed (or file:NAME, or -)"},
+    {0},
+};
 
 static void list_commands(report *out) {
     static const table_column COLUMNS[] = {
         {"name", ""}, {"summary", ""}, {"operands", NULL}, {"example", NULL}};
     static const table_column SOURCE_COLUMNS[] = {{"spelling", ""}, {"meaning", ""}};
-    static const char *const SOURCES[][2] = {
-        {"last", "the newest session"},
-        {"42", "the session with this id"},
-        {"block-rush", "the newest session of this app (or app:NAME)"},
-        {"build=1.4.2,device=pixel7", "the sessions with these tags, or the newest of them"},
-        {"run.csv", "a file, with no daemon needed (or file:NAME, or -)"},
-    };
     report_say(out, NULL, "", "Usage: framewatch [--console ADDR] COMMAND ... [--json]");
     report_break(out);
     table *rows = report_table(out, "commands", "", COLUMNS, COUNT_OF(COLUMNS));
@@ -22,8 +26,8 @@ static void list_commands(report *out) {
     }
     report_break(out);
     rows = report_table(out, "sources", "A SOURCE is one of:", SOURCE_COLUMNS, 2);
-    for (size_t i = 0; i < COUNT_OF(SOURCES); i++) {
-        table_add_row(rows, (value[]){value_text(SOURCES[i][0]), value_text(SOURCES[i][1])});
+    for (const source_spelling *each = SOURCE_SPELLINGS; each->example; each++) {
+        table_add_row(rows, (value[]){value_text(each->example), value_text(each->meaning)});
     }
     report_break(out);
     report_say(out, NULL, "",
