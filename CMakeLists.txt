@@ -1,33 +1,59 @@
 cmake_minimum_required(VERSION 3.16)
-project(framewatch VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Frame-time telemetry for games")
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+set(version 0.1.0)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(framewatch VERSION ${version} LANGUAGES C DESCRIPTION "Frame-time telemetry for games")
   set(FRAMEWATCH_IS_SUBPROJECT OFF)
+  set(is_top_level ON)
 else()
+  # Given a version, project() would make it that of a parent with none, and so of its packages.
+  project(framewatch LANGUAGES C DESCRIPTION "Frame-time telemetry for games")
+  set(PROJECT_VERSION ${version})
+  string(REGEX MATCH "^[0-9]+" PROJECT_VERSION_MAJOR ${version})
   set(FRAMEWATCH_IS_SUBPROJECT ON)
+  set(is_top_level OFF)
 endif()
 
 option(FRAMEWATCH_CLIENT_ONLY "Build only the client library" ${FRAMEWATCH_IS_SUBPROJECT})
-option(FRAMEWATCH_TESTS "Build the tests and benchmarks" ON)
+option(FRAMEWATCH_INSTALL "Add framewatch's files to what is installed" ${is_top_level})
+option(FRAMEWATCH_TESTS "Build the tests and benchmarks" ${is_top_level})
 option(FRAMEWATCH_WERROR "Treat compiler warnings as errors" OFF)
 set(FRAMEWATCH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=, such as address,undefined")
 
-if(NOT FRAMEWATCH_IS_SUBPROJECT)
+if(is_top_level)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  # Libraries from outside the system's folders, as in a conda environment, are found after
+  # installing too.
+  if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH AND NOT CMAKE_CROSSCOMPILING)
+    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
 endif()
 
-include(GNUInstallDirs)
+# It fills the cache, and that would move where a parent's own files are installed.
+if(FRAMEWATCH_INSTALL)
+  include(GNUInstallDirs)
+endif()
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
-framewatch_add_folders(proto client)
+framewatch_add_folders(client)
+if(FRAMEWATCH_INSTALL)
+  framewatch_add_folders(client/bindings)
+else()
+  # Only the kind of library that the game links gets built.
+  set_target_properties(framewatch_static framewatch_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  get_target_property(linked_kind framewatch::client ALIASED_TARGET)
+  set_target_properties(${linked_kind} PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
 
 if(NOT FRAMEWATCH_CLIENT_ONLY)
-  framewatch_add_folders(web daemon tools/capture tools/cli tools/demo)
+  framewatch_add_folders(proto web daemon tools/capture tools/cli tools/demo)
+  if(FRAMEWATCH_INSTALL)
+    framewatch_add_folders(tools/packaging)
+  endif()
   if(FRAMEWATCH_TESTS)
     enable_testing()
     framewatch_add_folders(tools/loadgen tests tools/bench)

@@ -58,4 +58,6 @@ else()
   add_library(framewatch::client ALIAS framewatch_static)
 endif()
 
-include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallClient.cmake")
+if(FRAMEWATCH_INSTALL)
+  include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallClient.cmake")
+endif()

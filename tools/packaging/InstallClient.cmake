@@ -26,6 +26,7 @@ install(FILES "${CMAKE_CURRENT_LIST_DIR}/framewatch-config.cmake"
 
 file(RELATIVE_PATH FRAMEWATCH_PC_TO_INCLUDE
   "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+include("${CMAKE_CURRENT_LIST_DIR}/StaticLinking.cmake")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/framewatch.pc.in" framewatch.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/framewatch.pc"
   DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

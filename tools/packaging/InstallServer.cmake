@@ -1,5 +1,9 @@
 # What an operator needs beside the daemon: the systemd unit, and the files for Prometheus and Grafana.
 
+if(NOT FRAMEWATCH_INSTALL)
+  return()
+endif()
+
 set(packaging "${CMAKE_CURRENT_LIST_DIR}")
 set(unit "${PROJECT_BINARY_DIR}/framewatchd.service")
 set(shared "${CMAKE_INSTALL_DATADIR}/framewatch")
