@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# For the .deb, FetchContent, the C++ guards and the completions.
+install_missing dpkg-dev file git g++ clang tmux zsh fish bash-completion
+
+# conda-forge's current nng and msgpack-c. Without them, the test that builds on them is skipped.
+if [[ ! -e $BUILD/conda-forge/include/msgpack.h ]] && command -v micromamba >/dev/null; then
+    say "Installing with micromamba, in $BUILD/conda-forge"
+    quietly micromamba create -y -p "$(realpath "$BUILD")/conda-forge" -c conda-forge nng msgpack-c
+fi
