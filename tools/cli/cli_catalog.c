@@ -42,7 +42,13 @@ static source *open_source(catalog *sources, const source_name *name, const file
         fail(error, FAULT_USAGE, "standard input holds the console's commands. Name a file.");
         return NULL;
     }
-    return capture_open(name->text, options, error);
+    source *opened = capture_open(name->text, options, error);
+    size_t name_length = strcspn(name->spelling, "=/:");
+    if (!opened && error->code == FAULT_NOT_FOUND && name->spelling[name_length] == '=') {
+        fault missing = *error;
+        fail(error, missing.code, "%s. If you meant tags, put tags: before them.", missing.message);
+    }
+    return opened;
 }
 
 /* Only the id, the app, the state and the frame count: opening a session gives the rest. */

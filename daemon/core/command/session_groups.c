@@ -130,6 +130,11 @@ static void add_row(table *rows, const group *one, const group *before, words by
     buffer_free(&label);
 }
 
+/* What keeps a name such as branch=fix/lag from being read as a file. */
+static const char *prefix_for(const group *one) {
+    return source_name_is_file(one->name.bytes) ? "tags:" : "";
+}
+
 void survey_show_groups(const survey *self, const invocation *call, report *out) {
     words by = invocation_list(call, "by");
     groups all = {0};
@@ -150,9 +155,10 @@ void survey_show_groups(const survey *self, const invocation *call, report *out)
     if (worst) {
         report_break(out);
         report_say(
-            out, NULL, "", "%s worsened most at %s, from %s to %s. To test it: compare %s %s",
+            out, NULL, "", "%s worsened most at %s, from %s to %s. To test it: compare %s%s %s%s",
             self->metrics[0], worst->name.bytes, value_phrase(mean_value(worst[-1].spreads)).text,
-            value_phrase(mean_value(worst->spreads)).text, worst[-1].name.bytes, worst->name.bytes);
+            value_phrase(mean_value(worst->spreads)).text, prefix_for(&worst[-1]),
+            worst[-1].name.bytes, prefix_for(worst), worst->name.bytes);
     }
     for (size_t i = 0; i < all.count; i++) {
         buffer_free(&all.items[i].name);

@@ -13,7 +13,7 @@ static const char *after(const char *text, const char *prefix) {
 
 bool source_name_is_file(const char *spelling) {
     static const char *const EXTENSIONS[] = {".csv", ".tsv", ".txt", ".json", ".log", ".fws"};
-    if (after(spelling, "app:")) {
+    if (after(spelling, "app:") || after(spelling, "tags:")) {
         return false;
     }
     const char *extension = strrchr(spelling, '.');
@@ -59,6 +59,9 @@ bool source_name_parse(const char *spelling, source_name *name, fault *error) {
     *name = (source_name){.kind = NAME_APP, .spelling = spelling, .text = spelling};
     if (after(spelling, "app:")) {
         name->text = after(spelling, "app:");
+    } else if (after(spelling, "tags:")) {
+        name->kind = NAME_TAGS;
+        return parse_tags(after(spelling, "tags:"), name, error);
     } else if (source_name_is_file(spelling)) {
         name->kind = NAME_FILE;
         name->text = after(spelling, "file:") ? after(spelling, "file:") : spelling;

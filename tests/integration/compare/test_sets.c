@@ -128,6 +128,18 @@ TEST(junit_shows_a_missing_session_as_an_error) {
     assert_contains(run.out, "tests=\"1\" failures=\"0\" errors=\"1\"");
 }
 
+TEST(a_prefix_reaches_tags_that_look_like_files) {
+    cli_json(&server, ARGS("import", record((recording){0}), "--app=racer", "--tag=branch=main"));
+    cli_json(&server, ARGS("import", record((recording){.slowdown = 0.5}), "--app=racer",
+                           "--tag=branch=fix/lag"));
+    assert_contains(cli(&server, ARGS("compare", "branch=main", "branch=fix/lag")).err,
+                    "put tags: before");
+    verdict_json(&server, 1, ARGS("compare", "branch=main", "tags:branch=fix/lag"));
+    verdict_json(&server, 1, ARGS("compare", record((recording){0}), "tags:branch=fix/lag"));
+    assert_contains(cli(&server, ARGS("sessions", "racer", "--by", "branch")).out,
+                    "tags:branch=fix/lag");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_compare_like_with_like),
@@ -139,6 +151,7 @@ int main(void) {
         cmocka_unit_test(wait_returns_when_enough_sessions_have_ended),
         cmocka_unit_test(tags_that_fit_several_apps_get_a_warning),
         cmocka_unit_test(junit_shows_a_missing_session_as_an_error),
+        cmocka_unit_test(a_prefix_reaches_tags_that_look_like_files),
     };
     return cmocka_run_group_tests(tests, fill_daemon, daemon_teardown);
 }
