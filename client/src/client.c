@@ -1,6 +1,7 @@
 /* A client's life, and the calls that talk to its sender. */
 #include "client.h"
 
+#include "daemon_link.h"
 #include "sender.h"
 
 #include <stdlib.h>
@@ -44,6 +45,7 @@ static bool start(fw_client *fw, const fw_options *options, size_t size) {
     if (ring->words && fw->sender) {
         fw->recorder.discard =
             (frame_record *)(ring->words + fw->settings.ring_words + RING_SLACK_WORDS);
+        fwi_link_prepare();
         fw->thread = fwi_thread_start(fwi_sender_run, fw->sender);
     }
     return fw->thread != NULL;
@@ -57,7 +59,7 @@ fw_client *fw_open_sized(const fw_options *options, size_t size) {
         return NULL;
     }
     /* The recorder lies within one page, so it costs one entry of the TLB. */
-    fw_client *fw = (fw_client *)(allocation + -(uintptr_t)allocation % SMALLEST_PAGE_BYTES);
+    fw_client *fw = (fw_client *)(allocation + (0 - (uintptr_t)allocation) % SMALLEST_PAGE_BYTES);
     fw->allocation = allocation;
     if (!start(fw, options, size)) {
         fwi_client_free(fw);

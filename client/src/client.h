@@ -48,6 +48,11 @@ struct fw_client {
     void *allocation;
 };
 
+/* A 32-bit ABI may align these fields to 4 bytes, where an atomic access would tear or trap. */
+_Static_assert(offsetof(fw_client, recorder.open) == 0 && offsetof(fw_open_frame, allocs) == 24 &&
+                   offsetof(fw_open_frame, phase_ticks) == 64 && sizeof(fw_open_frame) == 1152,
+               "the open frame must have one layout everywhere");
+
 /* A forked child has no sender, and its copy of the lock may be held for ever. The calls made in a
  * frame need not ask, because they only write to memory that nothing there reads. */
 static inline bool client_is_usable(const fw_client *fw) {

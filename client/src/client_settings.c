@@ -15,8 +15,12 @@ static const char *either(const char *first, const char *second) {
     return first && first[0] ? first : second;
 }
 
-static const char *setting(const char *option, const char *variable, const char *otherwise) {
-    return either(option, either(getenv(variable), otherwise));
+/* The caller frees it. Null if there is no memory. */
+static char *copy_setting(const char *option, const char *variable, const char *otherwise) {
+    char *value = fwi_environment_copy(variable);
+    char *copy = strdup(either(option, either(value, otherwise)));
+    free(value);
+    return copy;
 }
 
 static void undo_percent_encoding(char *text) {
@@ -59,7 +63,7 @@ static const char *take_token(char *url) {
 }
 
 static bool read_tags(fw_client *fw) {
-    char *list = strdup(setting(NULL, "FRAMEWATCH_TAGS", ""));
+    char *list = copy_setting(NULL, "FRAMEWATCH_TAGS", "");
     for (char *rest = list; rest;) {
         char *name = rest + strspn(rest, " ");
         rest = split_at(name, ',');
@@ -85,17 +89,21 @@ static size_t ring_words_for(uint64_t wanted_bytes) {
 
 static bool read_address(fw_client *fw, const fw_options *options) {
     client_settings *settings = &fw->settings;
-    settings->url = strdup(setting(options->url, "FRAMEWATCH_URL", DEFAULT_URL));
-    settings->ca_file = strdup(setting(options->ca_file, "FRAMEWATCH_CA_FILE", ""));
+    settings->url = copy_setting(options->url, "FRAMEWATCH_URL", DEFAULT_URL);
+    settings->ca_file = copy_setting(options->ca_file, "FRAMEWATCH_CA_FILE", "");
     if (!settings->url || !settings->ca_file) {
         return false;
     }
-    const char *token =
-        setting(either(options->token, take_token(settings->url)), "FRAMEWATCH_TOKEN", "");
+    char *token =
+        copy_setting(either(options->token, take_token(settings->url)), "FRAMEWATCH_TOKEN", "");
+    if (!token) {
+        return false;
+    }
     if (!fwi_copy_text(settings->token, sizeof settings->token, token)) {
         settings->token[0] = '\0';
         fwi_misuse(fw, MISUSE_LONG_TOKEN, "token");
     }
+    free(token);
     return true;
 }
 

@@ -13,6 +13,10 @@ enum {
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
+#elif defined(_MSC_VER)
+#define RARELY(condition) (condition)
+#define ALWAYS_INLINE static __forceinline
+#define OUT_OF_LINE static __declspec(noinline)
 #else
 #define RARELY(condition) (condition)
 #define ALWAYS_INLINE static inline

@@ -34,6 +34,25 @@ struct daemon_link {
     uint64_t hopeful_ns; /* when the dialer was made, or last had a connection */
 };
 
+/* nng sizes its pools by the cores, and one small socket needs none of that. If the game has
+ * started nng already, these calls do nothing. */
+void fwi_link_prepare(void) {
+#if NNG_MAJOR_VERSION == 1 && NNG_MINOR_VERSION >= 7
+    static atomic_flag claimed = ATOMIC_FLAG_INIT;
+    static _Atomic bool done;
+    if (!atomic_flag_test_and_set(&claimed)) {
+        nng_init_set_parameter(NNG_INIT_MAX_TASK_THREADS, 2); /* with one, nng could deadlock */
+        nng_init_set_parameter(NNG_INIT_MAX_EXPIRE_THREADS, 1);
+        nng_init_set_parameter(NNG_INIT_MAX_POLLER_THREADS, 1);
+        nng_init_set_parameter(NNG_INIT_NUM_RESOLVER_THREADS, 1);
+        atomic_store(&done, true);
+    }
+    /* They are not thread-safe, so a client opened at the same moment may not start nng yet. */
+    while (!atomic_load(&done)) {
+    }
+#endif
+}
+
 static uint64_t dial_patience_ns(const daemon_link *link) {
 #if NNG_MAJOR_VERSION == 1 && NNG_MINOR_VERSION < 6
     /* These versions stop redialling for good when a peer hangs up in the handshake, as a dying
@@ -84,6 +103,12 @@ static bool configure_tls(daemon_link *link, const char *host) {
     const char *ca_file = link->fw->settings.ca_file;
     ca_file = ca_file[0] ? ca_file : fwi_system_ca_file();
     int status = nng_tls_config_alloc(&link->tls, NNG_TLS_MODE_CLIENT);
+    if (status == NNG_ENOTSUP) {
+        fwi_log(link->fw, FW_LOG_ERROR,
+                "cannot use %s: this nng has no TLS; build it with -DNNG_ENABLE_TLS=ON",
+                link->fw->settings.url);
+        return false;
+    }
     status = status ? status : nng_tls_config_auth_mode(link->tls, NNG_TLS_AUTH_MODE_REQUIRED);
     status = status ? status : nng_tls_config_server_name(link->tls, host);
     status = status ? status : ca_file ? nng_tls_config_ca_file(link->tls, ca_file) : NNG_ENOENT;

@@ -12,6 +12,8 @@ typedef enum {
     LINK_FAILED, /* the request is forgotten, and may or may not have arrived */
 } link_outcome;
 
+/* On the thread that opens the client, so that it cannot race with the game's own start of nng. */
+void fwi_link_prepare(void);
 /* Starts to connect, and wakes the sender at each change. Null, with the reason logged, if these
  * settings can never work. */
 daemon_link *fwi_link_open(fw_client *fw);

@@ -1,4 +1,4 @@
-/* Other POSIX systems have none of these files, and so give no figures. */
+/* The host's figures on Linux and Android, from /proc and /sys. */
 #include "host_probe.h"
 
 #include "platform.h"

@@ -1,4 +1,4 @@
-/* What the client needs from the operating system. A port implements this in one file.
+/* What the client needs from the operating system: see platform_posix.c and platform_windows.c.
  *
  * Names that the client's files share start with fwi_, so that none collides with a game's own when
  * the library is linked statically. */
@@ -28,10 +28,17 @@ void fwi_notify_all(fwi_monitor *monitor);
 /* With the lock held. It may return early, and is false once the monotonic deadline has passed. */
 bool fwi_wait_until(fwi_monitor *monitor, uint64_t deadline_ns);
 
-/* A thread that takes no signals, and nor do the threads that it starts. Null on failure. */
+/* What a new thread is handed. */
+typedef struct {
+    void (*run)(void *);
+    void *argument;
+} thread_task;
+
+/* A thread that takes no signals, and nor do the threads that it starts. From then on, the library
+ * that holds this code cannot be unloaded. Null on failure. */
 typedef struct fwi_thread fwi_thread;
 fwi_thread *fwi_thread_start(void (*run)(void *), void *argument);
-/* Waits for the thread to end, or lets it end by itself. */
+/* Lets the thread end by itself. `wait` says that it is about to, so a port may wait for that. */
 void fwi_thread_release(fwi_thread *thread, bool wait);
 /* Differs between any two running threads, and is never 0. */
 uintptr_t fwi_thread_identity(void);
@@ -41,6 +48,8 @@ bool fwi_forked(void);
 
 void fwi_random(void *bytes, size_t count);
 int64_t fwi_process_id(void);
+/* Text is UTF-8. A variable's value is the caller's to free, and is null if it is not set. */
+char *fwi_environment_copy(const char *name);
 const char *fwi_program_name(void);
 /* Empty if unknown. */
 void fwi_host_name(char *name, size_t capacity);

@@ -1,5 +1,7 @@
+/* The platform on Linux, Android and Apple's systems. */
 #include "platform.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -16,14 +18,20 @@ static uint64_t read_clock_ns(clockid_t clock) {
 }
 
 uint64_t fwi_monotonic_ns(void) {
+#if defined(__APPLE__)
+    /* Apple's CLOCK_MONOTONIC has only microseconds, and runs on while the machine sleeps. */
+    return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
+#else
     return read_clock_ns(CLOCK_MONOTONIC);
+#endif
 }
 
 int64_t fwi_unix_us(void) {
     return (int64_t)(read_clock_ns(CLOCK_REALTIME) / NS_PER_US);
 }
 
-static bool read_exactly(const char *path, void *bytes, size_t count) {
+/* Apple's systems and Android on Arm have no file to read. */
+__attribute__((unused)) static bool read_exactly(const char *path, void *bytes, size_t count) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) {
         return false;
@@ -55,7 +63,9 @@ fwi_monitor *fwi_monitor_new(void) {
     if (monitor) {
         pthread_condattr_t attributes;
         pthread_condattr_init(&attributes);
+#if !defined(__APPLE__)
         pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+#endif
         pthread_cond_init(&monitor->condition, &attributes);
         pthread_condattr_destroy(&attributes);
         pthread_mutex_init(&monitor->mutex, NULL);
@@ -83,10 +93,21 @@ void fwi_notify_all(fwi_monitor *monitor) {
     pthread_cond_broadcast(&monitor->condition);
 }
 
+static struct timespec timespec_of(uint64_t ns) {
+    return (struct timespec){.tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S)};
+}
+
 bool fwi_wait_until(fwi_monitor *monitor, uint64_t deadline_ns) {
-    struct timespec deadline = {.tv_sec = (time_t)(deadline_ns / NS_PER_S),
-                                .tv_nsec = (long)(deadline_ns % NS_PER_S)};
+#if defined(__APPLE__)
+    /* A deadline there is on the wall clock, which may be set back. */
+    uint64_t now_ns = fwi_monotonic_ns();
+    struct timespec wait = timespec_of(deadline_ns - now_ns);
+    return now_ns < deadline_ns && pthread_cond_timedwait_relative_np(
+                                       &monitor->condition, &monitor->mutex, &wait) != ETIMEDOUT;
+#else
+    struct timespec deadline = timespec_of(deadline_ns);
     return pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &deadline) != ETIMEDOUT;
+#endif
 }
 
 static bool forked;
@@ -95,8 +116,15 @@ static void note_fork(void) {
     forked = true;
 }
 
-static void watch_forks(void) {
+static void prepare_process(void) {
     pthread_atfork(NULL, NULL, note_fork);
+#if defined(__APPLE__)
+    /* Elsewhere the linker's -z nodelete keeps the library loaded. */
+    Dl_info library;
+    if (dladdr(&forked, &library)) {
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+#endif
 }
 
 bool fwi_forked(void) {
@@ -107,16 +135,13 @@ struct fwi_thread {
     pthread_t handle;
 };
 
-typedef struct {
-    void (*run)(void *);
-    void *argument;
-} thread_task;
-
 static void *run_task(void *argument) {
     thread_task task = *(thread_task *)argument;
     free(argument);
 #if defined(__linux__)
     pthread_setname_np(pthread_self(), "framewatch");
+#elif defined(__APPLE__)
+    pthread_setname_np("framewatch");
 #endif
     task.run(task.argument);
     return NULL;
@@ -134,7 +159,7 @@ static bool start_masked(pthread_t *handle, thread_task *task) {
 
 fwi_thread *fwi_thread_start(void (*run)(void *), void *argument) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, prepare_process);
     fwi_thread *thread = malloc(sizeof *thread);
     thread_task *task = malloc(sizeof *task);
     if (thread && task) {
@@ -162,6 +187,10 @@ uintptr_t fwi_thread_identity(void) {
 }
 
 void fwi_random(void *bytes, size_t count) {
+#if defined(__APPLE__) || defined(__ANDROID__)
+    /* iOS has no getentropy, and Android has it only from API level 28. */
+    arc4random_buf(bytes, count);
+#else
     if (getentropy(bytes, count) == 0 || read_exactly("/dev/urandom", bytes, count)) {
         return;
     }
@@ -169,14 +198,24 @@ void fwi_random(void *bytes, size_t count) {
     uint64_t unique[] = {read_clock_ns(CLOCK_REALTIME), (uintptr_t)bytes ^ (uint64_t)getpid()
                                                                                << 40};
     memcpy(bytes, unique, count < sizeof unique ? count : sizeof unique);
+#endif
 }
 
 int64_t fwi_process_id(void) {
     return getpid();
 }
 
+char *fwi_environment_copy(const char *name) {
+    const char *value = getenv(name);
+    return value ? strdup(value) : NULL;
+}
+
 const char *fwi_program_name(void) {
+#if defined(__linux__) && !defined(__ANDROID__)
     return program_invocation_short_name;
+#else
+    return getprogname();
+#endif
 }
 
 void fwi_host_name(char *name, size_t capacity) {
