@@ -3,6 +3,13 @@
 
 set(proto "${PROJECT_SOURCE_DIR}/proto")
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "_(posix|linux)\\.c$")
+elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+  list(FILTER sources EXCLUDE REGEX "_(windows|other)\\.c$")
+else()
+  list(FILTER sources EXCLUDE REGEX "_(windows|linux)\\.c$")
+endif()
 add_library(fw_client_objects OBJECT ${sources} "${proto}/encode_batch.c" "${proto}/decode_reply.c"
   "${proto}/wire_write.c" "${proto}/wire_read.c" "${proto}/wire_shape.c")
 framewatch_configure(fw_client_objects)
@@ -18,12 +25,16 @@ foreach(name encode_batch decode_reply check_shape fail find is_word
 endforeach()
 
 # All but the frame path runs a few times a second, with cold caches, so there smaller is better.
-# Debuggers still unwind it, from the debugging information.
+# Linux's debuggers still unwind it, from the debugging information. Other systems need the tables.
 if(NOT MSVC)
+  set(cold_options -Os)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    list(APPEND cold_options -fno-asynchronous-unwind-tables -fno-unwind-tables)
+  endif()
   get_target_property(cold_sources fw_client_objects SOURCES)
   list(FILTER cold_sources EXCLUDE REGEX "/frame\\.c$")
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS
-    "$<$<NOT:$<CONFIG:Debug>>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+    "$<$<NOT:$<CONFIG:Debug>>:${cold_options}>")
 endif()
 
 foreach(type STATIC SHARED)
@@ -32,7 +43,8 @@ foreach(type STATIC SHARED)
   framewatch_configure(${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME framewatch LINKER_LANGUAGE C
     ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   target_include_directories(${target} INTERFACE
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
@@ -42,6 +54,16 @@ endforeach()
 set_target_properties(framewatch_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# With fetched dependencies the static library is whole, so it can be installed or copied alone.
+foreach(bundled IN LISTS FRAMEWATCH_BUNDLED_TARGETS)
+  target_sources(framewatch_static PRIVATE $<TARGET_OBJECTS:${bundled}>)
+  add_dependencies(framewatch_static ${bundled})
+endforeach()
+if(FRAMEWATCH_BUNDLED_TARGETS AND NOT MSVC)
+  target_link_options(framewatch_shared PRIVATE
+    "LINKER:$<IF:$<BOOL:${APPLE}>,-dead_strip,--gc-sections>")
+endif()
+
 if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
   # nng's threads outlive every client, so neither this code nor a plug-in that holds it may be
   # unloaded. Binding at load time keeps the dynamic linker out of the first frame. The stubs for
@@ -50,6 +72,13 @@ if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
   target_link_options(framewatch_static INTERFACE "LINKER:-z,nodelete")
   target_link_options(framewatch_shared PRIVATE
     "LINKER:-z,nodelete,-z,now,-z,noseparate-code,-Bsymbolic-functions,--exclude-libs,ALL")
+endif()
+if(ANDROID)
+  # Devices may have 16 KiB pages, which NDKs before r28 do not allow for.
+  target_link_options(framewatch_shared PRIVATE "LINKER:-z,max-page-size=16384")
+endif()
+if(WIN32)
+  include("${PROJECT_SOURCE_DIR}/cmake/WindowsLibraries.cmake")
 endif()
 
 if(BUILD_SHARED_LIBS)

@@ -1,17 +1,25 @@
 # Finds the system's libraries, each as a target named dep::NAME.
 
+option(FRAMEWATCH_FETCH_DEPS "Download and build nng and msgpack-c, instead of finding them" OFF)
+
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND MSVC_VERSION LESS 1935)
+  message(FATAL_ERROR "framewatch needs C11 atomics, which came with Visual Studio 2022 17.5. "
+                      "Use that or a later one, or clang-cl.")
+endif()
+
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
-# framewatch_find(NAME HEADER file LIBRARY name... PACKAGE debian-package)
+# framewatch_find(NAME HEADER file LIBRARY name... PACKAGE debian-package [ADVICE text])
 function(framewatch_find name)
-  cmake_parse_arguments(ARG "" "HEADER;PACKAGE" "LIBRARY" ${ARGN})
+  cmake_parse_arguments(ARG "" "HEADER;PACKAGE;ADVICE" "LIBRARY" ${ARGN})
   string(TOUPPER "FRAMEWATCH_${name}" prefix)
   find_path(${prefix}_INCLUDE_DIR ${ARG_HEADER})
   find_library(${prefix}_LIBRARY NAMES ${ARG_LIBRARY} NAMES_PER_DIR)
   if(NOT ${prefix}_INCLUDE_DIR OR NOT ${prefix}_LIBRARY)
     message(FATAL_ERROR "framewatch needs ${name}, which was not found. On Debian or Ubuntu install "
-                        "${ARG_PACKAGE}; tools/quickstart.sh installs everything that is missing.")
+                        "${ARG_PACKAGE}; tools/quickstart.sh installs everything that is missing. "
+                        "${ARG_ADVICE}")
   endif()
   add_library(dep::${name} UNKNOWN IMPORTED)
   set_target_properties(dep::${name} PROPERTIES
@@ -19,8 +27,29 @@ function(framewatch_find name)
     INTERFACE_INCLUDE_DIRECTORIES "${${prefix}_INCLUDE_DIR}")
 endfunction()
 
-framewatch_find(nng HEADER nng/nng.h LIBRARY nng PACKAGE libnng-dev)
-framewatch_find(msgpack HEADER msgpack.h LIBRARY msgpack-c msgpackc PACKAGE libmsgpack-dev)
+set(FRAMEWATCH_BUNDLED_TARGETS "")
+set(FRAMEWATCH_SYSTEM_LIBRARIES "")
+if(FRAMEWATCH_FETCH_DEPS)
+  include("${CMAKE_CURRENT_LIST_DIR}/FetchDependencies.cmake")
+else()
+  set(advice "For a toolchain with no packages, -DFRAMEWATCH_FETCH_DEPS=ON builds it.")
+  framewatch_find(nng HEADER nng/nng.h LIBRARY nng PACKAGE libnng-dev ADVICE "${advice}")
+  framewatch_find(msgpack HEADER msgpack.h LIBRARY msgpack-c msgpackc PACKAGE libmsgpack-dev
+    ADVICE "${advice}")
+  # The names that the two libraries have here: msgpack-c's differs between its versions.
+  foreach(library "${FRAMEWATCH_NNG_LIBRARY}" "${FRAMEWATCH_MSGPACK_LIBRARY}")
+    get_filename_component(name "${library}" NAME_WE)
+    string(REGEX REPLACE "^lib" "" name "${name}")
+    list(APPEND FRAMEWATCH_SYSTEM_LIBRARIES ${name})
+  endforeach()
+  if(WIN32)
+    # What a static nng needs, and its DLL does not mind.
+    target_compile_definitions(dep::nng INTERFACE NNG_STATIC_LIB)
+    set(sockets ws2_32 mswsock advapi32)
+    target_link_libraries(dep::nng INTERFACE ${sockets})
+    list(APPEND FRAMEWATCH_SYSTEM_LIBRARIES ${sockets})
+  endif()
+endif()
 
 if(NOT FRAMEWATCH_CLIENT_ONLY)
   framewatch_find(uv HEADER uv.h LIBRARY uv PACKAGE libuv1-dev)

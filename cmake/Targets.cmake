@@ -13,10 +13,17 @@ endfunction()
 function(framewatch_configure target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE FRAMEWATCH_VERSION="${PROJECT_VERSION}")
-  if(NOT MSVC)
+  if(MSVC)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
+    target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:MSVC>:/experimental:c11atomics>)
+  else()
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
       $<$<BOOL:${FRAMEWATCH_WERROR}>:-Werror>)
+  endif()
+  if(MINGW)
+    # Its isnan and isfinite macros have a branch for float, which warns for every double.
+    target_compile_options(${target} PRIVATE -Wno-float-conversion)
   endif()
   if(FRAMEWATCH_SANITIZE)
     target_compile_options(${target} PRIVATE

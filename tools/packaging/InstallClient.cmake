@@ -3,14 +3,18 @@
 
 include(CMakePackageConfigHelpers)
 
-# The names that the two libraries have here: msgpack-c's differs between its versions.
+# What a game links along with the static library.
 set(FRAMEWATCH_LINK_FLAGS "")
-foreach(library "${FRAMEWATCH_NNG_LIBRARY}" "${FRAMEWATCH_MSGPACK_LIBRARY}")
-  get_filename_component(name "${library}" NAME_WE)
-  string(REGEX REPLACE "^lib" "" name "${name}")
-  string(APPEND FRAMEWATCH_LINK_FLAGS "-l${name} ")
+foreach(name IN LISTS FRAMEWATCH_SYSTEM_LIBRARIES)
+  string(APPEND FRAMEWATCH_LINK_FLAGS " -l${name}")
   target_link_libraries(framewatch_static PRIVATE "$<INSTALL_INTERFACE:${name}>")
 endforeach()
+if(NOT WIN32)
+  string(APPEND FRAMEWATCH_LINK_FLAGS " -pthread")
+endif()
+if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+  string(APPEND FRAMEWATCH_LINK_FLAGS " -Wl,-z,nodelete")
+endif()
 
 set_target_properties(framewatch_shared PROPERTIES EXPORT_NAME client)
 set_target_properties(framewatch_static PROPERTIES EXPORT_NAME client_static)
