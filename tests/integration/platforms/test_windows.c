@@ -1,0 +1,84 @@
+/* The client built with mingw-w64 and installed, under wine. */
+#include "foreign_game.h"
+
+#define WINE_HEADERS "/usr/include/wine/wine"
+#define OBJDUMP "x86_64-w64-mingw32-objdump -p "
+#define LIST_EXPORTS " | sed -n 's/^\\t\\[ *[0-9]*\\] \\([A-Za-z_][A-Za-z0-9_]*\\)$/\\1/p' | sort"
+
+static int build_and_start_wine(void **state) {
+    (void)state;
+    setenv("WINEPREFIX", scratch_path("wine"), 1);
+    setenv("WINEDEBUG", "-all", 1);
+    /* Without these, a new prefix offers to download .NET and a browser, and adds to the menus. */
+    setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    unsetenv("DISPLAY");
+    pid_t boot = process_start(ARGS("wine", "wineboot", "--init"), scratch_path("wine.log"));
+    cross_build_installed("windows-x86_64");
+    cross_shell("cp prefix/bin/framewatch.dll game; cp game/shared_game.exe game/игра.exe");
+    assert_int_equal(process_wait(boot), 0);
+    return 0;
+}
+
+/* It reaches only the server of WINEPREFIX. */
+static int stop_wine(void **state) {
+    (void)state;
+    cross_shell("wineserver --kill || true; wineserver --wait");
+    return 0;
+}
+
+TEST(known_frames_arrive_exactly_from_the_dll_through_a_restart) {
+    expect_known_frames("wine game/игра.exe", "игра");
+}
+
+TEST(the_clocks_of_the_static_library_agree_with_wall_time) {
+    expect_clocks_agree("wine game/static_game.exe");
+}
+
+TEST(the_dll_stays_loaded_after_free_library) {
+    cross_shell(formatted("FRAMEWATCH_URL=tcp://127.0.0.1:%d wine game/unloader.exe", free_port()));
+}
+
+TEST(the_dll_exports_the_api_alone_and_a_static_game_nothing) {
+    const char *api =
+        cross_shell("x86_64-w64-mingw32-nm -g --defined-only prefix/lib/libframewatch.a"
+                    " | sed -n 's/.* T fw_/fw_/p' | sort");
+    assert_contains(api, "fw_frame\n");
+    assert_string_equal(cross_shell(OBJDUMP "game/framewatch.dll" LIST_EXPORTS), api);
+    assert_string_equal(cross_shell(OBJDUMP "game/static_game.exe" LIST_EXPORTS), "");
+}
+
+/* Among what it lacks is winmm, which changes the rate of the system's timer. */
+TEST(the_dll_needs_only_what_windows_has) {
+    assert_string_equal(
+        cross_shell(OBJDUMP "game/framewatch.dll | sed -n 's/.*DLL Name: //p' | tr A-Z a-z | sort"),
+        "advapi32.dll\nkernel32.dll\nmsvcrt.dll\nws2_32.dll\n");
+}
+
+/* For this target clang defines _MSC_VER and not __GNUC__, and wine's headers have no POSIX. */
+TEST(the_client_compiles_in_the_dialect_of_msvc) {
+    cross_shell(
+        "mkdir -p msvc/msgpack; for name in sysdep.h pack_template.h; do "
+        "sed 's/@.*BIG_BYTE@/0/; s/@.*LITTLE_BYTE@/1/' tools/msgpack-c/cmake/$name.in "
+        ">msvc/msgpack/$name; done; "
+        "ls \"$SOURCE\"/client/src/*.c \"$SOURCE\"/proto/*.c | grep -v '_posix.c$\\|_linux.c$' | "
+        "xargs -d '\\n' clang --target=x86_64-pc-windows-msvc -std=c11 -fsyntax-only -pedantic "
+        "-Wall -Wvla -Werror -Wno-language-extension-token -DFRAMEWATCH_VERSION='\"0\"' "
+        "-I\"$SOURCE/client/include\" "
+        "-I\"$SOURCE/proto\" -isystem msvc -isystem msvc/msgpack -isystem tools/msgpack-c/include "
+        "-isystem tools/nng/include -idirafter " WINE_HEADERS "/msvcrt -idirafter " WINE_HEADERS
+        "/windows");
+}
+
+int main(void) {
+    cross_require(ARGS("x86_64-w64-mingw32-gcc", "wine", "wineserver", "clang", WINE_HEADERS));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(known_frames_arrive_exactly_from_the_dll_through_a_restart),
+        cmocka_unit_test(the_clocks_of_the_static_library_agree_with_wall_time),
+        cmocka_unit_test(the_dll_stays_loaded_after_free_library),
+        cmocka_unit_test(the_dll_exports_the_api_alone_and_a_static_game_nothing),
+        cmocka_unit_test(the_dll_needs_only_what_windows_has),
+        cmocka_unit_test(the_client_compiles_in_the_dialect_of_msvc),
+    };
+    return cmocka_run_group_tests(tests, build_and_start_wine, stop_wine);
+}
