@@ -1,0 +1,60 @@
+-- A fountain of coins with a fault: G, or --garbage, makes a new table for each spark each frame.
+-- From client/bindings/lua:  love examples/love [--garbage]
+
+local fw = require("framewatch").instrument_love({ build = "1.0", target_fps = 60, hud = true })
+
+local COINS, SPARKS_A_COIN, WORLD_TILES = 100, 150, 200000
+local coins, world = {}, {}
+local garbage = false
+
+function love.load(arguments)
+    if fw:why_disabled() then
+        print(fw:why_disabled())
+    end
+    garbage = arguments[1] == "--garbage"
+    -- Live data, which every collection has to mark.
+    for i = 1, WORLD_TILES do
+        world[i] = { height = i % 7 }
+    end
+    for i = 1, COINS do
+        coins[i] = { age = 2 * i / COINS, drift = love.math.random(-110, 110), sparks = {} }
+    end
+end
+
+function love.update(dt)
+    for _, coin in ipairs(coins) do
+        coin.age = (coin.age + dt) % 2
+        coin.x = 240 + coin.drift * coin.age
+        coin.y = 320 - 440 * coin.age + 220 * coin.age ^ 2 + world[1].height
+    end
+    fw:begin_phase("sparks")
+    for _, coin in ipairs(coins) do
+        for i = 1, SPARKS_A_COIN do
+            local spark = not garbage and coin.sparks[i] or {}
+            spark.x, spark.y = coin.x + i % 15 - 7, coin.y + i % 11 - 5
+            coin.sparks[i] = spark
+        end
+    end
+    fw:end_phase("sparks")
+    fw:set("entities", #coins)
+end
+
+function love.draw()
+    love.graphics.clear(0.1, 0.15, 0.3)
+    love.graphics.setColor(1, 0.8, 0.2)
+    for _, coin in ipairs(coins) do
+        love.graphics.circle("fill", coin.x, coin.y, 5)
+        love.graphics.rectangle("fill", coin.sparks[1].x, coin.sparks[1].y, 2, 2)
+    end
+end
+
+function love.keypressed(key)
+    if key == "g" then
+        garbage = not garbage
+        fw:marker(garbage and "garbage on" or "garbage off")
+    elseif key == "h" then
+        fw:hud_show(not fw:hud_shown())
+    elseif key == "escape" then
+        love.event.quit()
+    end
+end

@@ -1,0 +1,609 @@
+-- The C client as a Lua object. Arguments are checked here, because the FFI would raise an error
+-- for a wrong type and turn a negative number into a huge one.
+
+local native = require((...):match("^(.*)client$") .. "native")
+local _, ffi = pcall(require, "ffi")
+
+local collectgarbage, tonumber, type = collectgarbage, tonumber, type
+
+---@class framewatch.Options
+---@field app? string names the session; by default the script's name, or the LÖVE game's identity
+---@field build? string
+---@field target_fps? number sets the budget; 60 by default
+---@field url? string FRAMEWATCH_URL, then tcp://127.0.0.1:7420
+---@field token? string the URL's ?token=, then FRAMEWATCH_TOKEN
+---@field ca_file? string for tls+tcp://: FRAMEWATCH_CA_FILE, then the system's bundle
+---@field window_frames? integer what the HUD covers; 300 by default
+---@field close_timeout_ms? integer 2,000 by default
+---@field buffer_bytes? integer for unacknowledged frames; 1 MiB by default
+---@field library? string the shared library's path; FRAMEWATCH_LIBRARY, then the usual places
+
+---@alias framewatch.Name string|integer a name, or the id that registering it gave
+---@alias framewatch.HudState "no_daemon"|"waiting"|"live"|"stale"
+---@alias framewatch.Role "by_name"|"other"|"logic"|"render"|"physics"|"gpu"|"io"|"gc"|"idle"
+---| "draw_calls"|"entities"|"pairs"
+
+---@class framewatch.Hud
+---@field state framewatch.HudState
+---@field frames integer
+---@field fps number
+---@field mean_ms number
+---@field p50_ms number
+---@field p95_ms number
+---@field p99_ms number
+---@field max_ms number
+---@field heap_bytes? integer nil if unknown
+
+---@class framewatch.Stats
+---@field frames integer finished; each is acknowledged, dropped or still in the buffer
+---@field acknowledged integer
+---@field dropped integer
+---@field markers_dropped integer
+---@field track_times_dropped integer
+---@field bytes_sent integer
+---@field session_id integer 0 until the daemon gives one
+---@field connected boolean
+---@field last_error? string the last warning or error
+
+---@class framewatch.Client
+---@field private reason? string why it records nothing
+local Client = {}
+Client.__index = Client
+
+---@class (private) framewatch.Session
+---@field C ffi.namespace*
+---@field handle ffi.cdata*
+---@field ids table<string, table<string, integer>> by kind, then by name
+---@field reads_heap boolean
+---@field misuse? string
+---@field error_before_misuse? string
+---@field summary ffi.cdata*
+---@field heap_halves ffi.cdata*
+---@field text ffi.cdata*
+---@field closer userdata
+
+-- Only open clients are here. So a closed one, or a call with a dot for the colon, does nothing,
+-- and the collector never closes a client, which can wait, in the middle of a game.
+---@type table<framewatch.Client, framewatch.Session>
+local sessions = {}
+
+local UINT32_END, INT64_END = 2 ^ 32, 2 ^ 63
+local DEFAULT_FLUSH_MS = 2000
+local REGISTER = { phase = "fw_phase", track = "fw_track", counter = "fw_counter" }
+local HUD_NUMBERS = { "frames", "fps", "mean_ms", "p50_ms", "p95_ms", "p99_ms", "max_ms" }
+local STATS_NUMBERS = {
+    "frames", "acknowledged", "dropped", "markers_dropped", "track_times_dropped", "bytes_sent",
+    "session_id",
+}
+local TEXT_OPTIONS = { "app", "build", "url", "token", "ca_file" }
+local NUMBER_OPTIONS = {
+    target_fps = UINT32_END, window_frames = UINT32_END, close_timeout_ms = UINT32_END,
+    buffer_bytes = INT64_END,
+}
+
+---@param session framewatch.Session
+---@return ffi.cdata*
+local function read_stats(session)
+    local stats = ffi.new("fw_client_stats")
+    session.C.fw_stats_sized(session.handle, stats, ffi.sizeof(stats))
+    return stats
+end
+
+---Keeps the first misuse until `stats` has told of it, so that one in every frame costs nothing.
+---@param session framewatch.Session
+---@param what string
+---@param wanted string
+---@param value any
+---@return nil
+local function refuse(session, what, wanted, value)
+    if not session.misuse or session.error_before_misuse then
+        local given = type(value) == "number" and tostring(value) or type(value)
+        session.misuse = ("%s must be %s, not %s; it was ignored"):format(what, wanted, given)
+        session.error_before_misuse = nil
+    end
+    return nil
+end
+
+---@param session framewatch.Session
+---@param what string
+---@param value any
+---@param limit? number
+---@return number|nil
+local function amount(session, what, value, limit)
+    local number = tonumber(value)
+    if number and number >= 0 and number < (limit or INT64_END) then
+        return number
+    end
+    return refuse(session, what, "a number from 0 up that fits its C type", value)
+end
+
+---@param session framewatch.Session
+---@param what string
+---@param value any
+---@return string|nil
+local function text(session, what, value)
+    if type(value) == "string" then
+        return value
+    elseif type(value) == "number" then
+        return tostring(value)
+    end
+    return refuse(session, what, "a string", value)
+end
+
+---@param session framewatch.Session
+---@param kind "phase"|"track"|"counter"
+---@param name any
+---@return integer id 0, which the library ignores, if there is none
+local function id_of(session, kind, name)
+    if type(name) ~= "string" then
+        if type(name) == "number" and name >= 0 and name < UINT32_END then
+            return name
+        end
+        return refuse(session, kind, "a name or an id", name) or 0
+    end
+    local id = session.ids[kind][name]
+    if not id then
+        id = session.C[REGISTER[kind]](session.handle, name)
+        -- Refused names are not kept, since a game may make them without end.
+        session.ids[kind][name] = id ~= 0 and id or nil
+    end
+    return id
+end
+
+---@param session framewatch.Session
+local function report_memory(session)
+    if session.reads_heap then
+        session.C.fw_heap(session.handle, collectgarbage("count") * 1024, 0, 0)
+    end
+end
+
+-- Set-up
+
+---Why the client records nothing, or nil if it records. For a missing daemon, see `stats`.
+---@return string|nil
+function Client:why_disabled()
+    return type(self) == "table" and self.reason or nil
+end
+
+---Sends at once, and waits. True when the daemon has every finished frame.
+---@param timeout_ms? integer 2,000 by default
+---@return boolean
+function Client:flush(timeout_ms)
+    local session = sessions[self]
+    timeout_ms = session
+        and amount(session, "flush's timeout", timeout_ms or DEFAULT_FLUSH_MS, UINT32_END)
+    return timeout_ms ~= nil and session.C.fw_flush(session.handle, timeout_ms)
+end
+
+---Flushes for at most `close_timeout_ms`, and ends the session. The end of the Lua state does too.
+function Client:close()
+    local session = sessions[self]
+    if session then
+        sessions[self] = nil
+        self.reason = "the client is closed"
+        session.C.fw_close(session.handle)
+    end
+end
+
+---Registers a part of the frame. Calls take its name as well as this id.
+---@param name string
+---@return integer id
+function Client:phase(name)
+    local session = sessions[self]
+    return session and id_of(session, "phase", name) or 0
+end
+
+---Registers time that overlaps the frame, from another thread or the GPU.
+---@param name string
+---@return integer id
+function Client:track(name)
+    local session = sessions[self]
+    return session and id_of(session, "track", name) or 0
+end
+
+---Registers a number.
+---@param name string
+---@return integer id
+function Client:counter(name)
+    local session = sessions[self]
+    return session and id_of(session, "counter", name) or 0
+end
+
+---Tells the diagnosis what a phase, track or counter is, where its name does not.
+---@param id integer from `phase`, `track` or `counter`
+---@param role framewatch.Role
+function Client:set_role(id, role)
+    local session = sessions[self]
+    id = session and amount(session, "set_role's id", id, UINT32_END)
+    if id and native.ROLES[role] then
+        session.C.fw_set_role(session.handle, id, native.ROLES[role])
+    elseif id then
+        refuse(session, "set_role's role", 'a role such as "logic" or "idle"', role)
+    end
+end
+
+---Labels the session.
+---@param name string
+---@param value? string|number nil removes the tag
+function Client:tag(name, value)
+    local session = sessions[self]
+    name = session and text(session, "a tag's name", name)
+    value = name and text(session, "a tag's value", value == nil and "" or value)
+    if value then
+        session.C.fw_tag(session.handle, name, value)
+    end
+end
+
+---@param fps number
+function Client:target_fps(fps)
+    local session = sessions[self]
+    fps = session and amount(session, "target_fps", fps)
+    if fps then
+        session.C.fw_target_fps(session.handle, fps)
+    end
+end
+
+---For an app in the background. The frame that it interrupts is no frame.
+function Client:pause()
+    local session = sessions[self]
+    if session then
+        session.C.fw_pause(session.handle)
+    end
+end
+
+---Timing starts again at the next `frame`.
+function Client:resume()
+    local session = sessions[self]
+    if session then
+        session.C.fw_resume(session.handle)
+    end
+end
+
+---The client's own counts and last error. It locks and makes garbage, so it is not for each frame.
+---@return framewatch.Stats
+function Client:stats()
+    local session = sessions[self]
+    local raw = session and read_stats(session)
+    local stats = { connected = raw ~= nil and raw.connected ~= 0 }
+    for _, name in ipairs(STATS_NUMBERS) do
+        stats[name] = raw and tonumber(raw[name]) or 0
+    end
+    if not raw then
+        stats.last_error = Client.why_disabled(self)
+        return stats
+    end
+    -- A misuse stands until the library has something new to say.
+    local last_error = ffi.string(raw.last_error)
+    if session.misuse and (session.error_before_misuse or last_error) == last_error then
+        session.error_before_misuse = last_error
+        last_error = session.misuse
+    end
+    stats.last_error = last_error ~= "" and last_error or nil
+    return stats
+end
+
+-- In a frame
+
+---Ends the previous frame, with the Lua heap's size, and starts the next.
+function Client:frame()
+    local session = sessions[self]
+    if session then
+        report_memory(session)
+        session.C.fw_frame(session.handle)
+    end
+end
+
+---The same on the caller's clock. Phases keep the real one.
+---@param ns number
+function Client:frame_at(ns)
+    local session = sessions[self]
+    if session and amount(session, "frame_at's time", ns) then
+        report_memory(session)
+        -- A 64-bit integer keeps the digits that a Lua number would lose.
+        session.C.fw_frame_at(session.handle, ffi.istype("uint64_t", ns) and ns or tonumber(ns))
+    end
+end
+
+---Phases may nest and repeat. Each gets its self time, summed over the frame.
+---@param phase framewatch.Name
+function Client:begin_phase(phase)
+    local session = sessions[self]
+    if session then
+        session.C.fw_begin(session.handle, id_of(session, "phase", phase))
+    end
+end
+
+---@param phase framewatch.Name
+function Client:end_phase(phase)
+    local session = sessions[self]
+    if session then
+        session.C.fw_end(session.handle, id_of(session, "phase", phase))
+    end
+end
+
+---A counter is unknown until set, and then holds.
+---@param counter framewatch.Name
+---@param value? number nil or NaN makes it unknown again
+function Client:set(counter, value)
+    local session = sessions[self]
+    value = session and (value == nil and 0 / 0 or tonumber(value)
+        or refuse(session, "a counter's value", "a number", value))
+    if value then
+        session.C.fw_set(session.handle, id_of(session, "counter", counter), value)
+    end
+end
+
+---For a loop that sleeps or waits for vsync: this frame's work ends here.
+function Client:busy_end()
+    local session = sessions[self]
+    if session then
+        session.C.fw_busy_end(session.handle)
+    end
+end
+
+---This frame's work took this long.
+---@param ns number
+function Client:busy(ns)
+    local session = sessions[self]
+    ns = session and amount(session, "busy's time", ns)
+    if ns then
+        session.C.fw_busy(session.handle, ns)
+    end
+end
+
+---Names the frames from the open one on, until the next section or `section_end`.
+---@param name string
+function Client:section(name)
+    local session = sessions[self]
+    name = session and text(session, "a section's name", name)
+    if name then
+        session.C.fw_section(session.handle, name)
+    end
+end
+
+---A section whose frames are timed apart from the rest, and are never hitches.
+---@param name? string "loading" by default
+function Client:section_loading(name)
+    local session = sessions[self]
+    name = session and text(session, "a section's name", name or "")
+    if name then
+        session.C.fw_section_loading(session.handle, name)
+    end
+end
+
+function Client:section_end()
+    local session = sessions[self]
+    if session then
+        session.C.fw_section_end(session.handle)
+    end
+end
+
+---Adds to the open frame's count of allocated objects.
+---@param objects integer
+function Client:allocs(objects)
+    local session = sessions[self]
+    objects = session and amount(session, "the count of allocations", objects)
+    if objects then
+        session.C.fw_allocs(session.handle, objects)
+    end
+end
+
+---Reports a heap of your own choice. From then on the Lua heap is no longer read.
+---@param used_bytes number
+---@param total_bytes? number
+---@param limit_bytes? number
+function Client:heap(used_bytes, total_bytes, limit_bytes)
+    local session = sessions[self]
+    used_bytes = session and amount(session, "the heap's size", used_bytes)
+    total_bytes = used_bytes and amount(session, "the heap's total", total_bytes or 0)
+    limit_bytes = total_bytes and amount(session, "the heap's limit", limit_bytes or 0)
+    if limit_bytes then
+        session.reads_heap = false
+        session.C.fw_heap(session.handle, used_bytes, total_bytes, limit_bytes)
+    end
+end
+
+---For a game that runs the collector by hand: adds its time and finished cycles to the open frame.
+---@param pause_ns number
+---@param collections? integer
+function Client:gc(pause_ns, collections)
+    local session = sessions[self]
+    pause_ns = session and amount(session, "the collector's pause", pause_ns)
+    collections = pause_ns
+        and amount(session, "the count of collections", collections or 0, UINT32_END)
+    if collections then
+        session.C.fw_gc(session.handle, pause_ns, collections)
+    end
+end
+
+---Adds time from another thread or the GPU to the open frame.
+---@param track framewatch.Name
+---@param ns number
+function Client:track_add(track, ns)
+    local session = sessions[self]
+    ns = session and amount(session, "a track's time", ns)
+    if ns then
+        session.C.fw_track_add(session.handle, id_of(session, "track", track), ns)
+    end
+end
+
+---The same for a frame at most 8 before the open one.
+---@param track framewatch.Name
+---@param frame integer from `frame_number`
+---@param ns number
+function Client:track_add_to(track, frame, ns)
+    local session = sessions[self]
+    frame = session and amount(session, "a frame's number", frame)
+    ns = frame and amount(session, "a track's time", ns)
+    if ns then
+        session.C.fw_track_add_to(session.handle, id_of(session, "track", track), frame, ns)
+    end
+end
+
+---The open frame's number, from 0. Outside compiled code the FFI allocates 16 bytes for it.
+---@return integer
+function Client:frame_number()
+    local session = sessions[self]
+    return session and tonumber(session.C.fw_frame_number(session.handle)) or 0
+end
+
+---The monotonic clock, or 0 if disabled. Outside compiled code the FFI allocates 16 bytes for it.
+---@return number
+function Client:now_ns()
+    local session = sessions[self]
+    return session and tonumber(session.C.fw_now_ns()) or 0
+end
+
+---Notes an event in the open frame.
+---@param note string cut at 127 bytes
+function Client:marker(note)
+    local session = sessions[self]
+    note = session and text(session, "a marker", note)
+    if note then
+        session.C.fw_marker(session.handle, note)
+    end
+end
+
+-- The HUD
+
+---The time until `hud_end`, spent drawing the HUD, is left out of the frame and its phases.
+function Client:hud_begin()
+    local session = sessions[self]
+    if session then
+        session.C.fw_hud_begin(session.handle)
+    end
+end
+
+function Client:hud_end()
+    local session = sessions[self]
+    if session then
+        session.C.fw_hud_end(session.handle)
+    end
+end
+
+---For drawing without a string: the text's bytes, ended by 0, until the next call.
+---@param client framewatch.Client
+---@return ffi.cdata*|nil
+local function hud_bytes(client)
+    local session = sessions[client]
+    if session then
+        session.C.fw_hud_text(session.handle, session.text, native.HUD_TEXT_BYTES)
+        return session.text
+    end
+end
+
+---The HUD's three lines, or "" while it is hidden. It is a new string only when they have changed.
+---@return string
+function Client:hud_text()
+    local bytes = hud_bytes(self)
+    return bytes and ffi.string(bytes) or ""
+end
+
+---The daemon's figures for the window, shown or not.
+---@param into? table filled and returned in place of a new table
+---@return framewatch.Hud
+function Client:hud(into)
+    local session = sessions[self]
+    local hud = type(into) == "table" and into or {}
+    local summary = session and session.summary
+    hud.state, hud.heap_bytes = "no_daemon", nil
+    if summary then
+        session.C.fw_hud_sized(session.handle, summary, ffi.sizeof(summary))
+        local low, high = session.heap_halves[0], session.heap_halves[1]
+        if ffi.abi("be") then
+            low, high = high, low
+        end
+        hud.state = native.HUD_STATES[summary.state] or "stale"
+        hud.heap_bytes = high < UINT32_END / 2 and high * UINT32_END + low or nil
+    end
+    for i = 1, #HUD_NUMBERS do
+        hud[HUD_NUMBERS[i]] = summary and summary[HUD_NUMBERS[i]] or 0
+    end
+    return hud
+end
+
+---@param shown boolean
+function Client:hud_show(shown)
+    local session = sessions[self]
+    if session then
+        session.C.fw_hud_show(session.handle, not not shown)
+    end
+end
+
+---@return boolean
+function Client:hud_shown()
+    local session = sessions[self]
+    return session ~= nil and session.C.fw_hud_shown(session.handle)
+end
+
+-- Opening
+
+---@param reason string
+---@return framewatch.Client
+local function disabled(reason)
+    return setmetatable({ reason = reason }, Client)
+end
+
+---@return string|nil
+local function script_name()
+    local script = type(arg) == "table" and arg[0]
+    return type(script) == "string" and script:match("([^/\\]+)%.lua$") or nil
+end
+
+---`log` stays null: the library would call it on its own thread, where no Lua may run.
+---@param session framewatch.Session
+---@param options framewatch.Options
+---@param default_app? string
+---@return ffi.cdata*|nil
+local function open_handle(session, options, default_app)
+    local raw = ffi.new("fw_options")
+    -- The struct's pointers do not keep these strings from the collector.
+    local strings = { app = default_app }
+    for _, name in ipairs(TEXT_OPTIONS) do
+        strings[name] = options[name] and text(session, name, options[name]) or strings[name]
+        raw[name] = strings[name]
+    end
+    for name, limit in pairs(NUMBER_OPTIONS) do
+        raw[name] = amount(session, name, options[name] or 0, limit) or 0
+    end
+    local handle = session.C.fw_open_sized(raw, ffi.sizeof(raw))
+    return strings and handle ~= nil and handle or nil
+end
+
+---@param options? framewatch.Options
+---@param default_app? string
+---@return framewatch.Client
+local function open(options, default_app)
+    options = options or {}
+    if type(options) ~= "table" then
+        return disabled("the options must be a table, not a " .. type(options))
+    end
+    local library, reason = native.load(options.library and tostring(options.library))
+    if not library then
+        return disabled(reason)
+    end
+    local session = {
+        C = library,
+        ids = { phase = {}, track = {}, counter = {} },
+        reads_heap = true,
+        summary = ffi.new("fw_hud_summary"),
+        text = ffi.new("char[?]", native.HUD_TEXT_BYTES),
+    }
+    -- The interpreter would box the 64-bit field at each reading, but not its halves.
+    session.heap_halves = ffi.cast("uint32_t *",
+        ffi.cast("char *", session.summary) + ffi.offsetof("fw_hud_summary", "heap_bytes"))
+    session.handle = open_handle(session, options, default_app or script_name())
+    if not session.handle then
+        return disabled("the library has no memory or thread for a client, or the process forked")
+    end
+    local client = setmetatable({}, Client)
+    sessions[client] = session
+    -- Unlike ffi.gc's, this finaliser runs before the library's own when the state closes.
+    session.closer = newproxy(true)
+    getmetatable(session.closer).__gc = function()
+        client:close()
+    end
+    return client
+end
+
+return { open = open, disabled = disabled, hud_bytes = hud_bytes }
