@@ -1,0 +1,6 @@
+# The Lua and C# bindings are source files, so there is nothing to build.
+
+install(DIRECTORY lua/framewatch DESTINATION "${CMAKE_INSTALL_DATADIR}/lua/5.1")
+install(FILES lua/framewatch.lua DESTINATION "${CMAKE_INSTALL_DATADIR}/lua/5.1")
+file(GLOB csharp_files CONFIGURE_DEPENDS csharp/Framewatch/*.cs csharp/Framewatch/*.csproj)
+install(FILES ${csharp_files} DESTINATION "${CMAKE_INSTALL_DATADIR}/framewatch/csharp")
