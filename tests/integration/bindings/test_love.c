@@ -1,0 +1,163 @@
+/* The Lua module in LÖVE, under Xvfb. The scenes are in love/main.lua. */
+#include "runtimes.h"
+
+#include <signal.h>
+
+static pid_t display_server;
+
+static const char *play_with(const char *scene, const char *argument) {
+    run_result result = run_program(
+        ARGS("love", source_path("tests/integration/bindings/love"), scene, argument), NULL);
+    /* Graphics drivers write to the standard error even when all is well. */
+    if (result.status != 0) {
+        fail_test("%s ended with %d:\n%s%s", scene, result.status, result.out, result.err);
+    }
+    return result.out;
+}
+
+static const char *play(const char *scene) {
+    return play_with(scene, NULL);
+}
+
+TEST(a_game_has_its_frames_phases_draw_calls_heap_and_real_collections) {
+    const json_t *truth = parsed_json(play("garbage"));
+    assert_ended_with("app=love-scenes", 300);
+    const json_t *phases = ask("phases");
+    assert_true(number_at(entry(phases, "phases", "name", "update"), "mean_ms") > 0);
+    assert_true(number_at(entry(phases, "phases", "name", "draw"), "mean_ms") > 0);
+    assert_string_equal(text_at(entry(phases, "phases", "name", "present"), "role"), "idle");
+    /* The HUD is shown, and is none of them. */
+    assert_near(number_at(entry(phases, "counters", "name", "draw_calls"), "mean"), 3, 0);
+    assert_near(frame_figure(ask("frames"), 299, "heap_bytes"), number_at(truth, "heap_bytes"),
+                32768);
+    require(json_array_size(array_at(truth, "collections")) >= 5);
+    /* The truth is the end of marking, and the sweep takes a few frames more. */
+    assert_collections_at(array_at(truth, "collections"), 8);
+}
+
+TEST(callbacks_are_timed_from_the_frame_in_which_they_are_replaced) {
+    play("replaced");
+    assert_ended_with("last", 20);
+    const json_t *frames = ask("frames");
+    for (size_t i = 0; i < 20; i++) {
+        assert_true(frame_figure(frames, i, "phase.update_ms") >= (i < 5 ? 1 : 3));
+        assert_true(frame_figure(frames, i, "phase.draw_ms") >= (i < 9 ? 0 : 2));
+    }
+}
+
+TEST(a_custom_loop_has_a_frame_for_each_present_and_its_waits_are_not_busy) {
+    play("custom_run");
+    assert_ended_with("last", 10);
+    const json_t *frames = ask("frames");
+    for (size_t i = 0; i < 10; i++) {
+        assert_true(frame_figure(frames, i, "phase.update_ms") >= 3);
+        assert_true(frame_figure(frames, i, "phase.sleep_ms") >= 9);
+        assert_true(frame_figure(frames, i, "busy_ms") >= 3);
+    }
+    /* Busy time has a clock of its own, so a preemption may fall between the two in a frame. */
+    const json_t *stats = ask("stats");
+    assert_true(number_at(stats, "busy.p50_ms") <= number_at(stats, "p50_ms") - 9);
+}
+
+TEST(a_game_with_no_window_has_a_frame_for_each_update) {
+    play("headless");
+    assert_ended_with("last", 12);
+    assert_true(frame_figure(ask("frames"), 11, "phase.update_ms") >= 1);
+}
+
+TEST(frames_in_the_background_are_left_out) {
+    play("background");
+    /* Each time, five frames away and the one in which it comes back. */
+    assert_ended_with("last", 30 - 2 * 6);
+}
+
+TEST(a_vetoed_quit_keeps_the_session) {
+    play("veto");
+    assert_ended_with("last", 10);
+}
+
+TEST(a_restart_ends_one_session_and_begins_another) {
+    play("restart");
+    assert_ended_with("app=first", 5);
+    assert_ended_with("app=second", 7);
+}
+
+TEST(an_error_ends_the_session_with_its_message_before_the_error_screen) {
+    assert_contains(play("error"), "Error: out of coins");
+    assert_ended_with("last", 6);
+    entry(ask("timeline"), "markers", "text", "error: out of coins");
+}
+
+TEST(the_hud_shows_whatever_the_graphics_state_and_leaves_it_as_it_was) {
+    play("hud");
+    assert_ended_with("last", 5);
+}
+
+TEST(the_huds_time_is_left_out_of_the_frame_or_under_vsync_is_part_of_the_wait) {
+    double elapsed_ms = number_at(parsed_json(play("slow_hud")), "elapsed_ms");
+    assert_true(number_at(ask("stats"), "mean_ms") <= elapsed_ms / 5 - 20);
+    elapsed_ms = number_at(parsed_json(play_with("slow_hud", "vsync")), "elapsed_ms");
+    assert_true(number_at(ask("stats"), "busy.mean_ms") <= elapsed_ms / 5 - 20);
+    assert_true(number_at(entry(ask("phases"), "phases", "name", "present"), "p50_ms") >= 20);
+}
+
+TEST(a_frame_with_the_hud_makes_no_garbage_compiled_or_interpreted) {
+    play_with("no_garbage", "on");
+    play_with("no_garbage", "off");
+}
+
+TEST(without_the_library_the_game_runs_unhooked) {
+    play("no_library");
+}
+
+TEST(the_example_has_collections_with_its_fault_on) {
+    pid_t game =
+        process_start(ARGS("love", source_path("client/bindings/lua/examples/love"), "--garbage"),
+                      scratch_path("example.log"));
+    WAIT_UNTIL(json_array_size(array_at(ask_about("sessions", "app=coins"), "sessions")) > 0);
+    WAIT_UNTIL(
+        number_at(json_array_get(array_at(ask_about("sessions", "app=coins"), "sessions"), 0),
+                  "frames") > 100);
+    kill(game, SIGTERM);
+    assert_int_equal(process_wait(game), 0);
+    assert_true(number_at(ask("memory"), "collection_count") >= 2);
+}
+
+static int start_display_and_daemon(void **state) {
+    const char *number = scratch_file("display", "");
+    display_server = process_start(
+        ARGS("sh", "-c",
+             "exec Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 640x480x24 3>\"$0\"", number),
+        scratch_path("xvfb.log"));
+    WAIT_UNTIL(strchr(file_text(number), '\n'));
+    return setenv("DISPLAY", formatted(":%ld", strtol(file_text(number), NULL, 10)), 1) |
+           setenv("SDL_VIDEODRIVER", "x11", 1) | setenv("XDG_DATA_HOME", scratch_folder(), 1) |
+           setenv("XDG_CACHE_HOME", scratch_folder(), 1) | start_daemon(state);
+}
+
+static int stop_display_and_daemon(void **state) {
+    kill(display_server, SIGTERM);
+    process_wait(display_server);
+    return stop_daemon(state);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_game_has_its_frames_phases_draw_calls_heap_and_real_collections),
+        cmocka_unit_test(callbacks_are_timed_from_the_frame_in_which_they_are_replaced),
+        cmocka_unit_test(a_custom_loop_has_a_frame_for_each_present_and_its_waits_are_not_busy),
+        cmocka_unit_test(a_game_with_no_window_has_a_frame_for_each_update),
+        cmocka_unit_test(frames_in_the_background_are_left_out),
+        cmocka_unit_test(a_vetoed_quit_keeps_the_session),
+        cmocka_unit_test(a_restart_ends_one_session_and_begins_another),
+        cmocka_unit_test(an_error_ends_the_session_with_its_message_before_the_error_screen),
+        cmocka_unit_test(the_hud_shows_whatever_the_graphics_state_and_leaves_it_as_it_was),
+        cmocka_unit_test(the_huds_time_is_left_out_of_the_frame_or_under_vsync_is_part_of_the_wait),
+        cmocka_unit_test(a_frame_with_the_hud_makes_no_garbage_compiled_or_interpreted),
+        cmocka_unit_test(without_the_library_the_game_runs_unhooked),
+        cmocka_unit_test(the_example_has_collections_with_its_fault_on),
+    };
+    return programs_exist(ARGS("love", "Xvfb"))
+               ? cmocka_run_group_tests(tests, start_display_and_daemon, stop_display_and_daemon)
+               : EXIT_SKIPPED;
+}
