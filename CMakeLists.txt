@@ -25,11 +25,6 @@ if(is_top_level)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  # Libraries from outside the system's folders, as in a conda environment, are found after
-  # installing too.
-  if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH AND NOT CMAKE_CROSSCOMPILING)
-    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-  endif()
 endif()
 
 # It fills the cache, and that would move where a parent's own files are installed.
@@ -38,6 +33,9 @@ if(FRAMEWATCH_INSTALL)
 endif()
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+if(is_top_level)
+  include(tools/packaging/RunPath.cmake)
+endif()
 
 framewatch_add_folders(client)
 if(FRAMEWATCH_INSTALL)

@@ -5,16 +5,19 @@ if(FRAMEWATCH_FETCH_DEPS)
   return()
 endif()
 
-set(folders "")
 foreach(library "${FRAMEWATCH_NNG_LIBRARY}" "${FRAMEWATCH_MSGPACK_LIBRARY}")
   get_filename_component(folder "${library}" DIRECTORY)
-  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES AND NOT folder IN_LIST folders
-     AND NOT CMAKE_CROSSCOMPILING)
-    list(APPEND folders "${folder}")
-    string(REPLACE " " "\\ " escaped "${folder}")
-    string(PREPEND FRAMEWATCH_LINK_FLAGS " -L${escaped} ")
-    target_link_directories(framewatch_static INTERFACE "$<INSTALL_INTERFACE:${folder}>")
+  if(folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES OR CMAKE_CROSSCOMPILING)
+    continue()
   endif()
+  string(REPLACE " " "\\ " escaped "${folder}")
+  string(PREPEND FRAMEWATCH_LINK_FLAGS " -L${escaped} ")
+
+  get_filename_component(name "${library}" NAME_WE)
+  string(REGEX REPLACE "^lib" "" name "${name}")
+  get_target_property(linked framewatch_static INTERFACE_LINK_LIBRARIES)
+  string(REPLACE "INSTALL_INTERFACE:${name}>" "INSTALL_INTERFACE:${library}>" linked "${linked}")
+  set_target_properties(framewatch_static PROPERTIES INTERFACE_LINK_LIBRARIES "${linked}")
 endforeach()
 
 # With -static the linker takes nng's archive, and no file says whether that needs mbedTLS.
