@@ -6,11 +6,6 @@
 #include <editline/readline.h>
 #include <string.h>
 
-enum {
-    /* Tab must not hold the prompt for a daemon that is stuck. */
-    PATIENCE_SECONDS = 2,
-};
-
 /* libedit's callbacks take no context. */
 static console_client sessions_console;
 static char **matches;
@@ -64,7 +59,7 @@ static char **complete(const char *text, int start, int end) {
 
 void completion_install(const console_client *console) {
     sessions_console = *console;
-    sessions_console.patience_s = PATIENCE_SECONDS;
+    sessions_console.patience_s = COMPLETION_PATIENCE_SECONDS;
     rl_basic_word_break_characters = " \t\"'";
     rl_attempted_completion_function = complete;
 }

@@ -30,12 +30,13 @@ void choices_add(choices *self, const char *word, const char *about) {
     buffer_free(&shown);
 }
 
-/* An app may be called `last`, `a=b` or `--force`. */
+/* An app may be called `last`, `a=b` or `--force`, or start with a ~, which fish would not quote.
+ */
 static void add_app(choices *self, const char *app) {
     source_name name;
     fault ignored;
     bool stands_alone = source_name_parse(app, &name, &ignored) && name.kind == NAME_APP &&
-                        name.text == app && app[0] != '-';
+                        name.text == app && !strchr("-~", app[0]);
     source_name_free(&name);
     buffer word = {0};
     buffer_printf(&word, "%s%s", stands_alone ? "" : "app:", app);

@@ -7,6 +7,11 @@
 #include "program_help.h"
 #include "words.h"
 
+enum {
+    /* Enough for a busy daemon far away, and little to lose at a prompt. */
+    COMPLETION_PATIENCE_SECONDS = 2,
+};
+
 /* What would also do, and is the caller's to list. */
 typedef enum {
     ALSO_NOTHING,

@@ -9,11 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    /* Bounds a frozen daemon, a host that is down and a slow name lookup alike. */
-    PATIENCE_SECONDS = 1,
-};
-
 static const char *const ALSO_NAMES[] = {[ALSO_NOTHING] = "nothing",
                                          [ALSO_FILES] = "files",
                                          [ALSO_FOLDERS] = "folders",
@@ -79,11 +74,12 @@ static void give_up(int signal_number) {
     _exit(EXIT_OK);
 }
 
+/* The alarm bounds a frozen daemon, a host that is down and a slow name lookup alike. */
 static void add_sessions_in_time(choices *next, const words *line) {
     console_client console = console_client_for(console_given(line));
     fflush(stdout);
     signal(SIGALRM, give_up);
-    alarm(PATIENCE_SECONDS);
+    alarm(COMPLETION_PATIENCE_SECONDS);
     choices_add_sessions(next, &console);
     alarm(0);
 }

@@ -91,6 +91,9 @@ TEST(an_app_that_looks_like_something_else_gets_its_prefix) {
         named_game_play(&served, apps[i]);
         assert_contains(for_bash("framewatch delete ", NULL), formatted("\napp:%s\n", apps[i]));
     }
+    named_game_play(&served, "~root");
+    assert_contains(cli(NULL, ARGS("--complete", "fish", "framewatch stats ")).out,
+                    "\napp:~root\t");
     assert_string_equal(for_bash("framewatch delete app:r", "r"), "nothing\nrun.csv\n");
 }
 
