@@ -1,7 +1,7 @@
 #include "listener.h"
 
 #include "addresses.h"
-#include "websocket_opening.h"
+#include "websocket_wire.h"
 
 #include <errno.h>
 #include <nng/supplemental/tls/tls.h>

@@ -3,7 +3,7 @@
 #include "addresses.h"
 #include "alloc.h"
 #include "clocks.h"
-#include "websocket_opening.h"
+#include "websocket_wire.h"
 
 #include <nng/nng.h>
 #include <stdatomic.h>
@@ -19,8 +19,9 @@ enum {
     OPEN_WITHIN_US = 10 * 1000000,
     /* A peer that reads nothing would otherwise hide that nng has closed its end. */
     WRITE_WITHIN_MS = 60 * 1000,
-    /* Once one direction has ended, the other may still hold a goodbye or the reason. */
-    LINGER_US = 250 * 1000,
+    /* Once one direction has ended, the other may still hold a goodbye, whose turn comes within
+     * the second that the daemon has for a reply. */
+    LINGER_US = 1000 * 1000,
     /* Past --max-connections, these are let through to be told so. */
     SPARE_CONNECTIONS = 128,
 };
@@ -32,6 +33,12 @@ typedef enum {
     STEP_READING,
 } step;
 
+typedef enum {
+    TURN_PEERS,
+    TURN_DAEMONS,
+    TURN_DAEMONS_AND_AWAITED, /* the inward flow has stopped, and the reply will start it again */
+} turn;
+
 /* One direction. It has one operation in flight, so its callback needs no lock. */
 typedef struct {
     struct passage *passage;
@@ -40,14 +47,17 @@ typedef struct {
     nng_stream *to;
     step step;
     buffer held;
-    size_t written;
+    size_t due; /* how many of those bytes are being written */
 } flow;
 
 typedef struct passage {
     websocket_gate *gate;
     flow inward;
     flow outward;
-    char *refused_origin; /* if set, nothing that the peer sends is read */
+    char *refused_origin;      /* if set, nothing that the peer sends is read */
+    uint64_t frame_bytes_left; /* of the frame that is going inward */
+    bool frame_ends_message;
+    _Atomic turn turn;
     _Atomic int64_t deadline_us;
     LIST_ENTRY(passage) link;
 } passage;
@@ -79,11 +89,45 @@ static void read_more(flow *self, step next) {
 }
 
 static void write_rest(flow *self) {
-    nng_iov rest = {self->held.bytes + self->written, self->held.length - self->written};
+    nng_iov rest = {self->held.bytes, self->due};
     self->step = STEP_WRITING;
     nng_aio_set_timeout(self->operation, WRITE_WITHIN_MS);
     nng_aio_set_iov(self->operation, 1, &rest);
     nng_stream_send(self->to, self->operation);
+}
+
+static void write_all(flow *self) {
+    self->due = self->held.length;
+    write_rest(self);
+}
+
+static void move_inward(passage *self) {
+    flow *inward = &self->inward;
+    size_t held = inward->held.length;
+    if (held == 0 ||
+        (self->frame_bytes_left == 0 &&
+         !websocket_measure_frame((const uint8_t *)inward->held.bytes, held,
+                                  &self->frame_bytes_left, &self->frame_ends_message))) {
+        read_more(inward, STEP_READING);
+        return;
+    }
+    if (atomic_compare_exchange_strong(&self->turn, &(turn){TURN_DAEMONS},
+                                       TURN_DAEMONS_AND_AWAITED)) {
+        return;
+    }
+    inward->due = held < self->frame_bytes_left ? held : (size_t)self->frame_bytes_left;
+    self->frame_bytes_left -= inward->due;
+    if (self->frame_bytes_left == 0 && self->frame_ends_message) {
+        self->turn = TURN_DAEMONS;
+    }
+    write_rest(inward);
+}
+
+static void move_outward(passage *self) {
+    if (atomic_exchange(&self->turn, TURN_PEERS) == TURN_DAEMONS_AND_AWAITED) {
+        move_inward(self);
+    }
+    write_all(&self->outward);
 }
 
 static phrase peer_of(nng_stream *stream) {
@@ -124,7 +168,7 @@ static void on_opening_read(flow *self) {
     } else {
         /* A script learns nothing from a handshake that fails, but can read why it was closed. */
         websocket_add_refusal(&self->held, whole->refused_origin);
-        write_rest(self);
+        write_all(self);
     }
 }
 
@@ -134,36 +178,47 @@ static void on_dialled(passage *self) {
         self->deadline_us = INT64_MAX; /* from here on, nng's end is closed if the peer is silent */
     }
     read_more(&self->outward, self->refused_origin ? STEP_OPENING : STEP_READING);
-    write_rest(&self->inward);
+    write_all(&self->inward);
 }
 
-static void on_written(flow *self) {
+static void on_written(flow *self, size_t moved) {
     passage *whole = self->passage;
-    if (self->written < self->held.length) {
+    buffer_consume(&self->held, moved);
+    self->due -= moved;
+    if (self->due > 0) {
         write_rest(self);
-    } else if (!whole->refused_origin) {
-        self->written = 0;
-        buffer_resize(&self->held, 0);
+    } else if (whole->refused_origin) {
+        if (self == &whole->outward) {
+            end_soon(whole);
+        }
+    } else if (self == &whole->inward) {
+        move_inward(whole);
+    } else {
         read_more(self, STEP_READING);
-    } else if (self == &whole->outward) {
-        end_soon(whole);
+    }
+}
+
+static void on_read(flow *self, size_t moved) {
+    passage *whole = self->passage;
+    buffer_resize(&self->held, self->held.length + moved);
+    if (self->step == STEP_OPENING) {
+        on_opening_read(self);
+    } else if (self == &whole->inward) {
+        move_inward(whole);
+    } else {
+        move_outward(whole);
     }
 }
 
 /* On one of nng's threads. */
 static void on_step_done(void *context) {
     flow *self = context;
-    size_t moved = nng_aio_count(self->operation);
     if (nng_aio_result(self->operation) != 0) {
         end_soon(self->passage);
     } else if (self->step == STEP_DIALLING) {
         on_dialled(self->passage);
-    } else if (self->step == STEP_WRITING) {
-        self->written += moved;
-        on_written(self);
     } else {
-        buffer_resize(&self->held, self->held.length + moved);
-        (self->step == STEP_OPENING ? on_opening_read : write_rest)(self);
+        (self->step == STEP_WRITING ? on_written : on_read)(self, nng_aio_count(self->operation));
     }
 }
 

@@ -1,5 +1,6 @@
 /* Stands on a ws:// or wss:// address, in front of nng's WebSocket listener, which is on a private
- * one. It reads each opening request, and from then on only copies bytes.
+ * one. It reads each opening request, and from then on copies bytes, a request at a time: a page
+ * that is closing cannot wait for a reply before it says goodbye.
  *
  * nng's listener cannot face browsers itself. It answers to one Host, so never to both localhost
  * and 127.0.0.1; it takes any Origin; it waits for a request for ever; and 1.5.2 writes past a

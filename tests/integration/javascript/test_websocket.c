@@ -173,6 +173,31 @@ TEST(with_a_token_any_page_that_has_it_may_send_and_no_other) {
     stop_cleanly(&daemon);
 }
 
+TEST(a_page_that_sends_its_goodbye_behind_a_batch_and_leaves_at_once_has_both_stored) {
+    enum {
+        PAGES = 20
+    };
+    test_daemon daemon = start(NULL, NULL);
+    for (uint32_t page = 0; page < PAGES; page++) {
+        plain_link link = open_as("/", "");
+        wire_batch batch = peer_batch(page);
+        batch.urgent = false;
+        send_message(&link, peer_encode(&batch));
+        batch.first = 1;
+        batch.bye = true;
+        send_message(&link, peer_encode(&batch));
+        put(&link, (uint8_t[]){CLOSE_FRAME, MASKED, 0, 0, 0, 0}, 6);
+        plain_close(&link);
+    }
+    WAIT_UNTIL(has_logged(&daemon, formatted("session %d ended", PAGES)));
+    for (size_t page = 0; page < PAGES; page++) {
+        WAIT_UNTIL(strcmp(text_at(json_array_get(sessions_of(&daemon), page), "state"), "ended") ==
+                   0);
+        assert_near(number_at(json_array_get(sessions_of(&daemon), page), "frames"), 2, 0);
+    }
+    stop_cleanly(&daemon);
+}
+
 TEST(a_message_past_a_limit_is_refused_or_closed_and_the_next_game_gets_in) {
     static const char ZEROS[4 * WIRE_MAX_BATCH_BYTES];
     test_daemon daemon = start(NULL, NULL);
@@ -277,6 +302,8 @@ int main(void) {
         cmocka_unit_test(only_this_machines_pages_may_send),
         cmocka_unit_test(allow_origin_lets_in_exactly_what_it_names),
         cmocka_unit_test(with_a_token_any_page_that_has_it_may_send_and_no_other),
+        cmocka_unit_test(
+            a_page_that_sends_its_goodbye_behind_a_batch_and_leaves_at_once_has_both_stored),
         cmocka_unit_test(a_message_past_a_limit_is_refused_or_closed_and_the_next_game_gets_in),
         cmocka_unit_test(peers_that_hang_up_or_stay_silent_hold_up_nobody_and_are_closed),
         cmocka_unit_test(the_c_client_loses_nothing_over_websocket_when_the_daemon_is_killed),

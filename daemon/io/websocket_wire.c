@@ -1,4 +1,4 @@
-#include "websocket_opening.h"
+#include "websocket_wire.h"
 
 #include "alloc.h"
 #include "origins.h"
@@ -59,4 +59,31 @@ void websocket_add_refusal(buffer *out, const char *origin) {
                        POLICY_VIOLATION & 0xff};
     buffer_add(out, start, sizeof start);
     buffer_add(out, reason.text, length);
+}
+
+/* RFC 6455, section 5.2. nng closes a connection whose frames are malformed or too long. */
+bool websocket_measure_frame(const uint8_t *bytes, size_t length, uint64_t *frame_bytes,
+                             bool *ends_message) {
+    enum {
+        FINAL = 0x80,
+        CONTROL = 0x08,
+        MASKED = 0x80,
+        MASK_BYTES = 4,
+        SHORT_LENGTH = 126,
+    };
+    if (length < 2) {
+        return false;
+    }
+    uint64_t payload = bytes[1] & (MASKED - 1);
+    size_t length_bytes = payload < SHORT_LENGTH ? 0 : payload == SHORT_LENGTH ? 2 : 8;
+    if (length < 2 + length_bytes) {
+        return false;
+    }
+    for (size_t i = 0; i < length_bytes; i++) {
+        payload = (i == 0 ? 0 : payload << 8) | bytes[2 + i];
+    }
+    *frame_bytes = 2 + length_bytes + (bytes[1] & MASKED ? MASK_BYTES : 0) +
+                   (payload < UINT32_MAX ? payload : UINT32_MAX);
+    *ends_message = (bytes[0] & (FINAL | CONTROL)) == FINAL;
+    return true;
 }

@@ -1,6 +1,6 @@
-/* The HTTP request that opens a WebSocket, as the gate passes it on to nng. */
-#ifndef FRAMEWATCH_WEBSOCKET_OPENING_H
-#define FRAMEWATCH_WEBSOCKET_OPENING_H
+/* The little of a WebSocket's bytes that the gate reads or writes itself. */
+#ifndef FRAMEWATCH_WEBSOCKET_WIRE_H
+#define FRAMEWATCH_WEBSOCKET_WIRE_H
 
 #include "settings.h"
 #include "text.h"
@@ -15,5 +15,9 @@ bool websocket_opening_rewrite(char *head, const settings *chosen, const char *h
 
 /* Appends a frame that closes the connection, and tells the page's script why. */
 void websocket_add_refusal(buffer *out, const char *origin);
+
+/* From the start of a frame: false if `length` bytes do not hold its whole header. */
+bool websocket_measure_frame(const uint8_t *bytes, size_t length, uint64_t *frame_bytes,
+                             bool *ends_message);
 
 #endif
