@@ -59,6 +59,19 @@ install_web_tools() {
     fi
 }
 
+# Sets TRACY to the folder of the rival that the benchmarks race, or to nothing.
+install_tracy() {
+    TRACY=$(realpath -m "$BUILD/tracy")
+    [[ ! -e $TRACY/lib/libTracyClient.so ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        say "Tracy is left out: installing it needs micromamba"
+        TRACY=
+        return
+    fi
+    say "Installing Tracy's client from conda-forge, in $TRACY"
+    quietly micromamba create -y -p "$TRACY" -c conda-forge tracy-profiler-client=0.13.1
+}
+
 # configure FOLDER [CMAKE_FLAG...]
 configure() {
     quietly cmake -S . -B "$@"

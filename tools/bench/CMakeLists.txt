@@ -3,7 +3,27 @@ add_library(bench_shared_frame MODULE standard_frame.c)
 framewatch_configure(bench_shared_frame)
 target_link_libraries(bench_shared_frame PRIVATE framewatch_shared)
 
-framewatch_program(framewatch-bench LINK framewatch_static fw_test_support compare_helpers ${CMAKE_DL_LIBS})
-add_dependencies(framewatch-bench bench_shared_frame)
+framewatch_program(framewatch-bare-receiver SOURCES bare/main.c LINK fw_proto dep::nng)
+
+framewatch_program(framewatch-bench
+  LINK framewatch_static fw_swarm fw_test_support compare_helpers Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(framewatch-bench bench_shared_frame framewatch-bare-receiver framewatchd framewatch)
 target_compile_definitions(framewatch-bench PRIVATE
-  SHARED_FRAME_MODULE="$<TARGET_FILE:bench_shared_frame>")
+  SHARED_FRAME_MODULE="$<TARGET_FILE:bench_shared_frame>"
+  SHARED_LIBRARY="$<TARGET_FILE:framewatch_shared>")
+
+# Tracy starts to broadcast as it is loaded, so it is a module that is opened only in a namespace.
+set(FRAMEWATCH_TRACY "" CACHE PATH "Where Tracy's client is installed, for the benchmarks")
+if(FRAMEWATCH_TRACY)
+  add_library(bench_tracy_frame MODULE tracy/tracy_frame.c)
+  framewatch_configure(bench_tracy_frame)
+  target_compile_definitions(bench_tracy_frame PRIVATE TRACY_ENABLE)
+  target_include_directories(bench_tracy_frame PRIVATE . "${PROJECT_SOURCE_DIR}/client/include")
+  target_include_directories(bench_tracy_frame SYSTEM PRIVATE "${FRAMEWATCH_TRACY}/include/tracy")
+  target_link_libraries(bench_tracy_frame PRIVATE "${FRAMEWATCH_TRACY}/lib/libTracyClient.so")
+  add_dependencies(framewatch-bench bench_tracy_frame)
+  target_compile_definitions(framewatch-bench PRIVATE
+    TRACY_FRAME_MODULE="$<TARGET_FILE:bench_tracy_frame>")
+else()
+  target_compile_definitions(framewatch-bench PRIVATE TRACY_FRAME_MODULE=NULL)
+endif()

@@ -1,6 +1,5 @@
 #include "race.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 enum {
@@ -20,8 +19,8 @@ static void measure_outage(const runner *one) {
     resident_bytes(getpid()); /* its own first use takes memory */
     double before = resident_bytes(getpid());
     play_a_million(one);
-    printf("%s: resident memory grew by %.0f KiB over a million more frames\n", one->name,
-           (resident_bytes(getpid()) - before) / 1024);
+    target_at_most(formatted("%s: memory's growth over a million frames, KiB", one->name),
+                   (resident_bytes(getpid()) - before) / 1024, 0);
     double start_ns = clock_ns(CLOCK_MONOTONIC);
     one->way->close(one->state);
     target_at_most(formatted("%s: fw_close, s", one->name),
@@ -46,7 +45,7 @@ void bench_absent(void) {
     race_hot(runners, sizeof runners / sizeof *runners);
     way->close(runners[0].state);
     for (size_t i = 1; i < sizeof runners / sizeof *runners; i++) {
-        target_at_most(formatted("%s: times the cost with one running", runners[i].name),
+        target_at_most(formatted("%s: hot loop, times that with one running", runners[i].name),
                        runners[i].ratio.median, 1.1);
         measure_outage(&runners[i]);
     }

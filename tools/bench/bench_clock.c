@@ -1,7 +1,6 @@
 #include "bench.h"
 
 #include <framewatch.h>
-#include <signal.h>
 
 enum {
     FRAMES = 300,
@@ -41,9 +40,9 @@ void bench_clock(void) {
     }
     printf("error of one frame, %%: median %.4f, max %.4f\n", spread_of(errors, FRAMES).median,
            spread_of(errors, FRAMES).max);
-    target_at_most("worst error of the first three frames, %", spread_of(errors, FIRST_FRAMES).max,
+    target_at_most("clock: worst error of the first three frames, %", spread_of(errors, FIRST_FRAMES).max,
                    0.1);
-    target_at_most("error over the run, %",
+    target_at_most("clock: error over the run, %",
                    error_percent(total_ms, (marks_ns[FRAMES] - marks_ns[0]) / 1e6), 0.1);
     daemon_stop(&daemon, SIGTERM);
 }

@@ -51,9 +51,9 @@ static void race_the_shell(void) {
         shell_s[round] = seconds_to_run(
             ARGS("sh", "-c", "export LC_ALL=C; cut -d, -f12 \"$0\" | sort -n >/dev/null", path));
     }
-    printf("a million rows: stats %.2f s, cut | sort -n %.2f s\n",
-           spread_of(stats_s, ROUNDS).median, spread_of(shell_s, ROUNDS).median);
-    target_at_most("stats, times the shell's time",
+    print_spread("a million rows: stats, s", spread_of(stats_s, ROUNDS));
+    print_spread("a million rows: cut | sort -n, s", spread_of(shell_s, ROUNDS));
+    target_at_most("stats on a million PresentMon rows, times cut | sort -n",
                    spread_of_ratios(stats_s, shell_s, ROUNDS).median, 0.5);
     remove(path);
 }
@@ -85,8 +85,8 @@ static row_cost cost_of_a_row(int rows) {
 void bench_files(void) {
     race_the_shell();
     row_cost small = cost_of_a_row(MILLION), large = cost_of_a_row(10 * MILLION);
-    target_at_most("ten times the rows, times the CPU a row", large.cpu_ns / small.cpu_ns, 1.25);
+    target_at_most("stats on ten times the rows, times the CPU a row", large.cpu_ns / small.cpu_ns, 1.25);
     /* A frame's number, start and time, its busy time and its GPU track. */
-    target_at_most("memory, times that of the five columns kept",
+    target_at_most("stats on ten million rows: memory, times that of the five columns kept",
                    large.bytes / (5 * sizeof(double)), 1.25);
 }

@@ -1,22 +1,22 @@
 #include "bench.h"
 #include "contender.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 enum {
-    HOURS = 24,
+    MILLIONS = 10, /* 46 hours */
     FPS = 60,
-    BURST_FRAMES = 4000, /* fits in the client's buffer, and divides an hour */
-    HOUR_FRAMES = 3600 * FPS,
+    BURST_FRAMES = 4000, /* fits in the client's buffer, and divides a million */
+    MILLION = 1000000,
     SECTION_FRAMES = 300 * FPS,
     MARKER_FRAMES = 10 * FPS,
-    /* SQLite's page cache, of 2 MB, takes about an hour's frames to fill. */
-    WARM_HOURS = 3,
     FLUSH_PATIENCE_MS = 60000,
     READINGS = 3,
     READING_GAP_US = 250000,
 };
+
+/* The allocator's own slack moves the figure by a few percent either way. */
+static const double SAME_WITHIN = 1.05;
 
 static void play_burst(standard_game *game, uint64_t *clock_ns, uint64_t *seed) {
     for (int i = 0; i < BURST_FRAMES; i++) {
@@ -48,12 +48,6 @@ static double resting_mib(pid_t daemon) {
     return least_bytes / (1 << 20);
 }
 
-static double peak_mib(pid_t daemon) {
-    const char *line = strstr(file_text(formatted("/proc/%d/status", (int)daemon)), "VmHWM:");
-    require(line);
-    return strtod(line + strlen("VmHWM:"), NULL) / 1024;
-}
-
 void bench_soak(void) {
     test_daemon daemon = daemon_prepare(NULL);
     daemon_start(&daemon);
@@ -65,23 +59,24 @@ void bench_soak(void) {
     uint64_t clock_ns = 0, seed = 1;
     fw_frame_at(game.fw, clock_ns);
 
-    double resident_mib[HOURS];
-    printf("the daemon's resident MiB after each hour:");
-    for (int hour = 0; hour < HOURS; hour++) {
-        for (int burst = 0; burst < HOUR_FRAMES / BURST_FRAMES; burst++) {
+    double resident_mib[MILLIONS];
+    printf("the daemon's resident MiB after each million frames:");
+    for (int million = 0; million < MILLIONS; million++) {
+        for (int burst = 0; burst < MILLION / BURST_FRAMES; burst++) {
             play_burst(&game, &clock_ns, &seed);
         }
-        resident_mib[hour] = resting_mib(daemon.process);
-        printf(" %.1f", resident_mib[hour]);
+        resident_mib[million] = resting_mib(daemon.process);
+        printf(" %.1f", resident_mib[million]);
     }
     printf("\n");
     fw_close(game.fw);
-    target_at_most("the peak, with checks for leaks, MiB", peak_mib(daemon.process), 64);
+    double peak_mib = peak_resident_bytes(daemon.process) / (1 << 20);
     json_t *stats = cli_json(&daemon, ARGS("stats", "last"));
-    assert_near(number_at(stats, "frames"), HOURS * HOUR_FRAMES, 0);
+    assert_near(number_at(stats, "frames"), MILLIONS * MILLION, 0);
     daemon_stop(&daemon, SIGTERM);
 
-    double most_mib = spread_of(resident_mib, HOURS).max;
-    target_at_most("the most at rest, times that after three hours",
-                   most_mib / resident_mib[WARM_HOURS - 1], 1.1);
+    target_at_most("one session: the daemon's peak memory, with its checks for leaks, MiB",
+                   peak_mib, 64);
+    target_at_most("one session: memory at ten million frames, times that at one million",
+                   resident_mib[MILLIONS - 1] / resident_mib[0], SAME_WITHIN);
 }

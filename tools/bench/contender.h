@@ -8,6 +8,8 @@ typedef struct {
     void *(*open)(const char *url);
     /* The timed part. */
     void (*play)(void *state, uint32_t frames);
+    /* One frame that spends `work` in each phase. The floor has none. */
+    void (*play_working)(void *state, void (*work)(void));
     /* Waits until the collector has every frame so far. False if any was lost. */
     bool (*settle)(void *state);
     void (*close)(void *state);

@@ -59,4 +59,4 @@ static bool settle(void *state) {
     return state != NULL;
 }
 
-const contender floor_contender = {open_floor, play, settle, free};
+const contender floor_contender = {open_floor, play, NULL, settle, free};

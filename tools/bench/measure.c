@@ -1,16 +1,11 @@
-#include "bench.h"
+#include "measure.h"
 
-static bool missed;
-
-void target_at_most(const char *what, double figure, double most) {
-    bool met = figure <= most;
-    missed |= !met;
-    printf("%s: %.4g (target: at most %g, %s)\n", what, figure, most, met ? "met" : "MISSED");
-}
-
-bool targets_were_met(void) {
-    return !missed;
-}
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static int ascending(const void *one, const void *other) {
     double left = *(const double *)one, right = *(const double *)other;
@@ -27,14 +22,24 @@ spread spread_of_ratios(const double *samples, const double *beside, size_t coun
         sum += sorted[i];
     }
     qsort(sorted, count, sizeof *sorted, ascending);
-    spread result = {sum / (double)count,   sorted[count / 4],          sorted[count / 2],
-                     sorted[count * 3 / 4], sorted[count * 999 / 1000], sorted[count - 1]};
+    spread result = {.mean = sum / (double)count,
+                     .p25 = sorted[count / 4],
+                     .median = sorted[count / 2],
+                     .p75 = sorted[count * 3 / 4],
+                     .p99 = sorted[count * 99 / 100],
+                     .p999 = sorted[count * 999 / 1000],
+                     .max = sorted[count - 1]};
     free(sorted);
     return result;
 }
 
 spread spread_of(const double *samples, size_t count) {
     return spread_of_ratios(samples, NULL, count);
+}
+
+double print_spread(const char *what, spread figures) {
+    printf("%-62s %8.4g (%.4g to %.4g)\n", what, figures.median, figures.p25, figures.p75);
+    return figures.median;
 }
 
 double clock_ns(clockid_t clock) {
@@ -48,9 +53,57 @@ void sleep_until_ns(double monotonic_ns) {
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
+double process_cpu_ns(pid_t process) {
+    clockid_t clock;
+    require(clock_getcpuclockid(process, &clock) == 0);
+    return clock_ns(clock);
+}
+
+/* Without the harness's helpers, which keep what they allocate and belong to one thread. */
+static double process_figure(pid_t process, const char *file_name, const char *label) {
+    char text[256];
+    snprintf(text, sizeof text, "/proc/%d/%s", (int)process, file_name);
+    FILE *file = fopen(text, "r");
+    require(file);
+    double figure = NAN;
+    while (isnan(figure) && fgets(text, sizeof text, file)) {
+        figure = strncmp(text, label, strlen(label)) ? NAN : strtod(text + strlen(label), NULL);
+    }
+    fclose(file);
+    require(!isnan(figure));
+    return figure;
+}
+
 double resident_bytes(pid_t process) {
-    const char *rollup = file_text(formatted("/proc/%d/smaps_rollup", (int)process));
-    const char *line = strstr(rollup, "Rss:");
-    require(line);
-    return strtod(line + strlen("Rss:"), NULL) * 1024;
+    return process_figure(process, "smaps_rollup", "Rss:") * 1024;
+}
+
+double peak_resident_bytes(pid_t process) {
+    return process_figure(process, "status", "VmHWM:") * 1024;
+}
+
+double written_bytes(pid_t process) {
+    return fmax(process_figure(process, "io", "wchar:"),
+                process_figure(process, "io", "write_bytes:"));
+}
+
+double file_bytes(const char *path) {
+    struct stat status;
+    require(stat(path, &status) == 0);
+    return (double)status.st_size;
+}
+
+void *shared_memory(size_t bytes) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(memory != MAP_FAILED);
+    return memory;
+}
+
+pid_t fork_worker(void) {
+    pid_t worker = fork();
+    require(worker >= 0);
+    if (worker == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
+    return worker;
 }

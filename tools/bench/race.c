@@ -4,7 +4,7 @@ enum {
     MOST_RUNNERS = 8,
     BURST_FRAMES = 4000,
     BURSTS = 250, /* a million frames */
-    PACED_FRAMES = 1200,
+    PACED_FRAMES = 3000,
 };
 
 static double samples[MOST_RUNNERS][PACED_FRAMES];
@@ -26,7 +26,7 @@ static double time_frames(const runner *one, uint32_t frames) {
 
 static void summarise(runner *runners, size_t count, size_t rounds, const char *title) {
     printf("%-24s %8s %17s %8s %8s %8s  %s\n", title, "median", "P25 to P75", "mean", "P99.9",
-           "max", "ratio (P25 to P75)");
+           "max", "times the first");
     for (size_t i = 0; i < count; i++) {
         spread ns = runners[i].ns = spread_of(samples[i], rounds);
         spread ratio = runners[i].ratio = spread_of_ratios(samples[i], samples[0], rounds);

@@ -41,6 +41,17 @@ static void play(void *state, uint32_t frames) {
     }
 }
 
+static void play_working(void *state, void (*work)(void)) {
+    standard_game *game = state;
+    fw_frame(game->fw);
+    for (size_t i = 0; i < STANDARD_PHASES; i++) {
+        fw_begin(game->fw, game->phases[i]);
+        work();
+        fw_end(game->fw, game->phases[i]);
+    }
+    standard_values(game);
+}
+
 static bool settle(void *state) {
     standard_game *game = state;
     bool flushed = fw_flush(game->fw, SETTLE_MS);
@@ -54,4 +65,4 @@ static void close_game(void *state) {
     free(state);
 }
 
-const contender framewatch_contender = {open_game, play, settle, close_game};
+const contender framewatch_contender = {open_game, play, play_working, settle, close_game};

@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 enum {
     MOST_SESSIONS = 50000,
@@ -81,16 +80,9 @@ static void describe(const swarm_plan *plan, swarm_result *result, report *out) 
 }
 
 static bool run(const swarm_plan *plan, const char *console_path, report *out, fault *error) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    }
     console_client console = console_client_for(console_path);
     swarm_result result;
-    bool ok = swarm_run(plan, &result, error);
-    for (int64_t i = 0; ok && i < plan->sessions; i++) {
-        ok = audit_session(&console, &result.sessions[i], error);
-    }
+    bool ok = swarm_run(plan, &result, error) && audit_swarm(&console, plan, &result, error);
     if (ok) {
         describe(plan, &result, out);
     }

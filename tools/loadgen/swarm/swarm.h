@@ -13,6 +13,10 @@ typedef struct {
     int64_t seconds;      /* how long frames are made for */
     int64_t frames;       /* if not 0, each session has this many waiting from the start */
     int64_t batch_frames; /* the most in a batch */
+    int64_t history;      /* frames that each has waiting, before it makes any more */
+    /* Or null. It runs when every session has connected, and none has sent. */
+    void (*on_start)(void *context);
+    void *context;
 } swarm_plan;
 
 typedef struct {
@@ -27,7 +31,7 @@ typedef struct {
     int64_t batches;
     int64_t bytes;
     int64_t retries;
-    int64_t worst_backlog_frames; /* what a client's buffer would have had to hold */
+    int64_t worst_backlog_frames; /* what a client's buffer held, without the history */
     int64_t longest_interval_ms;
     int64_t elapsed_us;
     distribution reply_us;

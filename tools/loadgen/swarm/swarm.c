@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <uv.h>
 
 typedef struct swarm swarm;
@@ -58,10 +59,12 @@ static void give_up(player *self) {
 
 static wire_batch next_batch(player *self) {
     const swarm_plan *plan = self->owner->plan;
-    int64_t total = plan->frames ? plan->frames : plan->seconds * plan->fps;
+    int64_t total = plan->frames ? plan->frames : plan->history + plan->seconds * plan->fps;
     int64_t made = (self->asked_us - self->started_us) * plan->fps / 1000000;
-    int64_t waiting = (plan->frames ? total : smaller(made, total)) - self->sent->acknowledged;
-    raise_to(&self->owner->result->worst_backlog_frames, waiting);
+    int64_t waiting =
+        (plan->frames ? total : smaller(plan->history + made, total)) - self->sent->acknowledged;
+    raise_to(&self->owner->result->worst_backlog_frames,
+             plan->frames ? waiting : smaller(waiting, made));
     self->asked_frames = smaller(waiting, plan->batch_frames);
     self->has_backlog = waiting > self->asked_frames;
     self->said_bye = self->sent->acknowledged + self->asked_frames == total;
@@ -177,6 +180,9 @@ static void on_deadline(uv_timer_t *deadline) {
 /* The starts are spread over one interval, as those of separate games would be. */
 static void play(swarm *self, player *players) {
     const swarm_plan *plan = self->plan;
+    if (plan->on_start) {
+        plan->on_start(plan->context);
+    }
     uv_update_time(&self->loop);
     for (int64_t i = 0; i < plan->sessions; i++) {
         uv_timer_start(&players[i].due, send_batch,
@@ -198,6 +204,10 @@ static void close_handle(uv_handle_t *handle, void *context) {
 }
 
 bool swarm_run(const swarm_plan *plan, swarm_result *result, fault *error) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    }
     size_t count = (size_t)plan->sessions, joined = 0;
     *result = (swarm_result){.sessions = alloc_zeroed(count, sizeof *result->sessions)};
     swarm self = {.plan = plan, .result = result, .playing = plan->sessions, .error = error};

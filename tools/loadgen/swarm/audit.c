@@ -33,7 +33,7 @@ static source *fetch(const console_client *console, const char *id, fault *error
     return stored;
 }
 
-bool audit_session(const console_client *console, const sent_session *sent, fault *error) {
+static bool audit_session(const console_client *console, const sent_session *sent, fault *error) {
     phrase id = phrase_of("%lld", (long long)sent->id);
     source *stored = fetch(console, id.text, error);
     progress seen = {.script = &sent->script};
@@ -44,4 +44,13 @@ bool audit_session(const console_client *console, const sent_session *sent, faul
     }
     source_close(stored);
     return ok || fail_within(error, "session %s", id.text);
+}
+
+bool audit_swarm(const console_client *console, const swarm_plan *plan, const swarm_result *result,
+                 fault *error) {
+    bool ok = true;
+    for (int64_t i = 0; ok && i < plan->sessions; i++) {
+        ok = audit_session(console, &result->sessions[i], error);
+    }
+    return ok;
 }

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the named benchmarks or all of them.
+# Tracy comes from conda-forge, and is left out on a machine without micromamba.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck source=tools/setup.sh
+source tools/setup.sh
+
+install_missing "${CORE_PACKAGES[@]}" curl prometheus
+install_tracy
+configure "$BUILD" -DFRAMEWATCH_TRACY="$TRACY"
+build "$BUILD" framewatch-bench
+exec "$BUILD/bin/framewatch-bench" "$@"

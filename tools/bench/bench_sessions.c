@@ -1,0 +1,104 @@
+/* Each session starts with a minute of frames behind it, so that the daemon also looks for leaks,
+ * as it does in any game that has run that long. */
+#include "bench.h"
+#include "load.h"
+#include "text.h"
+
+enum {
+    ROUNDS = 3,
+    SESSIONS = 1000,
+    FPS = 60,
+    SETTLING_S = 8,
+    /* Every session fills a block in this time, so it has one of each kind of work. */
+    MEASURED_S = 18,
+    ASKING_S = 18,
+    QUESTION_GAP_MS = 10,
+    QUESTIONS = ASKING_S * 1000 / QUESTION_GAP_MS,
+};
+
+static const swarm_plan DAEMON_PLAN = {.sessions = SESSIONS,
+                                       .fps = FPS,
+                                       .seconds = SETTLING_S + MEASURED_S + ASKING_S + 1,
+                                       .batch_frames = 1000,
+                                       .history = INT64_C(60) * FPS};
+static const swarm_plan BARE_PLAN = {
+    .sessions = SESSIONS, .fps = FPS, .seconds = SETTLING_S + MEASURED_S + 1, .batch_frames = 1000};
+
+typedef struct {
+    double cpu_percent;
+    double written_mb; /* a second */
+    double most_resident_bytes;
+    spread console_ms;
+} usage;
+
+/* A health check, and the figures of one session after another, in turn. */
+static spread ask_console(const test_daemon *daemon) {
+    static double took_ms[QUESTIONS];
+    double start_ns = clock_ns(CLOCK_MONOTONIC);
+    size_t count = 0;
+    for (; count < QUESTIONS && clock_ns(CLOCK_MONOTONIC) < start_ns + ASKING_S * 1e9; count++) {
+        sleep_until_ns(start_ns + (double)count * QUESTION_GAP_MS * 1e6);
+        phrase id = phrase_of("%zu", 1 + count / 2 % SESSIONS);
+        took_ms[count] = console_ms(daemon, count % 2 ? ARGS("stats", id.text, "--window", "--json")
+                                                      : ARGS("status", "--json"));
+    }
+    return spread_of(took_ms, count);
+}
+
+static void observe(const test_daemon *receiver, void *context) {
+    usage *used = context;
+    pid_t process = receiver->process;
+    double start_ns = clock_ns(CLOCK_MONOTONIC) + SETTLING_S * 1e9;
+    sleep_until_ns(start_ns);
+    double start_cpu_ns = process_cpu_ns(process), start_bytes = written_bytes(process);
+    for (int second = 1; second <= MEASURED_S; second++) {
+        used->most_resident_bytes = fmax(used->most_resident_bytes, resident_bytes(process));
+        sleep_until_ns(start_ns + second * 1e9);
+    }
+    used->cpu_percent = (process_cpu_ns(process) - start_cpu_ns) / (MEASURED_S * 1e9) * 100;
+    used->written_mb = (written_bytes(process) - start_bytes) / MEASURED_S / 1e6;
+    if (receiver->console) {
+        used->console_ms = ask_console(receiver);
+    }
+}
+
+static double bare_cpu_percent(void) {
+    usage used = {0};
+    test_daemon bare = bare_receiver_start();
+    load_run(&bare, BARE_PLAN, observe, &used);
+    daemon_stop(&bare, SIGTERM);
+    return used.cpu_percent;
+}
+
+void bench_sessions(void) {
+    double bare_cpu[ROUNDS], cpu[ROUNDS], kib[ROUNDS], written_mb[ROUNDS], reply_ms[ROUNDS];
+    double busy_ms[ROUNDS], idle_ms[ROUNDS];
+    for (size_t round = 0; round < ROUNDS; round++) {
+        bare_cpu[round] = bare_cpu_percent();
+        usage used = {0};
+        test_daemon daemon = daemon_prepare(NULL);
+        daemon_start(&daemon);
+        double empty_bytes = resident_bytes(daemon.process);
+        reply_ms[round] = load_run(&daemon, DAEMON_PLAN, observe, &used).reply_p99_ms;
+        idle_ms[round] = ask_console(&daemon).p99;
+        daemon_stop(&daemon, SIGTERM);
+        cpu[round] = used.cpu_percent;
+        kib[round] = (used.most_resident_bytes - empty_bytes) / SESSIONS / 1024;
+        written_mb[round] = used.written_mb;
+        busy_ms[round] = used.console_ms.p99;
+    }
+    printf("Every frame was stored as sent.\n");
+    print_spread("bare receiver: CPU, % of a core", spread_of(bare_cpu, ROUNDS));
+    print_spread("daemon: CPU, % of a core", spread_of(cpu, ROUNDS));
+    print_spread("replies to games: P99, ms", spread_of(reply_ms, ROUNDS));
+    print_spread("console, idle: P99, ms", spread_of(idle_ms, ROUNDS));
+    print_spread("console, under the load: P99, ms", spread_of(busy_ms, ROUNDS));
+    double session_kib = print_spread("memory a session, KiB", spread_of(kib, ROUNDS));
+    double rate_mb = print_spread("written, MB a second", spread_of(written_mb, ROUNDS));
+    target_at_most("1,000 sessions: the daemon's CPU, times the bare receiver's",
+                   spread_of_ratios(cpu, bare_cpu, ROUNDS).median, 2);
+    target_at_most("1,000 sessions: memory a session, KiB", session_kib, 128);
+    target_at_most("1,000 sessions: written, MB a second", rate_mb, 10);
+    target_at_most("1,000 sessions: console P99, times its idle figure",
+                   spread_of_ratios(busy_ms, idle_ms, ROUNDS).median, 5);
+}
