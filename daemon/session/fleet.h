@@ -3,6 +3,7 @@
 #ifndef FRAMEWATCH_FLEET_H
 #define FRAMEWATCH_FLEET_H
 
+#include "window.h"
 #include "causes.h"
 #include "delivery.h"
 #include "wire_limits.h"
@@ -78,7 +79,7 @@ void fleet_free(fleet *self);
 void fleet_count(fleet_group *group, const delivery *stored, const source_info *info);
 /* Counts the collections, and the hitches' causes, among the window's frames in `range`. It studies
  * the window only if there may be any. */
-void fleet_explain(fleet_group *group, const frames *window, const source_info *info,
+void fleet_explain(fleet_group *group, const frame_window *window, const source_info *info,
                    frame_range range);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "alloc.h"
 #include "memory_use.h"
-#include "window.h"
+#include "play.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +25,7 @@ double fleet_bound_us(size_t bucket) {
     return BOUNDS_US[bucket];
 }
 
-static void observe(histogram *times, double duration_us) {
+static size_t bucket_of(double duration_us) {
     size_t low = 0, high = FLEET_BOUNDS;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -35,9 +35,27 @@ static void observe(histogram *times, double duration_us) {
             low = middle + 1;
         }
     }
-    times->buckets[low]++;
-    times->count++;
-    times->sum_us += duration_us;
+    return low;
+}
+
+/* Most frames fall in the bucket of the one before. */
+static void observe(histogram *times, const double *durations_us, size_t first, size_t end) {
+    size_t bucket = 0;
+    double floor_us = 0, bound_us = 0;
+    for (size_t row = first; durations_us && row < end; row++) {
+        double duration_us = durations_us[row];
+        if (!is_known(duration_us)) {
+            continue;
+        }
+        if (duration_us <= floor_us || duration_us > bound_us) {
+            bucket = bucket_of(duration_us);
+            floor_us = bucket > 0 ? BOUNDS_US[bucket - 1] : 0;
+            bound_us = bucket < FLEET_BOUNDS ? BOUNDS_US[bucket] : INFINITY;
+        }
+        times->buckets[bucket]++;
+        times->count++;
+        times->sum_us += duration_us;
+    }
 }
 
 static phase_total *find_phase(fleet_group *group, const char *name) {
@@ -75,20 +93,20 @@ static double hitch_us_of(const source_info *info) {
 
 static void count_play(fleet_group *group, const frames *set, size_t first, size_t end,
                        double hitch_us) {
-    const double *busy_us = frames_values(set, SERIES_BUSY);
+    observe(&group->frame_time, set->frame_us, first, end);
+    observe(&group->busy_time, frames_values(set, SERIES_BUSY), first, end);
+    size_t hitches = 0;
     for (size_t row = first; row < end; row++) {
-        observe(&group->frame_time, set->frame_us[row]);
-        group->hitches += set->frame_us[row] > hitch_us;
-        if (busy_us && is_known(busy_us[row])) {
-            observe(&group->busy_time, busy_us[row]);
-        }
+        hitches += set->frame_us[row] > hitch_us;
     }
+    group->hitches += (double)hitches;
     for (size_t i = 0; first < end && i < set->series_count; i++) {
         if (set->series[i].type == SERIES_PHASE) {
-            phase_total *phase = phase_for(group, set->series[i].name);
+            double total_us = 0;
             for (size_t row = first; row < end; row++) {
-                phase->total_us += amount_at(set->series[i].values, row);
+                total_us += amount_at(set->series[i].values, row);
             }
+            phase_for(group, set->series[i].name)->total_us += total_us;
         }
     }
 }
@@ -97,19 +115,18 @@ void fleet_count(fleet_group *group, const delivery *stored, const source_info *
     const frames *set = &stored->frames;
     int64_t first_new = stored->receipt.first_new;
     double hitch_us = hitch_us_of(info);
-    size_t row = frames_row_of(set, first_new);
-    group->dropped += stored->first > first_new ? (double)(stored->first - first_new) : 0;
-    group->frames += (double)(set->count - row);
-    for (size_t i = 0; i < set->section_count; i++) {
-        size_t first = frames_row_of(set, set->sections[i].range.first);
-        size_t end = frames_row_of(set, set->sections[i].range.end);
-        if (set->sections[i].loading && end > row) {
-            count_play(group, set, row, first, hitch_us);
-            group->loading_frames += (double)(end - (first > row ? first : row));
-            row = end;
+    size_t new_frames = set->count - frames_row_of(set, first_new), played = 0;
+    for (play_stretch play = {0}; frames_next_play(set, &play);) {
+        frame_range range = range_overlap(play.range, (frame_range){first_new, INT64_MAX});
+        size_t first = frames_row_of(set, range.first), end = frames_row_of(set, range.end);
+        if (first < end) {
+            count_play(group, set, first, end, hitch_us);
+            played += end - first;
         }
     }
-    count_play(group, set, row, set->count, hitch_us);
+    group->dropped += stored->first > first_new ? (double)(stored->first - first_new) : 0;
+    group->frames += (double)new_frames;
+    group->loading_frames += (double)(new_frames - played);
 }
 
 /* A collection shows as a fall, or in a heap that leaves out new objects, as a lone step. */
@@ -141,14 +158,16 @@ static bool is_worth_study(const frames *window, const source_info *info, size_t
     return false;
 }
 
-void fleet_explain(fleet_group *group, const frames *window, const source_info *info,
+void fleet_explain(fleet_group *group, const frame_window *window, const source_info *info,
                    frame_range range) {
-    size_t first = frames_row_of(window, range.first), end = frames_row_of(window, range.end);
-    if (!is_worth_study(window, info, first, end)) {
+    const frames *rows = &window->rows;
+    if (!is_worth_study(rows, info, frames_row_of(rows, range.first),
+                        frames_row_of(rows, range.end))) {
         return;
     }
     frames copy = {0};
     window_copy(window, info, &copy);
+    size_t first = frames_row_of(&copy, range.first), end = frames_row_of(&copy, range.end);
     causes study = causes_study(&copy, window_budget_us(info));
     for (size_t row = first; row < end; row++) {
         if (copy.frame_us[row] > study.load.pacing.hitch_us) {

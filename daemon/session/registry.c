@@ -165,7 +165,7 @@ session_glance *registry_glance(registry *self, int64_t now_us, size_t *count) {
         *glance = (session_glance){.id = session->entry.id,
                                    .revision = session->record.revision,
                                    .next = session->next,
-                                   .span_us = frames_end_us(&session->record.window),
+                                   .span_us = frames_end_us(&session->record.window.rows),
                                    .heap_bytes = session->hud.heap_bytes,
                                    .state = state_of(self, &session->pulse),
                                    .loading = session->pulse.loading,

@@ -8,7 +8,7 @@
 typedef struct {
     source_info info;
     int64_t revision;
-    frames window;
+    frame_window window;
     fleet_group *group;    /* null for an import, and until it is described */
     int64_t explained_end; /* the frames from here on have not been through fleet_explain() */
 } session_record;

@@ -1,6 +1,7 @@
 #include "alerting_parts.h"
 
 #include "alloc.h"
+#include "play.h"
 #include "window.h"
 
 #include <string.h>
@@ -42,7 +43,9 @@ void watch_resolve(alerting *self, watch *which, const char *reason) {
 
 static bool add_block(void *context, const frames *block, fault *error) {
     (void)error;
-    window_add(context, SIZE_MAX, block, 0);
+    for (play_stretch play = {0}; frames_next_play(block, &play);) {
+        frames_append_rows(context, block, play.range);
+    }
     return true;
 }
 

@@ -1,19 +1,24 @@
 #include "window.h"
 
 #include "metrics.h"
+#include "play.h"
 
-bool window_check_names(const frames *window, const frames *arriving, fault *error) {
+enum {
+    SPARE_SHARE = 3, /* the older rows are up to a third of the size */
+};
+
+bool window_check_names(const frame_window *window, const frames *arriving, fault *error) {
     static const size_t LIMITS[] = {[SERIES_PHASE] = WIRE_MAX_PHASES,
                                     [SERIES_TRACK] = WIRE_MAX_TRACKS,
                                     [SERIES_COUNTER] = WIRE_MAX_COUNTERS};
     size_t counts[SERIES_TYPE_COUNT] = {0};
-    for (size_t i = 0; i < window->series_count; i++) {
-        counts[window->series[i].type]++;
+    for (size_t i = 0; i < window->rows.series_count; i++) {
+        counts[window->rows.series[i].type]++;
     }
     for (size_t i = 0; i < arriving->series_count; i++) {
         const series *column = &arriving->series[i];
         if (series_type_is_named(column->type) &&
-            !frames_find(window, column->type, column->name) &&
+            !frames_find(&window->rows, column->type, column->name) &&
             ++counts[column->type] > LIMITS[column->type]) {
             return fail(error, FAULT_LIMIT, "the %s %s is past the limit of %zu in a session",
                         series_type_name(column->type), quote(column->name).text,
@@ -23,30 +28,30 @@ bool window_check_names(const frames *window, const frames *arriving, fault *err
     return true;
 }
 
-/* Makes room first, so that the window never holds more than `size` rows. */
-static void add_range(frames *window, size_t size, const frames *arrived, frame_range range) {
+static void add_range(frame_window *window, const frames *arrived, frame_range range) {
     size_t first = frames_row_of(arrived, range.first), end = frames_row_of(arrived, range.end);
     if (first >= end) {
         return;
     }
-    size_t count = end - first < size ? end - first : size;
-    frames_keep_last(window, size - count);
-    frames_append_rows(window, arrived, (frame_range){arrived->number[end - count], range.end});
+    frames *rows = &window->rows;
+    size_t size = window->size, count = end - first < size ? end - first : size;
+    if (rows->count + count > size) {
+        frames_reserve(rows, size + size / SPARE_SHARE);
+    }
+    if (count == size || rows->count + count > size + size / SPARE_SHARE) {
+        frames_keep_last(rows, size - count);
+    }
+    frames_append_rows(rows, arrived, (frame_range){arrived->number[end - count], range.end});
 }
 
-void window_add(frames *window, size_t size, const frames *arrived, int64_t first) {
+void window_add(frame_window *window, const frames *arrived, frame_range range) {
     /* Names count towards the limits even if they were only used while loading. */
-    for (size_t i = 0; i < arrived->series_count; i++) {
-        frames_ensure_series(window, arrived->series[i].type, arrived->series[i].name);
+    for (size_t i = 0; arrived->section_count > 0 && i < arrived->series_count; i++) {
+        frames_ensure_series(&window->rows, arrived->series[i].type, arrived->series[i].name);
     }
-    for (size_t i = 0; i < arrived->section_count; i++) {
-        const section *part = &arrived->sections[i];
-        if (part->loading && part->range.end > first) {
-            add_range(window, size, arrived, (frame_range){first, part->range.first});
-            first = part->range.end;
-        }
+    for (play_stretch play = {0}; frames_next_play(arrived, &play);) {
+        add_range(window, arrived, range_overlap(play.range, range));
     }
-    add_range(window, size, arrived, (frame_range){first, INT64_MAX});
 }
 
 void window_prepare(frames *set, const source_info *info) {
@@ -57,8 +62,12 @@ void window_prepare(frames *set, const source_info *info) {
     }
 }
 
-void window_copy(const frames *window, const source_info *info, frames *copy) {
-    frames_append_rows(copy, window, ALL_FRAMES);
+void window_copy(const frame_window *window, const source_info *info, frames *copy) {
+    const frames *rows = &window->rows;
+    if (rows->count > 0) {
+        frames_append_rows(copy, rows,
+                           (frame_range){rows->number[window_first_row(window)], INT64_MAX});
+    }
     window_prepare(copy, info);
 }
 
@@ -66,9 +75,9 @@ double window_budget_us(const source_info *info) {
     return 1e6 / source_info_target_fps(info);
 }
 
-static int64_t latest_heap_bytes(const frames *window) {
-    const double *heap = frames_values(window, SERIES_HEAP);
-    for (size_t row = window->count; heap && row-- > 0;) {
+static int64_t latest_heap_bytes(const frame_window *window) {
+    const double *heap = frames_values(&window->rows, SERIES_HEAP);
+    for (size_t row = window->rows.count; heap && row-- > window_first_row(window);) {
         if (is_known(heap[row])) {
             return (int64_t)heap[row];
         }
@@ -76,20 +85,24 @@ static int64_t latest_heap_bytes(const frames *window) {
     return -1;
 }
 
-wire_hud window_hud(const frames *window) {
-    if (window->count == 0) {
+wire_hud window_hud(const frame_window *window) {
+    size_t count = window->rows.count - window_first_row(window);
+    if (count == 0) {
         return (wire_hud){.heap_bytes = -1};
     }
-    distribution frame_us = {0};
-    distribution_add(&frame_us, window->frame_us, window->count);
-    wire_hud hud = {.frames = frame_us.count,
-                    .fps = frame_us.sum > 0 ? frames_per_second(&frame_us) : 0,
-                    .mean_us = llround(distribution_mean(&frame_us)),
-                    .p50_us = (int64_t)distribution_percentile(&frame_us, 50),
-                    .p95_us = (int64_t)distribution_percentile(&frame_us, 95),
-                    .p99_us = (int64_t)distribution_percentile(&frame_us, 99),
-                    .max_us = (int64_t)distribution_percentile(&frame_us, 100),
-                    .heap_bytes = latest_heap_bytes(window)};
-    distribution_free(&frame_us);
-    return hud;
+    const double *frame_us = window->rows.frame_us + window_first_row(window);
+    distribution total = {.count = (int64_t)count}; /* with no entries, which a mean does not need */
+    double longest_us = 0;
+    for (size_t i = 0; i < count; i++) {
+        total.sum += frame_us[i];
+        longest_us = frame_us[i] > longest_us ? frame_us[i] : longest_us;
+    }
+    return (wire_hud){.frames = total.count,
+                      .fps = total.sum > 0 ? frames_per_second(&total) : 0,
+                      .mean_us = llround(distribution_mean(&total)),
+                      .p50_us = (int64_t)percentile_of(frame_us, count, 50),
+                      .p95_us = (int64_t)percentile_of(frame_us, count, 95),
+                      .p99_us = (int64_t)percentile_of(frame_us, count, 99),
+                      .max_us = (int64_t)longest_us,
+                      .heap_bytes = latest_heap_bytes(window)};
 }

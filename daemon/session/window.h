@@ -6,18 +6,29 @@
 #include "source_info.h"
 #include "wire.h"
 
-/* Fails if these frames would take the session past the protocol's limits on names. */
-bool window_check_names(const frames *window, const frames *arriving, fault *error);
+/* The window is the last `size` rows. Some older ones stay before them, so that the rows are moved
+ * down only now and then. A zeroed one is empty, and needs a size. */
+typedef struct {
+    frames rows;
+    size_t size;
+} frame_window;
 
-/* Adds the frames from `first` on, without those of loading sections, and keeps the last `size`. */
-void window_add(frames *window, size_t size, const frames *arrived, int64_t first);
+static inline size_t window_first_row(const frame_window *window) {
+    return window->rows.count > window->size ? window->rows.count - window->size : 0;
+}
+
+/* Fails if these frames would take the session past the protocol's limits on names. */
+bool window_check_names(const frame_window *window, const frames *arriving, fault *error);
+
+/* Adds the frames in `range`, without those of loading sections. */
+void window_add(frame_window *window, const frames *arrived, frame_range range);
 
 /* Makes frames fit for analysis: gives each series its role, and removes the wholly unknown. */
 void window_prepare(frames *set, const source_info *info);
 /* Fills an empty `copy` with the window, so prepared. */
-void window_copy(const frames *window, const source_info *info, frames *copy);
+void window_copy(const frame_window *window, const source_info *info, frames *copy);
 double window_budget_us(const source_info *info);
 
-wire_hud window_hud(const frames *window);
+wire_hud window_hud(const frame_window *window);
 
 #endif

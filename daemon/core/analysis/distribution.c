@@ -8,6 +8,9 @@
 enum {
     /* Below this, insertion beats the fixed cost of the radix sort's tables. */
     FEW_VALUES = 40,
+    /* Selecting takes under three passes over the values, on average. */
+    SELECTION_PASSES = 6,
+    STACK_VALUES = 512, /* holds a window of the default size */
 };
 
 static const uint64_t SIGN_BIT = UINT64_C(1) << 63;
@@ -164,10 +167,59 @@ tally distribution_above(const distribution *set, double limit) {
     return above;
 }
 
-double percentile_of(const double *values, size_t count, int percent) {
+static double sorted_at(const double *values, size_t count, size_t rank) {
     uint64_t *room = alloc_resize(NULL, 2 * count, sizeof *room);
-    const uint64_t *keys = sort_known(values, &count, room);
-    double found = count > 0 ? number_of(keys[percentile_rank((int64_t)count, percent)]) : UNKNOWN;
+    double found = number_of(sort_known(values, &count, room)[rank]);
     free(room);
+    return found;
+}
+
+static double middle_of(double a, double b, double c) {
+    double low = a < b ? a : b, high = a < b ? b : a;
+    return c < low ? low : c > high ? high : c;
+}
+
+/* Quickselect, which overwrites both arrays. A pass has no branch that depends on the values. An
+ * order that defeats the choice of pivots is sorted instead, so the time stays linear. */
+static double select_rank(double *values, double *spare, size_t count, size_t rank) {
+    for (size_t budget = SELECTION_PASSES * count; count <= budget;) {
+        budget -= count;
+        double pivot = middle_of(values[count / 4], values[count / 2], values[count * 3 / 4]);
+        size_t below = 0, above = 0;
+        for (size_t i = 0; i < count; i++) {
+            double number = values[i];
+            values[below] = spare[above] = number;
+            below += number < pivot;
+            above += number > pivot;
+        }
+        if (rank < below) {
+            count = below;
+        } else if (rank < count - above) {
+            return pivot + 0.0;
+        } else {
+            double *higher = spare;
+            spare = values;
+            values = higher;
+            rank -= count - above;
+            count = above;
+        }
+    }
+    return sorted_at(values, count, rank);
+}
+
+double percentile_of(const double *values, size_t count, int percent) {
+    double small[2 * STACK_VALUES];
+    double *room = count <= STACK_VALUES ? small : alloc_resize(NULL, 2 * count, sizeof *room);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        room[known] = values[i];
+        known += is_known(values[i]);
+    }
+    double found = known > 0 ? select_rank(room, room + known, known,
+                                           (size_t)percentile_rank((int64_t)known, percent))
+                             : UNKNOWN;
+    if (room != small) {
+        free(room);
+    }
     return found;
 }

@@ -32,7 +32,7 @@ static double usual_of(const workload *load, const double *values) {
     double *chosen = alloc_zeroed(tries, sizeof *chosen);
     size_t count = 0;
     for (size_t i = 0; i < tries; i++) {
-        size_t row = (size_t)(i * SAMPLE_STRIDE % rows);
+        size_t row = tries == rows ? i : (size_t)(i * SAMPLE_STRIDE % rows);
         if (load->always_slow || !workload_is_slow(load, row)) {
             chosen[count++] = values[row];
         }

@@ -4,11 +4,12 @@
 #include "column_codec.h"
 #include "text.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <zstd.h>
 
 enum {
-    COMPRESSION_LEVEL = 3,
+    COMPRESSION_LEVEL = 1, /* the gain is nearly all in the Huffman coding, which each level has */
     MOST_PLAIN_BYTES = 64 << 20, /* far above the widest block that the limits allow */
 };
 
@@ -98,7 +99,10 @@ static void add_compressed(const buffer *body, const size_t *cuts, size_t cut_co
         LEAST_CUT_BYTES = 256, /* a shorter column does not repay its table */
         CUT_HEADER_BYTES = 16,
     };
-    ZSTD_CCtx *packer = ZSTD_createCCtx();
+    /* Making a context costs as much as using it, so the last one is kept. */
+    static _Atomic(ZSTD_CCtx *) spare;
+    ZSTD_CCtx *packer = atomic_exchange(&spare, NULL);
+    packer = packer ? packer : ZSTD_createCCtx();
     size_t room = ZSTD_compressBound(body->length) + cut_count * CUT_HEADER_BYTES;
     ZSTD_outBuffer to = {buffer_reserve(out, room), room, 0};
     ZSTD_inBuffer from = {body->bytes, 0, 0};
@@ -116,7 +120,7 @@ static void add_compressed(const buffer *body, const size_t *cuts, size_t cut_co
     }
     from.size = body->length;
     ok = ok && ZSTD_compressStream2(packer, &to, &from, ZSTD_e_end) == 0;
-    ZSTD_freeCCtx(packer);
+    ZSTD_freeCCtx(ok ? atomic_exchange(&spare, packer) : packer);
     if (ok) {
         buffer_resize(out, out->length + to.pos);
     } else {

@@ -12,12 +12,16 @@ typedef enum {
     FORM_DOUBLES,  /* eight bytes each, for fractions */
 } form;
 
+enum {
+    STACK_VALUES = 256, /* more than a live batch has */
+    FORM_SAMPLE_VALUES = 256, /* enough to tell which form is shorter */
+};
+
 /* Leaves room for the difference of two, and for sums of a frame's phases. */
 static const double LARGEST_WHOLE = 0x1p61;
 
-/* Alternating runs of known and unknown values. Returns how many are known. */
-static size_t add_runs(const double *values, size_t count, buffer *out) {
-    size_t known = 0;
+/* Alternating runs of known and unknown values. */
+static void add_runs(const double *values, size_t count, buffer *out) {
     bool wanted = true;
     for (size_t row = 0; row < count; wanted = !wanted) {
         size_t first = row;
@@ -25,20 +29,21 @@ static size_t add_runs(const double *values, size_t count, buffer *out) {
             row++;
         }
         varint_add(out, row - first);
-        known += wanted ? row - first : 0;
     }
-    return known;
 }
 
-static bool gather_whole(const double *values, size_t count, int64_t *numbers) {
+/* False if a known value is not whole. */
+static bool gather_whole(const double *values, size_t count, int64_t *numbers, size_t *known) {
+    size_t gathered = 0;
     for (size_t row = 0; row < count; row++) {
-        if (is_known(values[row])) {
-            if (fabs(values[row]) > LARGEST_WHOLE || (double)(int64_t)values[row] != values[row]) {
-                return false;
-            }
-            *numbers++ = (int64_t)values[row];
+        double number = values[row];
+        if (fabs(number) <= LARGEST_WHOLE && (double)(int64_t)number == number) {
+            numbers[gathered++] = (int64_t)number;
+        } else if (is_known(number)) {
+            return false;
         }
     }
+    *known = gathered;
     return true;
 }
 
@@ -74,7 +79,8 @@ static int bits_of(int64_t number) {
 
 static bool offsets_are_shorter(const int64_t *numbers, size_t count, int64_t base) {
     int64_t saving = 0;
-    for (size_t i = 1; i < count; i++) {
+    /* An odd step does not fall in with work that is done in every other frame. */
+    for (size_t i = 1; i < count; i += count / FORM_SAMPLE_VALUES | 1) {
         saving += bits_of(numbers[i] - numbers[i - 1]) - bits_of(numbers[i] - base);
     }
     return saving > 0;
@@ -104,17 +110,23 @@ static void add_whole(const int64_t *numbers, size_t count, bool thorough, buffe
 }
 
 void column_encode(const double *values, size_t count, bool thorough, buffer *out) {
-    size_t known = add_runs(values, count, out);
-    if (known == 0) {
-        return;
-    }
-    int64_t *numbers = alloc_zeroed(known, sizeof *numbers);
-    if (gather_whole(values, count, numbers)) {
-        add_whole(numbers, known, thorough, out);
+    int64_t few[STACK_VALUES];
+    int64_t *numbers = count <= STACK_VALUES ? few : alloc_resize(NULL, count, sizeof *numbers);
+    size_t known = 0;
+    bool is_whole = gather_whole(values, count, numbers, &known);
+    if (known > 0 && known == count) {
+        varint_add(out, count);
     } else {
-        add_doubles(values, count, out);
+        add_runs(values, count, out);
     }
-    free(numbers);
+    if (!is_whole) {
+        add_doubles(values, count, out);
+    } else if (known > 0) {
+        add_whole(numbers, known, thorough, out);
+    }
+    if (numbers != few) {
+        free(numbers);
+    }
 }
 
 /* Marks each row as unknown or, with 0, as known. Returns whether any is known. */
@@ -152,12 +164,14 @@ void column_decode(cursor *in, double *values, size_t count) {
     /* Unsigned, so that damaged input wraps instead of overflowing. */
     uint64_t base = (uint64_t)unzigzag(cursor_varint(in));
     uint64_t shift = used == FORM_CONSTANT ? 0 : cursor_at_most(in, 63);
+    cursor steps = *in; /* a copy that can stay in registers */
     for (size_t row = 0; row < count; row++) {
         if (is_known(values[row])) {
-            uint64_t step = used == FORM_CONSTANT ? 0 : (uint64_t)unzigzag(cursor_varint(in));
+            uint64_t step = used == FORM_CONSTANT ? 0 : (uint64_t)unzigzag(cursor_varint(&steps));
             uint64_t number = base + (step << shift);
             values[row] = (double)(int64_t)number;
             base = used == FORM_DELTAS ? number : base;
         }
     }
+    *in = steps;
 }

@@ -19,7 +19,15 @@ static inline int64_t unzigzag(uint64_t folded) {
     return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
 }
 
+/* It may write one byte past the end that it returns, within VARINT_MAX_BYTES of `to`. Most numbers
+ * take one byte or two, at random, so those two cases share a path. */
 static inline char *varint_write(char *to, uint64_t number) {
+    if (number < 1 << 14) {
+        uint64_t has_more = number >= 0x80;
+        to[0] = (char)((number & 0x7f) | has_more << 7);
+        to[1] = (char)(number >> 7);
+        return to + 1 + has_more;
+    }
     for (; number >= 0x80; number >>= 7) {
         *to++ = (char)(number | 0x80);
     }
@@ -54,6 +62,11 @@ static inline size_t cursor_left(const cursor *in) {
 }
 
 static inline uint64_t cursor_varint(cursor *in) {
+    if (cursor_left(in) >= 2 && (in->at[0] & in->at[1]) < 0x80) {
+        uint64_t low = in->at[0], high = in->at[1], has_more = low >> 7;
+        in->at += 1 + has_more;
+        return (low & 0x7f) | (high << 7 & (0 - has_more));
+    }
     uint64_t number = 0;
     for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         number |= (uint64_t)(*in->at & 0x7f) << shift;

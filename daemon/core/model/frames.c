@@ -40,19 +40,26 @@ void frames_free(frames *set) {
     *set = (frames){0};
 }
 
+void frames_reserve(frames *set, size_t capacity) {
+    if (capacity <= set->capacity) {
+        return;
+    }
+    set->capacity = capacity;
+    set->number = alloc_resize(set->number, capacity, sizeof *set->number);
+    set->start_us = alloc_resize(set->start_us, capacity, sizeof *set->start_us);
+    set->frame_us = alloc_resize(set->frame_us, capacity, sizeof *set->frame_us);
+    for (size_t i = 0; i < set->series_count; i++) {
+        series *column = &set->series[i];
+        column->values = alloc_resize(column->values, capacity, sizeof *column->values);
+    }
+}
+
 size_t frames_add_rows(frames *set, size_t count) {
     size_t first = set->count;
     set->count += count;
     if (set->count > set->capacity) {
         size_t grown = set->capacity + set->capacity / 2;
-        set->capacity = set->count > grown ? set->count : grown;
-        set->number = alloc_resize(set->number, set->capacity, sizeof *set->number);
-        set->start_us = alloc_resize(set->start_us, set->capacity, sizeof *set->start_us);
-        set->frame_us = alloc_resize(set->frame_us, set->capacity, sizeof *set->frame_us);
-        for (size_t i = 0; i < set->series_count; i++) {
-            series *column = &set->series[i];
-            column->values = alloc_resize(column->values, set->capacity, sizeof *column->values);
-        }
+        frames_reserve(set, set->count > grown ? set->count : grown);
     }
     for (size_t i = 0; i < set->series_count; i++) {
         fill_unknown(set->series[i].values, first, set->count);

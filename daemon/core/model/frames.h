@@ -56,6 +56,8 @@ void frames_free(frames *set);
 /* Removes the rows and the three lists, and keeps the series and their memory. */
 void frames_clear(frames *set);
 
+/* Makes room for this many rows in all. */
+void frames_reserve(frames *set, size_t capacity);
 /* Adds `count` rows, unknown in every series, and returns the first. The caller fills `number`,
  * `start_us` and `frame_us`. Moves every array of values. */
 size_t frames_add_rows(frames *set, size_t count);

@@ -125,13 +125,37 @@ static bool name_has_word(const char *name, const char *list) {
     return false;
 }
 
-series_role role_from_series_name(series_type type, const char *name) {
-    if (!series_type_is_named(type)) {
-        return ROLE_OTHER;
-    }
-    const role_entry *entry = roles_of(type);
+static series_role match_words(const role_entry *entry, const char *name) {
     while (entry->role != ROLE_OTHER && !name_has_word(name, entry->words)) {
         entry++;
     }
     return entry->role;
+}
+
+/* Every batch names its columns again, and matching them is slow. So
+ * each thread remembers its latest answers. */
+series_role role_from_series_name(series_type type, const char *name) {
+    static _Thread_local struct {
+        const role_entry *roles;
+        series_role role;
+        char name[52];
+    } answers[128];
+    if (!series_type_is_named(type)) {
+        return ROLE_OTHER;
+    }
+    size_t length = 0, slot = 0;
+    while (name[length]) {
+        slot = slot * 31 + (unsigned char)name[length++];
+    }
+    const role_entry *roles = roles_of(type);
+    if (length >= sizeof answers->name) {
+        return match_words(roles, name);
+    }
+    slot %= sizeof answers / sizeof *answers;
+    if (answers[slot].roles != roles || strcmp(answers[slot].name, name) != 0) {
+        answers[slot].roles = roles;
+        answers[slot].role = match_words(roles, name);
+        memcpy(answers[slot].name, name, length + 1);
+    }
+    return answers[slot].role;
 }

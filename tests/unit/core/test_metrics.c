@@ -123,6 +123,38 @@ TEST(a_series_has_metrics_under_its_name_and_a_missing_one_is_null) {
     frames_free(&set);
 }
 
+TEST(a_percentile_is_the_same_in_any_order) {
+    uint64_t seed = 2;
+    for (size_t round = 0; round < 60; round++) {
+        size_t count = 1 + random_below(&seed, 1500), period = 1 + random_below(&seed, count);
+        double *values = alloc_zeroed(2 * count, sizeof *values);
+        double *sorted = alloc_zeroed(count, sizeof *sorted);
+        for (size_t i = 0; i < count; i++) {
+            /* Saws, valleys, a few distinct values, and noise. */
+            const double shapes[] = {(double)(i % period), fabs((double)i - (double)period),
+                                     (double)random_below(&seed, 3), random_fraction(&seed) - 0.5};
+            sorted[i] = values[2 * i] = shapes[round % COUNT_OF(shapes)];
+            values[2 * i + 1] = UNKNOWN;
+        }
+        sort_rising(sorted, count);
+        for (int percent = 0; percent <= 100; percent++) {
+            assert_near(percentile_of(values, 2 * count, percent),
+                        sorted[percentile_rank((int64_t)count, percent)], 0);
+        }
+        free(values);
+        free(sorted);
+    }
+}
+
+TEST(a_role_does_not_depend_on_the_names_before_it) {
+    for (int i = 0; i < 1000; i++) {
+        const char *name = formatted("%0*d draw", i % 70, i);
+        assert_int_equal(role_from_series_name(SERIES_PHASE, name), ROLE_RENDER);
+        assert_int_equal(role_from_series_name(SERIES_COUNTER, name), ROLE_DRAW_CALLS);
+        assert_int_equal(role_from_series_name(SERIES_PHASE, formatted("%d", i)), ROLE_OTHER);
+    }
+}
+
 TEST(a_distribution_built_in_pieces_matches_sorting) {
     uint64_t seed = 1;
     for (int round = 0; round < 200; round++) {
@@ -172,6 +204,8 @@ int main(void) {
         cmocka_unit_test(one_hitch_in_an_hour_is_only_listed),
         cmocka_unit_test(janks_and_the_slow_share_follow_perfdog_and_android),
         cmocka_unit_test(a_series_has_metrics_under_its_name_and_a_missing_one_is_null),
+        cmocka_unit_test(a_percentile_is_the_same_in_any_order),
+        cmocka_unit_test(a_role_does_not_depend_on_the_names_before_it),
         cmocka_unit_test(a_distribution_built_in_pieces_matches_sorting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

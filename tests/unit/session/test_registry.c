@@ -79,13 +79,14 @@ TEST(a_silent_session_is_lost_and_runs_again_when_it_returns) {
 
 TEST(the_hud_agrees_with_stats_on_the_newest_frames_of_play) {
     uint64_t seed = 21;
-    frames window = {0}, play = {0};
+    frame_window window = {.size = 300};
+    frames play = {0};
     int64_t next = 0;
     for (int round = 0; round < 60; round++) {
         int64_t resent = next > 5 ? (int64_t)random_below(&seed, 5) : 0;
         frames batch =
             random_frames(&seed, next - resent, 0, 6 + random_below(&seed, round % 7 ? 20 : 900));
-        window_add(&window, 300, &batch, next);
+        window_add(&window, &batch, (frame_range){next, INT64_MAX});
         for (size_t row = (size_t)resent; row < batch.count; row++) {
             const section *part = frames_section_of(&batch, batch.number[row]);
             add_frames(&play, !part || !part->loading, batch.frame_us[row]);
@@ -98,17 +99,19 @@ TEST(the_hud_agrees_with_stats_on_the_newest_frames_of_play) {
         if (hud.frames > 0) {
             assert_near(hud.fps, number_at(figures, "fps"), 1e-6);
             assert_near(hud.p50_us, number_at(figures, "p50_ms") * 1000, 1e-6);
+            assert_near(hud.p95_us, number_at(figures, "p95_ms") * 1000, 1e-6);
+            assert_near(hud.mean_us, number_at(figures, "mean_ms") * 1000, 1);
             assert_near(hud.p99_us, number_at(figures, "p99_ms") * 1000, 1e-6);
             assert_near(hud.max_us, number_at(figures, "max_ms") * 1000, 1e-6);
         }
-        assert_in_range(window.capacity, 0, 450);
+        assert_in_range(window.rows.capacity, 0, 450);
     }
-    frames_free(&window);
+    frames_free(&window.rows);
     frames_free(&play);
 }
 
 TEST(names_are_limited_across_batches) {
-    frames window = {0};
+    frame_window window = {.size = 300};
     for (int i = 0; i <= WIRE_MAX_PHASES; i++) {
         frames batch = {0};
         fault error;
@@ -116,10 +119,10 @@ TEST(names_are_limited_across_batches) {
         frames_ensure_series(&batch, SERIES_PHASE, "phase 0");
         frames_ensure_series(&batch, SERIES_PHASE, formatted("phase %d", i));
         assert_int_equal(window_check_names(&window, &batch, &error), i < WIRE_MAX_PHASES);
-        window_add(&window, 300, &batch, 0);
+        window_add(&window, &batch, ALL_FRAMES);
         frames_free(&batch);
     }
-    frames_free(&window);
+    frames_free(&window.rows);
 }
 
 int main(void) {
