@@ -19,6 +19,11 @@ enum {
     MOST_BATCHES_PER_SECOND = 4000,
 };
 
+_Static_assert((int)STORE_MOST_EDITED_TAGS == WIRE_MAX_TAGS &&
+                   (int)STORE_MOST_NAME_BYTES == WIRE_MAX_NAME_BYTES &&
+                   (int)STORE_MOST_VALUE_BYTES == WIRE_MAX_TEXT_BYTES,
+               "the store cannot see the protocol's limits, so it has them again");
+
 /* A delivery that is with the store. */
 typedef struct pending {
     delivery delivery; /* first, so that one leads to the other */

@@ -3,9 +3,9 @@
 #ifndef FRAMEWATCH_FLEET_H
 #define FRAMEWATCH_FLEET_H
 
-#include "window.h"
 #include "causes.h"
 #include "delivery.h"
+#include "window.h"
 #include "wire_limits.h"
 
 /* Stands for every name past a cap. */

@@ -91,7 +91,8 @@ wire_hud window_hud(const frame_window *window) {
         return (wire_hud){.heap_bytes = -1};
     }
     const double *frame_us = window->rows.frame_us + window_first_row(window);
-    distribution total = {.count = (int64_t)count}; /* with no entries, which a mean does not need */
+    distribution total = {.count =
+                              (int64_t)count}; /* with no entries, which a mean does not need */
     double longest_us = 0;
     for (size_t i = 0; i < count; i++) {
         total.sum += frame_us[i];

@@ -12,6 +12,8 @@
 enum {
     /* A game may set 32 tags, and so may the console. */
     MOST_TAGS = 64,
+    /* A batch of this many compresses about as well by itself as it would after a merge. */
+    OWN_BLOCK_ROWS = 768,
 };
 
 /* Past this, times would not be exact in a double. */
@@ -25,7 +27,16 @@ typedef struct {
     const frames *fresh;
     size_t block_at; /* within the journal's row */
     size_t block_length;
+    int64_t own_block; /* its row of the blocks, if it skips the journal */
 } staged;
+
+/* What the group's deliveries have added so far. */
+typedef struct {
+    int64_t now_unix_us;
+    buffer journal;
+    buffer block; /* scratch */
+    int64_t last_block;
+} transaction;
 
 static void decline(receipt *result, receipt_status status, const char *reason) {
     *result = (receipt){.status = status};
@@ -110,13 +121,32 @@ static const char *limit_passed(const open_session *session, const delivery *arr
     return frames_end_us(change->fresh) >= LATEST_US ? "the session's time is out of range" : NULL;
 }
 
-static void stage(store *self, delivery *arrived, int64_t now_unix_us, staged *change,
-                  buffer *journal) {
+static void write_frames(store *self, staged *change, transaction *work) {
+    const open_session *session = change->session;
+    const frames *fresh = change->fresh;
+    if (fresh->count >= OWN_BLOCK_ROWS && session->unmerged.length == 0) {
+        source_info counts = session->info;
+        source_info_count(&counts, fresh);
+        change->own_block = ++work->last_block;
+        block_row_write(self, session, fresh, change->own_block, work->now_unix_us);
+        session_row_write_counts(self, &counts, fresh->start_us[fresh->count - 1],
+                                 work->now_unix_us);
+    } else if (!frames_is_empty(fresh)) {
+        buffer_resize(&work->block, 0);
+        block_encode(fresh, BLOCK_PLAIN, &work->block);
+        varint_add(&work->journal, (uint64_t)session->entry.id);
+        varint_add_bytes(&work->journal, work->block.bytes, work->block.length);
+        change->block_at = work->journal.length - work->block.length;
+        change->block_length = work->block.length;
+    }
+}
+
+static void stage(store *self, delivery *arrived, staged *change, transaction *work) {
     receipt *result = &arrived->receipt;
     open_session *session = session_open_by_key(self, &arrived->key);
     *result = (receipt){.status = RECEIPT_UNKNOWN_SESSION, .is_new = !session};
     if (!session && arrived->has_description) {
-        session = create_session(self, arrived, now_unix_us);
+        session = create_session(self, arrived, work->now_unix_us);
     }
     if (!session) {
         return;
@@ -144,26 +174,19 @@ static void stage(store *self, delivery *arrived, int64_t now_unix_us, staged *c
     if (change->has_info) {
         session_row_write_info(&self->db, &change->info);
     }
-    if (!frames_is_empty(change->fresh)) {
-        buffer block = {0};
-        block_encode(change->fresh, BLOCK_PLAIN, &block);
-        varint_add(journal, (uint64_t)session->entry.id);
-        varint_add_bytes(journal, block.bytes, block.length);
-        change->block_at = journal->length - block.length;
-        change->block_length = block.length;
-        buffer_free(&block);
-    }
+    write_frames(self, change, work);
 }
 
-static void apply(store *self, staged *change, const buffer *journal, int64_t now_unix_us,
-                  delivery *arrived) {
+static void apply(store *self, staged *change, const transaction *work, delivery *arrived) {
     open_session *session = change->session;
     receipt *result = &arrived->receipt;
     result->first_new = session->info.range.end;
     /* The frames go in before the state, so that an ended session is seen whole. */
-    if (change->block_length > 0) {
-        session_hold(self, session, change->fresh, journal->bytes + change->block_at,
-                     change->block_length, self->last_journal, now_unix_us);
+    if (change->own_block > 0) {
+        session_count_block(self, session, change->fresh, change->own_block);
+    } else if (change->block_length > 0) {
+        session_hold(self, session, change->fresh, work->journal.bytes + change->block_at,
+                     change->block_length, self->last_journal, work->now_unix_us);
     }
     if (change->has_info) {
         source_info_count(&change->info, change->fresh);
@@ -174,7 +197,7 @@ static void apply(store *self, staged *change, const buffer *journal, int64_t no
         arrived->session = source_info_copy(&session->info);
         session->is_redescribed = false;
     }
-    session->written_unix_us = now_unix_us;
+    session->written_unix_us = work->now_unix_us;
     result->status = RECEIPT_STORED;
     result->id = session->entry.id;
     result->next = session->info.range.end;
@@ -186,23 +209,24 @@ static void apply(store *self, staged *change, const buffer *journal, int64_t no
 bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_t now_unix_us,
                   fault *error) {
     staged *changes = alloc_zeroed(count, sizeof *changes);
-    buffer journal = {0};
     pthread_mutex_lock(&self->write_lock);
+    transaction work = {.now_unix_us = now_unix_us, .last_block = self->last_block};
+    const buffer *journal = &work.journal;
     self->commit_serial++;
     database_begin(&self->db);
     for (size_t i = 0; i < count; i++) {
-        stage(self, deliveries[i], now_unix_us, &changes[i], &journal);
+        stage(self, deliveries[i], &changes[i], &work);
     }
-    if (journal.length > 0) {
+    if (journal->length > 0) {
         database_run(&self->db, "INSERT OR REPLACE INTO journal(id, data) VALUES(?, ?)",
-                     WITH(INTEGER(self->last_journal + 1), BLOB(journal.bytes, journal.length)));
+                     WITH(INTEGER(self->last_journal + 1), BLOB(journal->bytes, journal->length)));
     }
     bool ok = database_finish(&self->db, error);
-    self->last_journal += ok && journal.length > 0;
+    self->last_journal += ok && journal->length > 0;
     for (size_t i = 0; i < count; i++) {
         receipt *result = &deliveries[i]->receipt;
         if (ok && changes[i].session) {
-            apply(self, &changes[i], &journal, now_unix_us, deliveries[i]);
+            apply(self, &changes[i], &work, deliveries[i]);
         } else if (!ok) {
             if (changes[i].session && result->is_new) {
                 session_release(self, changes[i].session);
@@ -213,7 +237,8 @@ bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_
         frames_free(&changes[i].clipped);
     }
     pthread_mutex_unlock(&self->write_lock);
-    buffer_free(&journal);
+    buffer_free(&work.journal);
+    buffer_free(&work.block);
     free(changes);
     return ok;
 }

@@ -28,24 +28,6 @@ static bool is_due(const open_session *session, int64_t now_unix_us) {
            is_stale(session->unmerged_since_unix_us, now_unix_us);
 }
 
-static void write_block(store *self, const open_session *session, const frames *set, int64_t id,
-                        int64_t now_unix_us) {
-    frame_range span = frames_span(set);
-    if (span.end == 0) {
-        span = (frame_range){session->info.range.end, session->info.range.end}; /* markers alone */
-    }
-    bool has_rows = set->count > 0;
-    buffer data = {0};
-    block_encode(set, BLOCK_COMPRESSED, &data);
-    database_run(&self->db, "INSERT INTO blocks VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                 WITH(INTEGER(id), INTEGER(session->entry.id), INTEGER(span.first),
-                      INTEGER(span.end), INTEGER(set->count), INTEGER(frames_dropped(set)),
-                      INTEGER(has_rows ? set->start_us[0] : -1),
-                      INTEGER(has_rows ? set->start_us[set->count - 1] : -1), INTEGER(now_unix_us),
-                      BLOB(data.bytes, data.length)));
-    buffer_free(&data);
-}
-
 static void write_session(store *self, const open_session *session, int64_t *last_block,
                           int64_t now_unix_us) {
     frames piece = {0}, merged = {0};
@@ -62,7 +44,7 @@ static void write_session(store *self, const open_session *session, int64_t *las
         if (cursor_left(&in) == 0 || merged.count >= CUT_ROWS || merged_bytes >= CUT_BYTES ||
             merged.series_count >= CUT_SERIES) {
             frames_prune(&merged);
-            write_block(self, session, &merged, ++*last_block, now_unix_us);
+            block_row_write(self, session, &merged, ++*last_block, now_unix_us);
             frames_free(&merged);
             frames_free(&piece);
             merged_bytes = 0;
@@ -70,15 +52,7 @@ static void write_session(store *self, const open_session *session, int64_t *las
     }
     frames_free(&merged);
     frames_free(&piece);
-    const source_info *info = &session->info;
-    database_run(&self->db,
-                 "UPDATE sessions SET first_frame = ?, end_frame = ?, frames = ?, dropped = ?, "
-                 "begin_us = ?, last_start_us = ?, end_us = ?, merged_journal = ?, "
-                 "written_unix_us = ? WHERE id = ?",
-                 WITH(INTEGER(info->range.first), INTEGER(info->range.end),
-                      INTEGER(info->frame_count), INTEGER(info->dropped), INTEGER(info->begin_us),
-                      INTEGER(session->last_start_us), INTEGER(info->end_us),
-                      INTEGER(self->last_journal), INTEGER(now_unix_us), INTEGER(info->id)));
+    session_row_write_counts(self, &session->info, session->last_start_us, now_unix_us);
 }
 
 static void release_idle_sessions(store *self, int64_t now_unix_us) {

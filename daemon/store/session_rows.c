@@ -99,3 +99,11 @@ void session_hold(store *self, open_session *session, const frames *set, const v
     varint_add_bytes(&session->unmerged, block, length);
     pthread_mutex_unlock(&self->memory_lock);
 }
+
+void session_count_block(store *self, open_session *session, const frames *set, int64_t block) {
+    session->last_start_us = set->start_us[set->count - 1];
+    pthread_mutex_lock(&self->memory_lock);
+    source_info_count(&session->info, set);
+    self->last_block = block;
+    pthread_mutex_unlock(&self->memory_lock);
+}

@@ -10,10 +10,6 @@ enum {
     /* A checkpoint syncs the log to the disk, so this bounds what a power cut can lose. */
     CHECKPOINT_PERIOD_US = 5 * 1000000,
     RETRY_PERIOD_US = 1000000,
-    /* The protocol's limits, so that a session can always be exported and imported again. */
-    MOST_TAGS = 32,
-    MOST_TAG_NAME_BYTES = 63,
-    MOST_TAG_VALUE_BYTES = 127,
     /* The journal reuses free pages all the time, so only a larger surplus is given back. */
     LEAST_SURPLUS_PAGES = 4096,
 };
@@ -120,12 +116,12 @@ static bool edit_info(source_info *info, const session_edit *edit, fault *error)
     for (size_t i = 0; i < edit->tag_count; i++) {
         const tag *change = &edit->tags[i];
         bool is_app = strcmp(change->name, "app") == 0;
-        if (strlen(change->name) > MOST_TAG_NAME_BYTES ||
-            strlen(change->value) > (is_app ? MOST_TAG_NAME_BYTES : MOST_TAG_VALUE_BYTES)) {
+        if (strlen(change->name) > STORE_MOST_NAME_BYTES ||
+            strlen(change->value) > (is_app ? STORE_MOST_NAME_BYTES : STORE_MOST_VALUE_BYTES)) {
             return fail(
                 error, FAULT_LIMIT,
                 "the tag %s is too long: a name or an app has at most %d bytes, and a value %d",
-                quote(change->name).text, MOST_TAG_NAME_BYTES, MOST_TAG_VALUE_BYTES);
+                quote(change->name).text, STORE_MOST_NAME_BYTES, STORE_MOST_VALUE_BYTES);
         }
         if (is_app && !change->value[0]) {
             return fail(error, FAULT_USAGE, "a session must have an app");
@@ -133,8 +129,8 @@ static bool edit_info(source_info *info, const session_edit *edit, fault *error)
         source_info_set_tag(info, change->name, change->value);
     }
     info->pinned = (info->pinned || edit->pin) && !edit->unpin;
-    return info->tag_count <= MOST_TAGS || info->tag_count <= tags_before ||
-           fail(error, FAULT_LIMIT, "a session has at most %d tags", MOST_TAGS);
+    return info->tag_count <= STORE_MOST_EDITED_TAGS || info->tag_count <= tags_before ||
+           fail(error, FAULT_LIMIT, "a session has at most %d tags", STORE_MOST_EDITED_TAGS);
 }
 
 /* Begins a change to one session. Null if it is gone, and then the transaction has failed. */

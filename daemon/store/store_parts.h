@@ -2,7 +2,8 @@
  *
  * A commit appends one row to `journal`, which has no index, and keeps the same bytes in memory
  * with each session. Merging later turns them into a row of `blocks`. So the journal is read only
- * at start-up, and a reader joins the blocks with what is in memory. */
+ * at start-up, and a reader joins the blocks with what is in memory. A batch that is as
+ * large as a block skips the journal. */
 #ifndef FRAMEWATCH_STORE_PARTS_H
 #define FRAMEWATCH_STORE_PARTS_H
 
@@ -69,6 +70,15 @@ void session_row_write_info(database *db, const source_info *info);
 /* Adds committed frames, and their plain block, to what is in memory. */
 void session_hold(store *self, open_session *session, const frames *set, const void *block,
                   size_t length, int64_t journal, int64_t now_unix_us);
+/* Counts committed frames that went straight into row `block` of the blocks. */
+void session_count_block(store *self, open_session *session, const frames *set, int64_t block);
+
+/* block_rows.c */
+void block_row_write(store *self, const open_session *session, const frames *set, int64_t id,
+                     int64_t now_unix_us);
+/* For a session whose frames are all in blocks. */
+void session_row_write_counts(store *self, const source_info *info, int64_t last_start_us,
+                              int64_t now_unix_us);
 
 /* listing.c */
 /* The id of the newest session that the name fits. Fails with what the user may have meant. */

@@ -40,8 +40,8 @@ void bench_clock(void) {
     }
     printf("error of one frame, %%: median %.4f, max %.4f\n", spread_of(errors, FRAMES).median,
            spread_of(errors, FRAMES).max);
-    target_at_most("clock: worst error of the first three frames, %", spread_of(errors, FIRST_FRAMES).max,
-                   0.1);
+    target_at_most("clock: worst error of the first three frames, %",
+                   spread_of(errors, FIRST_FRAMES).max, 0.1);
     target_at_most("clock: error over the run, %",
                    error_percent(total_ms, (marks_ns[FRAMES] - marks_ns[0]) / 1e6), 0.1);
     daemon_stop(&daemon, SIGTERM);

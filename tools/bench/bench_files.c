@@ -85,7 +85,8 @@ static row_cost cost_of_a_row(int rows) {
 void bench_files(void) {
     race_the_shell();
     row_cost small = cost_of_a_row(MILLION), large = cost_of_a_row(10 * MILLION);
-    target_at_most("stats on ten times the rows, times the CPU a row", large.cpu_ns / small.cpu_ns, 1.25);
+    target_at_most("stats on ten times the rows, times the CPU a row", large.cpu_ns / small.cpu_ns,
+                   1.25);
     /* A frame's number, start and time, its busy time and its GPU track. */
     target_at_most("stats on ten million rows: memory, times that of the five columns kept",
                    large.bytes / (5 * sizeof(double)), 1.25);

@@ -26,10 +26,9 @@ void bench_frame(void) {
     race_hot(runners, count);
     target_at_most("hot loop, static: times the floor", runners[STATIC].ratio.median, 1.15);
     target_at_most("hot loop, shared: times the floor", runners[SHARED].ratio.median, 1.15);
-    target_at_most("hot loop, the slower of the two: times Tracy",
-                   fmax(runners[STATIC].ns.median, runners[SHARED].ns.median) /
-                       runners[TRACY].ns.median,
-                   0.5);
+    target_at_most(
+        "hot loop, the slower of the two: times Tracy",
+        fmax(runners[STATIC].ns.median, runners[SHARED].ns.median) / runners[TRACY].ns.median, 0.5);
     race_paced(runners, count);
     target_at_most("at 60 FPS, static: mean, times Tracy's",
                    runners[STATIC].ns.mean / runners[TRACY].ns.mean, 1.0 / 4);

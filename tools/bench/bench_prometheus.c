@@ -12,9 +12,9 @@ enum {
 };
 
 static const char *fetch(int port, const char *path) {
-    return run_program(
-               ARGS("curl", "-qsf", "--noproxy", "*", formatted("http://127.0.0.1:%d%s", port, path)),
-               NULL)
+    return run_program(ARGS("curl", "-qsf", "--noproxy", "*",
+                            formatted("http://127.0.0.1:%d%s", port, path)),
+                       NULL)
         .out;
 }
 
@@ -53,11 +53,11 @@ typedef struct {
 
 static footprint scrape(int daemon_port, int hosts, double host_series) {
     int port = free_port();
-    pid_t prometheus = process_start(
-        ARGS("prometheus", "--config.file", write_configuration(daemon_port, hosts),
-             "--storage.tsdb.path", scratch_path(formatted("tsdb%d", hosts)),
-             "--web.listen-address", formatted("127.0.0.1:%d", port)),
-        scratch_path("prometheus.log"));
+    pid_t prometheus =
+        process_start(ARGS("prometheus", "--config.file", write_configuration(daemon_port, hosts),
+                           "--storage.tsdb.path", scratch_path(formatted("tsdb%d", hosts)),
+                           "--web.listen-address", formatted("127.0.0.1:%d", port)),
+                      scratch_path("prometheus.log"));
     WAIT_UNTIL(series_held(port) >= hosts * host_series);
     sleep_until_ns(clock_ns(CLOCK_MONOTONIC) + SCRAPES * SCRAPE_S * 1e9);
     footprint held = {peak_resident_bytes(prometheus), series_held(port)};

@@ -12,9 +12,12 @@ enum {
     /* Every session fills a block in this time, so it has one of each kind of work. */
     MEASURED_S = 18,
     ASKING_S = 18,
-    QUESTION_GAP_MS = 10,
-    QUESTIONS = ASKING_S * 1000 / QUESTION_GAP_MS,
+    QUESTION_GAP_MS = 7, /* out of step with the commits */
+    QUESTION_KINDS = 2,
+    QUESTIONS = ASKING_S * 1000 / QUESTION_GAP_MS / QUESTION_KINDS, /* of each kind */
 };
+
+static const char *const QUESTION_NAMES[QUESTION_KINDS] = {"status", "stats --window"};
 
 static const swarm_plan DAEMON_PLAN = {.sessions = SESSIONS,
                                        .fps = FPS,
@@ -28,21 +31,26 @@ typedef struct {
     double cpu_percent;
     double written_mb; /* a second */
     double most_resident_bytes;
-    spread console_ms;
+    double console_p99_ms[QUESTION_KINDS];
 } usage;
 
 /* A health check, and the figures of one session after another, in turn. */
-static spread ask_console(const test_daemon *daemon) {
-    static double took_ms[QUESTIONS];
-    double start_ns = clock_ns(CLOCK_MONOTONIC);
+static void ask_console(const test_daemon *daemon, double p99_ms[QUESTION_KINDS]) {
+    static double took_ms[QUESTION_KINDS][QUESTIONS];
+    double start_ns = clock_ns(CLOCK_MONOTONIC), due_ns = start_ns;
     size_t count = 0;
     for (; count < QUESTIONS && clock_ns(CLOCK_MONOTONIC) < start_ns + ASKING_S * 1e9; count++) {
-        sleep_until_ns(start_ns + (double)count * QUESTION_GAP_MS * 1e6);
-        phrase id = phrase_of("%zu", 1 + count / 2 % SESSIONS);
-        took_ms[count] = console_ms(daemon, count % 2 ? ARGS("stats", id.text, "--window", "--json")
-                                                      : ARGS("status", "--json"));
+        phrase id = phrase_of("%zu", 1 + count % SESSIONS);
+        const char *const *questions[QUESTION_KINDS] = {
+            ARGS("status", "--json"), ARGS("stats", id.text, "--window", "--json")};
+        for (size_t kind = 0; kind < QUESTION_KINDS; kind++) {
+            sleep_until_ns(due_ns += QUESTION_GAP_MS * 1e6);
+            took_ms[kind][count] = console_ms(daemon, questions[kind]);
+        }
     }
-    return spread_of(took_ms, count);
+    for (size_t kind = 0; kind < QUESTION_KINDS; kind++) {
+        p99_ms[kind] = spread_of(took_ms[kind], count).p99;
+    }
 }
 
 static void observe(const test_daemon *receiver, void *context) {
@@ -58,7 +66,7 @@ static void observe(const test_daemon *receiver, void *context) {
     used->cpu_percent = (process_cpu_ns(process) - start_cpu_ns) / (MEASURED_S * 1e9) * 100;
     used->written_mb = (written_bytes(process) - start_bytes) / MEASURED_S / 1e6;
     if (receiver->console) {
-        used->console_ms = ask_console(receiver);
+        ask_console(receiver, used->console_p99_ms);
     }
 }
 
@@ -72,7 +80,7 @@ static double bare_cpu_percent(void) {
 
 void bench_sessions(void) {
     double bare_cpu[ROUNDS], cpu[ROUNDS], kib[ROUNDS], written_mb[ROUNDS], reply_ms[ROUNDS];
-    double busy_ms[ROUNDS], idle_ms[ROUNDS];
+    double busy_ms[QUESTION_KINDS][ROUNDS], idle_ms[QUESTION_KINDS][ROUNDS];
     for (size_t round = 0; round < ROUNDS; round++) {
         bare_cpu[round] = bare_cpu_percent();
         usage used = {0};
@@ -80,25 +88,33 @@ void bench_sessions(void) {
         daemon_start(&daemon);
         double empty_bytes = resident_bytes(daemon.process);
         reply_ms[round] = load_run(&daemon, DAEMON_PLAN, observe, &used).reply_p99_ms;
-        idle_ms[round] = ask_console(&daemon).p99;
+        double idle_p99_ms[QUESTION_KINDS];
+        ask_console(&daemon, idle_p99_ms);
         daemon_stop(&daemon, SIGTERM);
         cpu[round] = used.cpu_percent;
         kib[round] = (used.most_resident_bytes - empty_bytes) / SESSIONS / 1024;
         written_mb[round] = used.written_mb;
-        busy_ms[round] = used.console_ms.p99;
+        for (size_t kind = 0; kind < QUESTION_KINDS; kind++) {
+            busy_ms[kind][round] = used.console_p99_ms[kind];
+            idle_ms[kind][round] = idle_p99_ms[kind];
+        }
     }
     printf("Every frame was stored as sent.\n");
     print_spread("bare receiver: CPU, % of a core", spread_of(bare_cpu, ROUNDS));
     print_spread("daemon: CPU, % of a core", spread_of(cpu, ROUNDS));
     print_spread("replies to games: P99, ms", spread_of(reply_ms, ROUNDS));
-    print_spread("console, idle: P99, ms", spread_of(idle_ms, ROUNDS));
-    print_spread("console, under the load: P99, ms", spread_of(busy_ms, ROUNDS));
     double session_kib = print_spread("memory a session, KiB", spread_of(kib, ROUNDS));
     double rate_mb = print_spread("written, MB a second", spread_of(written_mb, ROUNDS));
     target_at_most("1,000 sessions: the daemon's CPU, times the bare receiver's",
                    spread_of_ratios(cpu, bare_cpu, ROUNDS).median, 2);
     target_at_most("1,000 sessions: memory a session, KiB", session_kib, 128);
     target_at_most("1,000 sessions: written, MB a second", rate_mb, 10);
-    target_at_most("1,000 sessions: console P99, times its idle figure",
-                   spread_of_ratios(busy_ms, idle_ms, ROUNDS).median, 5);
+    for (size_t kind = 0; kind < QUESTION_KINDS; kind++) {
+        const char *name = QUESTION_NAMES[kind];
+        print_spread(formatted("%s, idle: P99, ms", name), spread_of(idle_ms[kind], ROUNDS));
+        print_spread(formatted("%s, under the load: P99, ms", name),
+                     spread_of(busy_ms[kind], ROUNDS));
+        target_at_most(formatted("1,000 sessions: P99 of %s, times its idle figure", name),
+                       spread_of_ratios(busy_ms[kind], idle_ms[kind], ROUNDS).median, 5);
+    }
 }

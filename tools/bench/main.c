@@ -8,7 +8,8 @@ typedef struct {
 } benchmark;
 
 static const benchmark benchmarks[] = {
-    {"frame", "the game thread's cost of a standard frame, beside the floor and Tracy", bench_frame},
+    {"frame", "the game thread's cost of a standard frame, beside the floor and Tracy",
+     bench_frame},
     {"sender", "the client's background CPU and wire bytes at 60 FPS, beside Tracy", bench_sender},
     {"clock", "frame times against the monotonic clock", bench_clock},
     {"absent", "cost, memory and fw_close with the daemon absent or frozen", bench_absent},
@@ -39,7 +40,7 @@ static const benchmark *find(const char *name) {
 static void print_usage(FILE *out) {
     fprintf(out, "Usage: framewatch-bench [NAME]...\n"
                  "Runs these benchmarks, or all. The exit status is 1 unless every target is met.\n"
- "A figure with a range is a median with its quartiles.\n\n");
+                 "A figure with a range is a median with its quartiles.\n\n");
     for (const benchmark *each = benchmarks; each->name; each++) {
         fprintf(out, "  %-10s %s\n", each->name, each->summary);
     }

@@ -72,7 +72,8 @@ static bool connect_to_tracy(int *link) {
 }
 
 static void collect_and_discard(void) {
-    static const char GREETING[] = {'T', 'r', 'a', 'c', 'y', 'P', 'r', 'f', TRACY_PROTOCOL, 0, 0, 0};
+    static const char GREETING[] = {'T', 'r', 'a', 'c', 'y', 'P', 'r', 'f', TRACY_PROTOCOL,
+                                    0,   0,   0};
     static char bytes[1 << 18];
     int link = -1;
     WAIT_UNTIL(connect_to_tracy(&link));

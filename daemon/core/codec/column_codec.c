@@ -13,7 +13,7 @@ typedef enum {
 } form;
 
 enum {
-    STACK_VALUES = 256, /* more than a live batch has */
+    STACK_VALUES = 256,       /* more than a live batch has */
     FORM_SAMPLE_VALUES = 256, /* enough to tell which form is shorter */
 };
 

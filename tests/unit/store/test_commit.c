@@ -2,7 +2,7 @@
 
 enum {
     GAMES = 3,
-    GAME_FRAMES = 6000,
+    GAME_FRAMES = 16000,
 };
 
 typedef struct {
@@ -18,7 +18,7 @@ static void play(store *sessions, uint64_t *seed, int number, game *self) {
     int64_t first = self->next + (kind == 0   ? -(int64_t)random_below(seed, 30)
                                   : kind == 1 ? 40
                                               : 0);
-    frame_range range = {first, first + 1 + (int64_t)random_below(seed, kind == 3 ? 700 : 30)};
+    frame_range range = {first, first + 1 + (int64_t)random_below(seed, kind == 3 ? 1600 : 30)};
     if (range.first < 0 || range.end > GAME_FRAMES) {
         return;
     }
@@ -89,6 +89,25 @@ TEST(small_batches_are_merged_and_a_quiet_session_does_not_hold_the_journal) {
     assert_int_equal(run_sql(folder, "SELECT sum(frames) FROM blocks"), 3001);
     close_store(sessions);
     frames_free(&set);
+}
+
+TEST(a_large_batch_skips_the_journal_unless_frames_wait_before_it) {
+    const char *folder = new_folder();
+    store *sessions = open_store(folder, (store_options){0});
+    frames set = steady(3010), first_two = steady(2000);
+    int64_t id = deliver(sessions, 1, &set, (frame_range){0, 1000}, false).id;
+    deliver(sessions, 1, &set, (frame_range){900, 2000}, false);
+    assert_int_equal(run_sql(folder, "SELECT count(*) FROM journal"), 0);
+    assert_stored(sessions, id, &first_two);
+    deliver(sessions, 1, &set, (frame_range){2000, 2010}, false);
+    deliver(sessions, 1, &set, (frame_range){2010, 3010}, false);
+    assert_int_equal(run_sql(folder, "SELECT sum(frames) FROM blocks"), 2000);
+    store *after_a_crash = open_store(copy_folder(folder), (store_options){0});
+    assert_stored(after_a_crash, id, &set);
+    close_store(after_a_crash);
+    close_store(sessions);
+    frames_free(&set);
+    frames_free(&first_two);
 }
 
 TEST(a_failed_commit_acknowledges_nothing_and_can_be_repeated) {
@@ -183,6 +202,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_frame_is_stored_once_through_resends_merges_crashes_and_restarts),
         cmocka_unit_test(small_batches_are_merged_and_a_quiet_session_does_not_hold_the_journal),
+        cmocka_unit_test(a_large_batch_skips_the_journal_unless_frames_wait_before_it),
         cmocka_unit_test(a_failed_commit_acknowledges_nothing_and_can_be_repeated),
         cmocka_unit_test(a_goodbye_counts_the_last_drops_once_and_closes_the_session),
         cmocka_unit_test(an_unknown_session_must_describe_itself),
