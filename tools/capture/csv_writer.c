@@ -22,20 +22,11 @@ typedef struct {
     size_t next_marker;
 } csv_output;
 
-static bool has_value(const series *column, size_t count) {
-    for (size_t row = 0; row < count; row++) {
-        if (is_known(column->values[row])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool survey(void *context, const frames *block, fault *error) {
     (void)error;
     csv_output *out = context;
     for (size_t i = 0; i < block->series_count; i++) {
-        if (has_value(&block->series[i], block->count)) {
+        if (series_has_values(&block->series[i], block->count)) {
             frames_ensure_series(&out->outline, block->series[i].type, block->series[i].name);
         }
     }

@@ -9,9 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const double MAX_FPS = 100000;
-static const double MIN_FPS = 0.001;
-
 static source *open_file(const invocation *call, cli *self, fault *error) {
     const char prefix[] = "file:";
     const char *spelling = call->operands[0];
@@ -51,19 +48,6 @@ static bool apply_tags(const invocation *call, source_info *info, fault *error) 
     if (!info->app) {
         name_app_after_file(info);
     }
-    return true;
-}
-
-static bool apply_budget(const invocation *call, source_info *info, fault *error) {
-    if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
-        return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both.");
-    }
-    double budget_ms = 0;
-    if (!invocation_number(call, "target-fps", MIN_FPS, MAX_FPS, &info->target_fps, error) ||
-        !invocation_number(call, "budget-ms", 1000 / MAX_FPS, 1000 / MIN_FPS, &budget_ms, error)) {
-        return false;
-    }
-    info->target_fps = budget_ms > 0 ? 1000 / budget_ms : info->target_fps;
     return true;
 }
 
@@ -131,7 +115,7 @@ bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
         source_info_set_tag(&from->info, RECORDING_TAG, session_state_name(STATE_LOST));
     }
     bool ok = from && apply_tags(call, &from->info, error) &&
-              apply_budget(call, &from->info, error) &&
+              invocation_budget(call, &from->info.target_fps, &(double){0}, error) &&
               (import_check(from, error) ||
                fail_within(error, "cannot import %s", quote(from->info.path).text)) &&
               send_source(call, self, from, shown, &id, error);

@@ -173,6 +173,23 @@ bool invocation_duration(const invocation *call, const char *name, int64_t *dura
     return !text || parse_duration(text, duration_us, error) || fail_within(error, "--%s", name);
 }
 
+bool invocation_budget(const invocation *call, double *fps, double *budget_us, fault *error) {
+    static const double LEAST_FPS = 0.001, MOST_FPS = 100000;
+    double given_fps = 0, given_ms = 0;
+    if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
+        return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both");
+    }
+    if (!invocation_number(call, "target-fps", LEAST_FPS, MOST_FPS, &given_fps, error) ||
+        !invocation_number(call, "budget-ms", 1e3 / MOST_FPS, 1e3 / LEAST_FPS, &given_ms, error)) {
+        return false;
+    }
+    if (given_fps > 0 || given_ms > 0) {
+        *fps = given_ms > 0 ? 1e3 / given_ms : given_fps;
+        *budget_us = given_ms > 0 ? given_ms * 1e3 : 1e6 / given_fps;
+    }
+    return true;
+}
+
 bool invocation_paging(const invocation *call, paging *page, fault *error) {
     int64_t limit = 0, after = -1;
     bool ok = invocation_integer(call, "limit", 1, INT64_MAX, &limit, error) &&

@@ -45,6 +45,8 @@ bool invocation_integer(const invocation *call, const char *name, int64_t least,
                         int64_t *integer, fault *error);
 bool invocation_duration(const invocation *call, const char *name, int64_t *duration_us,
                          fault *error);
+/* From --target-fps or --budget-ms. */
+bool invocation_budget(const invocation *call, double *fps, double *budget_us, fault *error);
 /* Always sets `page`. */
 bool invocation_paging(const invocation *call, paging *page, fault *error);
 

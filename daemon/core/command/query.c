@@ -17,17 +17,13 @@ enum {
 };
 
 static bool read_budget(query *self, const invocation *call, fault *error) {
-    double fps = source_info_target_fps(&self->source->info), budget_ms = 0;
+    double fps = source_info_target_fps(&self->source->info);
     int64_t stall_us = DEFAULT_STALL_US;
-    if (invocation_flag(call, "target-fps") && invocation_flag(call, "budget-ms")) {
-        return fail(error, FAULT_USAGE, "give --target-fps or --budget-ms, not both");
-    }
-    if (!invocation_number(call, "target-fps", 0.001, 100000, &fps, error) ||
-        !invocation_number(call, "budget-ms", 0.01, 1e6, &budget_ms, error) ||
+    self->budget_us = 1e6 / fps;
+    if (!invocation_budget(call, &fps, &self->budget_us, error) ||
         !invocation_duration(call, "stall", &stall_us, error)) {
         return false;
     }
-    self->budget_us = budget_ms > 0 ? budget_ms * 1e3 : 1e6 / fps;
     self->stall_us = (double)stall_us;
     self->skip_stalls = invocation_flag(call, "skip-stalls") != NULL;
     return true;
