@@ -7,5 +7,5 @@ export default [
     languageOptions: { globals: { ...globals.browser, Dygraph: "readonly" } },
     rules: { curly: "error", eqeqeq: "error", "prefer-const": "error" },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "client/bindings/js/src/node*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,0 +1,44 @@
+// The game's loop, and everything that it says to framewatch.
+// ?fault switches the fault on, and #ws://HOST:PORT?token=... names another daemon.
+import { open } from "framewatch";
+import { World } from "./world.js";
+
+const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
+const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+const faultBox = /** @type {HTMLInputElement} */ (document.querySelector("input"));
+const status = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
+faultBox.checked = new URLSearchParams(location.search).has("fault");
+
+export const fw = open({
+  app: "coin-rush",
+  build: faultBox.checked ? "fault" : "pooled",
+  targetFps: 60,
+  url: location.hash.slice(1),
+  log: (_level, message) => (status.value = message),
+});
+const update = fw.phase("update");
+const particles = fw.phase("particles", "logic");
+const draw = fw.phase("draw");
+const drawCalls = fw.counter("draw_calls");
+
+export const world = new World(canvas.width, canvas.height);
+
+export const stop = fw.loop(() => {
+  update.begin();
+  world.movePlayer();
+  particles.begin();
+  fw.allocs(world.collectCoin(faultBox.checked));
+  world.moveParticles();
+  particles.end();
+  update.end();
+
+  draw.begin();
+  drawCalls.set(world.draw(context));
+  draw.end();
+  fw.drawHud(context);
+});
+
+// Each build is a session of its own, so that `framewatch compare` can tell them apart.
+faultBox.addEventListener("change", () => (location.search = faultBox.checked ? "?fault" : ""));
+canvas.addEventListener("pointermove", (event) => world.steer(event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight));
+canvas.addEventListener("pointerleave", () => world.steer(NaN, NaN));

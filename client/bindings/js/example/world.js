@@ -1,0 +1,143 @@
+// A ship that chases coins, each of which bursts into particles.
+
+const COINS = 12;
+const PARTICLES_A_COIN = 800;
+const PARTICLE_FRAMES = 36;
+const MOST_BURSTS = 6;
+/** Drawing them all would hide the fault behind the canvas's own cost. */
+const DRAWN_ONE_IN = 8;
+const SPEED = 14;
+const REACH = 16;
+
+class Particle {
+  /** It carries its whole flight, which makes it heavy enough for a desktop to feel. */
+  path = [{ x: 0.5, y: 0.5 }];
+
+  constructor() {
+    while (this.path.length < PARTICLE_FRAMES) {
+      this.path.push({ x: 0.5, y: 0.5 });
+    }
+  }
+
+  /** @param {{ x: number, y: number }} from */
+  launch(from) {
+    const angle = Math.random() * 2 * Math.PI;
+    const speed = Math.random() * 4;
+    const across = Math.cos(angle) * speed;
+    const down = Math.sin(angle) * speed;
+    for (let age = 0; age < PARTICLE_FRAMES; age++) {
+      this.path[age].x = from.x + across * age;
+      this.path[age].y = from.y + down * age + 0.04 * age * age;
+    }
+  }
+}
+
+const makeParticles = () => Array.from({ length: PARTICLES_A_COIN }, () => new Particle());
+
+export class World {
+  frames = 0;
+  score = 0;
+  #scoreText = "0";
+  #player = { x: 0.5, y: 0.5 };
+  #pointer = { x: NaN, y: NaN };
+  #bursts = Array.from({ length: MOST_BURSTS }, () => ({ age: PARTICLE_FRAMES, particles: makeParticles() }));
+  #coins;
+  #nearest;
+
+  /**
+   * @param {number} width
+   * @param {number} height
+   */
+  constructor(width, height) {
+    this.width = width;
+    this.height = height;
+    this.#coins = Array.from({ length: COINS }, () => ({ x: Math.random() * width, y: Math.random() * height }));
+    this.#nearest = this.#coins[0];
+  }
+
+  /**
+   * As shares of the canvas. NaN lets the game play itself.
+   * @param {number} x
+   * @param {number} y
+   */
+  steer(x, y) {
+    this.#pointer.x = x * this.width;
+    this.#pointer.y = y * this.height;
+  }
+
+  /** @param {{ x: number, y: number }} place */
+  #distanceTo(place) {
+    return Math.sqrt((place.x - this.#player.x) ** 2 + (place.y - this.#player.y) ** 2);
+  }
+
+  movePlayer() {
+    this.frames++;
+    for (let i = 0; i < COINS; i++) {
+      if (this.#distanceTo(this.#coins[i]) < this.#distanceTo(this.#nearest)) {
+        this.#nearest = this.#coins[i];
+      }
+    }
+    const goal = Number.isNaN(this.#pointer.x) ? this.#nearest : this.#pointer;
+    const share = Math.min(1, SPEED / this.#distanceTo(goal));
+    this.#player.x += (goal.x - this.#player.x) * share;
+    this.#player.y += (goal.y - this.#player.y) * share;
+  }
+
+  /**
+   * Gives how many particles it made.
+   * @param {boolean} hasFault
+   */
+  collectCoin(hasFault) {
+    const coin = this.#nearest;
+    if (this.#distanceTo(coin) > REACH) {
+      return 0;
+    }
+    const burst = this.#bursts[this.score++ % MOST_BURSTS];
+    if (hasFault) {
+      burst.particles = makeParticles();
+    }
+    burst.age = 0;
+    for (let i = 0; i < PARTICLES_A_COIN; i++) {
+      burst.particles[i].launch(coin);
+    }
+    coin.x = Math.random() * this.width;
+    coin.y = Math.random() * this.height;
+    this.#scoreText = String(this.score);
+    return hasFault ? PARTICLES_A_COIN : 0;
+  }
+
+  moveParticles() {
+    for (let i = 0; i < MOST_BURSTS; i++) {
+      this.#bursts[i].age++;
+    }
+  }
+
+  /**
+   * Gives how many calls it made.
+   * @param {CanvasRenderingContext2D} context
+   */
+  draw(context) {
+    let calls = 3 + COINS;
+    context.fillStyle = "#161c2e";
+    context.fillRect(0, 0, this.width, this.height);
+    context.fillStyle = "#f93";
+    for (let i = 0; i < MOST_BURSTS; i++) {
+      const { age, particles } = this.#bursts[i];
+      for (let j = 0; age < PARTICLE_FRAMES && j < PARTICLES_A_COIN; j += DRAWN_ONE_IN, calls++) {
+        context.fillRect(particles[j].path[age].x | 0, particles[j].path[age].y | 0, 2, 2);
+      }
+    }
+    context.fillStyle = "#fd6";
+    for (let i = 0; i < COINS; i++) {
+      context.beginPath();
+      context.arc(this.#coins[i].x | 0, this.#coins[i].y | 0, 7, 0, 7);
+      context.fill();
+    }
+    context.font = "bold 24px sans-serif";
+    context.textAlign = "right";
+    context.fillText(this.#scoreText, this.width - 12, 32);
+    context.fillStyle = "#6cf";
+    context.fillRect((this.#player.x | 0) - 9, (this.#player.y | 0) - 9, 18, 18);
+    return calls;
+  }
+}

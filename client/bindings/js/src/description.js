@@ -1,0 +1,91 @@
+// What the daemon is told about the session: the protocol's `meta`.
+import { cut, isName, isWithin, LEAST_FPS, MOST_FPS, MOST_NAME_BYTES, MOST_TAGS, MOST_TEXT_BYTES } from "./limits.js";
+import { textOrNothing } from "./settings.js";
+/** @import { Host } from "./host.js" */
+/** @import { Options } from "./index.js" */
+/** @import { Log } from "./log.js" */
+
+/**
+ * With no prototype, so that any name is only a name.
+ * @template Value
+ * @returns {Record<string, Value>}
+ */
+export const dictionary = () => Object.create(null);
+
+export class Description {
+  /** Rises with each change. */
+  edition = 1;
+  #log;
+
+  /**
+   * @param {Options} options
+   * @param {number | undefined} windowFrames
+   * @param {Host} host
+   * @param {Log} log
+   */
+  constructor(options, windowFrames, host, log) {
+    const identity = host.identify();
+    const build = textOrNothing(options.build);
+    this.#log = log;
+    this.meta = {
+      app: cut(textOrNothing(options.app) ?? identity.app, MOST_NAME_BYTES),
+      build: build && cut(build, MOST_TEXT_BYTES),
+      host: identity.host && cut(identity.host, MOST_TEXT_BYTES),
+      pid: identity.pid,
+      window: windowFrames,
+      target_fps: /** @type {number | undefined} */ (undefined),
+      tags: /** @type {Record<string, string>} */ (dictionary()),
+      roles: { phases: dictionary(), tracks: dictionary(), counters: dictionary() },
+    };
+    if (options.targetFps !== undefined) {
+      this.setTargetFps(options.targetFps);
+    }
+    for (const pair of host.environment.FRAMEWATCH_TAGS?.split(",").filter(Boolean) ?? []) {
+      const [, name, value] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
+      this.tag(name, value);
+    }
+    for (const [name, value] of Object.entries(options.tags ?? {})) {
+      this.tag(name, value);
+    }
+  }
+
+  /** @param {unknown} fps */
+  setTargetFps(fps) {
+    if (!isWithin(fps, LEAST_FPS, MOST_FPS)) {
+      this.#log.misuse(`a target frame rate must be from ${LEAST_FPS} to ${MOST_FPS}`);
+    } else if (fps !== this.meta.target_fps) {
+      this.meta.target_fps = fps;
+      this.edition++;
+    }
+  }
+
+  /**
+   * @param {unknown} name
+   * @param {unknown} value
+   */
+  tag(name, value) {
+    const { tags } = this.meta;
+    if (!isName(name) || !["string", "number", "boolean"].includes(typeof value)) {
+      this.#log.misuse(`a tag is ignored: it needs a name of 1 to ${MOST_NAME_BYTES} bytes, and text or a number`);
+    } else if (!(name in tags) && Object.keys(tags).length === MOST_TAGS) {
+      this.#log.misuse(`a tag is ignored: a session has at most ${MOST_TAGS}`);
+    } else {
+      const text = cut(String(value), MOST_TEXT_BYTES);
+      this.edition += Number(text !== tags[name]);
+      tags[name] = text;
+    }
+  }
+
+  /**
+   * @param {"phases" | "tracks" | "counters"} group
+   * @param {string} name
+   * @param {unknown} role
+   */
+  setRole(group, name, role) {
+    const roles = this.meta.roles[group];
+    if (typeof role === "string" && role !== roles[name]) {
+      roles[name] = cut(role, MOST_NAME_BYTES);
+      this.edition++;
+    }
+  }
+}

@@ -1,0 +1,243 @@
+// One session's talk with the daemon: when to send, and what each reply means. It runs from timers
+// and the socket's events, so between the game's callbacks.
+import { takeBatch } from "./batch.js";
+import { isWithin, MOST_DURATION_US, MOST_INTERVAL_MS } from "./limits.js";
+import { Link } from "./link.js";
+import { LATE_FRAMES } from "./recorder.js";
+/** @import { Description } from "./description.js" */
+/** @import { Host, Timer } from "./host.js" */
+/** @import { HudBoard } from "./hud.js" */
+/** @import { Log } from "./log.js" */
+/** @import { Recorder } from "./recorder.js" */
+/** @import { Settings } from "./settings.js" */
+
+const PROTOCOL_VERSION = 1;
+const KEY_BYTES = 16;
+const DEFAULT_INTERVAL_MS = 250;
+/** No late track is coming from a frame this old. */
+const HUNG_US = 2e6;
+/** How long after a reply was due the HUD says that it is stale. */
+const STALE_MS = 2000;
+
+/**
+ * @typedef {object} Parts
+ * @property {Host} host
+ * @property {Settings} settings
+ * @property {Recorder} recorder
+ * @property {Description} description
+ * @property {HudBoard} board
+ * @property {Log} log
+ */
+
+/**
+ * @typedef {object} Waiter
+ * @property {number} until the first frame that it does not wait for; Infinity for the goodbye
+ * @property {boolean} isWhole nothing has been refused meanwhile
+ * @property {(isDone: boolean) => void} finish
+ */
+
+export class Sender {
+  acknowledged = 0;
+  /** @type {number | null} */
+  sessionId = null;
+  #key = new Uint8Array(KEY_BYTES);
+  #startUnixUs = Date.now() * 1000;
+  #knownEdition = 0;
+  #intervalMs = DEFAULT_INTERVAL_MS;
+  #sent = { frames: 0, markers: 0, edition: 0, bye: false, hasMore: false };
+  #hasNews = false;
+  #isEnding = false;
+  #isOver = false;
+  /** @type {Set<Waiter>} */
+  #waiters = new Set();
+  /** @type {Timer | undefined} */
+  #timer;
+  /** @type {Timer | undefined} */
+  #staleTimer;
+  #parts;
+  #link;
+
+  /** @param {Parts} parts */
+  constructor(parts) {
+    this.#parts = parts;
+    parts.host.fillRandomly(this.#key);
+    parts.recorder.startSession();
+    this.#link = new Link(parts.host, parts.settings.url, parts.log, {
+      open: () => this.#sendSoon(),
+      reply: (reply) => this.#onReply(reply),
+      lost: (wasRefused) => wasRefused && parts.board.setState("refused"),
+    });
+  }
+
+  get isConnected() {
+    return this.#link.isOpen;
+  }
+
+  /** Does not wait for the interval, nor for the next attempt to connect. */
+  hurry() {
+    if (!this.#isOver) {
+      this.#hasNews = true;
+      this.#link.dial();
+      this.#sendSoon();
+    }
+  }
+
+  /** @param {number} timeoutMs */
+  flush(timeoutMs) {
+    return this.#wait(this.#parts.recorder.number, timeoutMs);
+  }
+
+  /** @param {number} timeoutMs */
+  async close(timeoutMs) {
+    this.#isEnding = true;
+    const isDone = await this.#wait(Infinity, timeoutMs);
+    this.#stop();
+    return isDone;
+  }
+
+  /** Says goodbye with no wait for any reply. The daemon takes the batches in turn. */
+  leave() {
+    this.#isEnding = true;
+    while (this.#link.isOpen) {
+      this.#send();
+      this.#parts.recorder.backlog.release(this.#sent.frames, this.#sent.markers);
+      this.acknowledged += this.#sent.frames;
+      if (this.#sent.bye) {
+        break;
+      }
+    }
+    this.#stop();
+  }
+
+  #stop() {
+    this.#isOver = true;
+    clearTimeout(this.#timer);
+    clearTimeout(this.#staleTimer);
+    this.#link.close();
+    this.#waiters.forEach((waiter) => waiter.finish(false));
+  }
+
+  /**
+   * @param {number} until
+   * @param {number} timeoutMs
+   * @returns {Promise<boolean>}
+   */
+  #wait(until, timeoutMs) {
+    return new Promise((resolve) => {
+      if (this.#isOver) {
+        resolve(false);
+        return;
+      }
+      // The only timer that keeps a process alive, since the game is waiting for it.
+      const timer = setTimeout(() => waiter.finish(false), timeoutMs);
+      /** @type {Waiter} */
+      const waiter = {
+        until,
+        isWhole: true,
+        finish: (isDone) => {
+          clearTimeout(timer);
+          this.#waiters.delete(waiter);
+          resolve(isDone);
+        },
+      };
+      this.#waiters.add(waiter);
+      this.hurry();
+    });
+  }
+
+  #sendSoon() {
+    this.#parts.host.settle(() => this.#link.isOpen && !this.#link.isWaiting && this.#send());
+  }
+
+  #send() {
+    const { recorder, description, settings } = this.#parts;
+    clearTimeout(this.#timer);
+    recorder.readClock();
+    const openUs = recorder.isOpen ? Math.min(recorder.nowUs - recorder.realStartUs, MOST_DURATION_US) : 0;
+    const isAwaited = this.#waiters.size > 0 || this.#isEnding;
+    const holdsBack = recorder.hasTracks && recorder.isOpen && !isAwaited && openUs < HUNG_US;
+    const ready = Math.max(recorder.backlog.sealed, recorder.backlog.count - (holdsBack ? LATE_FRAMES : 0));
+    const batch = takeBatch(recorder, ready, this.#isEnding);
+    const frames = batch.frame_us.length;
+    const { edition } = description;
+    this.#sent = { frames, markers: batch.markers.length, edition, bye: batch.bye, hasMore: frames < ready };
+    this.#hasNews = false;
+    this.#link.send({
+      version: PROTOCOL_VERSION,
+      session: this.#key,
+      token: settings.token,
+      meta: edition === this.#knownEdition ? undefined : { ...description.meta, start_unix_us: this.#startUnixUs },
+      dropped: batch.first - this.acknowledged,
+      ...batch,
+      open_us: openUs,
+      open_phase: (recorder.isOpen && recorder.openPhase) || undefined,
+      paused: recorder.isStopped && !this.#isEnding,
+      loading: recorder.isLoading,
+      urgent: isAwaited || this.#sent.hasMore,
+    });
+  }
+
+  /** @param {Record<string, any>} reply */
+  #onReply(reply) {
+    const { host, log, settings } = this.#parts;
+    const reason = typeof reply.reason === "string" ? reply.reason : "it gives no reason";
+    const sent = this.#sent;
+    this.#intervalMs = isWithin(reply.interval_ms, 1, Infinity)
+      ? Math.min(reply.interval_ms, MOST_INTERVAL_MS)
+      : DEFAULT_INTERVAL_MS;
+    let goesOn;
+    if (reply.status === "ok" || reply.status === "refused") {
+      this.#settle(reply);
+      goesOn = this.#hasNews || sent.hasMore || this.#waiters.size > 0;
+    } else {
+      // A daemon that asks for what it was just sent must not be answered in a tight loop.
+      goesOn = reply.need_meta === true && this.#knownEdition === sent.edition;
+      this.#knownEdition = reply.need_meta === true ? 0 : this.#knownEdition;
+    }
+    if (sent.bye && this.#waiters.size === 0) {
+      this.#stop();
+    } else if (goesOn) {
+      this.#sendSoon();
+    } else {
+      this.#timer = host.later(() => this.#sendSoon(), this.#intervalMs);
+    }
+    // Last, since the game's log may call the client.
+    if (reply.status === "ok") {
+      log.news("info", `streaming to ${settings.url} as session ${this.sessionId}`);
+    } else if (reply.status === "refused") {
+      log.news("error", `the daemon refuses, so frames are dropped and counted: ${reason}`);
+    } else if (reply.need_meta !== true) {
+      log.news("warning", `the daemon cannot store frames now, so they wait in the buffer: ${reason}`);
+    }
+  }
+
+  /**
+   * The batch is stored, or never will be.
+   * @param {Record<string, any>} reply
+   */
+  #settle(reply) {
+    const { host, board, recorder } = this.#parts;
+    const { backlog } = recorder;
+    const sent = this.#sent;
+    const isStored = reply.status === "ok";
+    backlog.release(sent.frames, sent.markers);
+    if (isStored) {
+      this.acknowledged += sent.frames;
+      this.#knownEdition = sent.edition;
+      this.sessionId = isWithin(reply.id, 1, Infinity) ? reply.id : this.sessionId;
+      board.publish(reply.hud);
+      clearTimeout(this.#staleTimer);
+      this.#staleTimer = host.later(() => board.markStale(), this.#intervalMs + STALE_MS);
+    } else {
+      backlog.droppedMarkers += sent.markers;
+      board.setState("refused");
+    }
+    const oldest = backlog.count > 0 ? backlog.numbers[backlog.row(0)] : recorder.number;
+    for (const waiter of this.#waiters) {
+      waiter.isWhole &&= isStored;
+      if (sent.bye || oldest >= waiter.until) {
+        waiter.finish(waiter.isWhole);
+      }
+    }
+  }
+}

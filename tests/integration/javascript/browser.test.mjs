@@ -1,0 +1,148 @@
+// The example game and the client in headless Chromium, against the real daemon.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { copyFileSync, cpSync } from "node:fs";
+import { after, test } from "node:test";
+import { inProject, launch, scratch } from "../../../web/tests/support.js";
+import { freePort, inPackage, startDaemon, until } from "./real_daemon.mjs";
+
+const site = scratch("site");
+["src", "example", "node_modules/@msgpack"].forEach((path) => cpSync(inPackage(path), `${site}/${path}`, { recursive: true }));
+copyFileSync(inProject("tests/integration/javascript/frame_garbage.mjs"), `${site}/frame_garbage.mjs`);
+const sitePort = await freePort();
+const server = spawn(inPackage("node_modules/.bin/esbuild"), [`--servedir=${site}`, `--serve=127.0.0.1:${sitePort}`], { stdio: ["pipe", "ignore", "ignore"] });
+await until(() => fetch(`http://127.0.0.1:${sitePort}/`).catch(() => false));
+const browser = await launch();
+after(() => server.kill() && browser.close());
+
+const gameAt = (url, query = "") => `http://localhost:${sitePort}/example/${query}#${url}`;
+const reach = (page, frames) => until(() => page.evaluate((wanted) => globalThis.game.world.frames >= wanted, frames));
+
+/** `printed` gathers the page's console and its uncaught errors. */
+async function openPage(t) {
+  const page = await browser.newPage({ viewport: { width: 760, height: 600 } });
+  const printed = [];
+  t.after(() => page.close());
+  page.on("console", (message) => printed.push(message.text()));
+  page.on("pageerror", (error) => printed.push(error.stack));
+  const play = async (address) => {
+    await page.goto(address);
+    await page.evaluate(async () => void (globalThis.game = await import("./main.js")));
+  };
+  return { page, printed, play };
+}
+
+test("the game is a session with its frames, phases and heap, shows the HUD, and ends as its page is left", async (t) => {
+  const daemon = await startDaemon(t);
+  const { page, printed, play } = await openPage(t);
+  await play(gameAt(`ws://localhost:${daemon.port}`));
+  await reach(page, 90);
+  await until(() => page.evaluate(() => globalThis.game.fw.hud.state === "live"));
+  const seen = await page.evaluate(() => {
+    const { fw, world, stop } = globalThis.game;
+    stop();
+    fw.showHud();
+    const corner = document.querySelector("canvas").getContext("2d").getImageData(8, 8, 200, 60).data;
+    const seen = { calls: world.frames, heapBytes: performance.memory.usedJSHeapSize, ink: corner.filter((value, i) => i % 4 === 2 && value > 200).length, hud: document.querySelector(".framewatch-hud").textContent };
+    setTimeout(() => location.assign("about:blank"));
+    return seen;
+  });
+  await until(() => daemon.sessions()[0].state === "ended");
+  const frames = daemon.frames();
+  assert.deepEqual(daemon.sessions().map(({ app, build, frames, dropped }) => [app, build, frames, dropped]), [["coin-rush", "pooled", seen.calls - 1, 0]]);
+  for (const frame of frames) {
+    const phasesMs = frame.update_ms + frame.particles_ms + frame.draw_ms;
+    assert.ok(phasesMs <= frame.busy_ms + 1e-6 && frame.busy_ms <= frame.frame_ms && frame.draw_calls >= 15 && frame.allocs === 0, JSON.stringify(frame));
+  }
+  assert.ok(["particles_ms", "draw_ms"].every((phase) => frames.some((frame) => frame[phase] > 0)));
+  assert.ok(Math.abs(Math.log2(frames.at(-1).heap_bytes / seen.heapBytes)) < 1.5, `${frames.at(-1).heap_bytes} against ${seen.heapBytes}`);
+  assert.match(seen.hud, /^FPS \d+ {2}avg .*\nP50 .*\nheap \d+\.\d MB$/);
+  assert.ok(seen.ink > 100);
+  assert.deepEqual(printed, []);
+});
+
+test("with the fault, memory shows the collections that are in Chromium's own trace", async (t) => {
+  /** The timer's interval and the browser's own, each 50 ms, and some to spare. */
+  const MOST_FRAMES_LATE = 12;
+  const daemon = await startDaemon(t);
+  const { page, play } = await openPage(t);
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  await play(gameAt(daemon.url, "?fault"));
+  await reach(page, 360);
+  await page.evaluate(() => globalThis.game.stop() ?? globalThis.game.fw.flush(90_000));
+  const events = JSON.parse(await browser.stopTracing()).traceEvents;
+  const starts = events.filter(({ name }) => name === "FireAnimationFrame");
+  const real = events.filter(({ name, pid }) => /^M(in|aj)orGC$/.test(name) && pid === starts[0].pid).map(({ ts, args }) => ({
+    frame: starts.filter((start) => start.ts <= ts).length - 1,
+    freedBytes: args.usedHeapSizeBefore - args.usedHeapSizeAfter,
+  })).filter(({ frame }) => frame >= 0);
+  const memory = daemon.json("memory", "last");
+  const found = memory.collections.map(({ frame }) => frame);
+  const isNear = (one, other) => Math.abs(one - other) <= MOST_FRAMES_LATE;
+  const story = `found ${found}; traced ${real.map(({ frame, freedBytes }) => `${frame} (${(freedBytes / 1e6).toFixed(1)} MB)`)}`;
+  t.diagnostic(story);
+  assert.deepEqual([memory.frames, memory.heap, memory.burst_allocs], [starts.length - 1, "sawtooth", 800]);
+  assert.ok(found.length >= 2 && found.every((frame) => real.some((one) => isNear(one.frame, frame))), story);
+  const large = real.filter(({ frame, freedBytes }) => freedBytes > 10e6 && frame < memory.frames - MOST_FRAMES_LATE);
+  assert.ok(large.every((one) => found.some((frame) => isNear(one.frame, frame))), story);
+});
+
+test("a hidden tab is paused and records nothing, and a closed one has ended", async (t) => {
+  const daemon = await startDaemon(t);
+  // Playwright keeps its own pages visible, whatever happens to their windows.
+  const control = await browser.newBrowserCDPSession();
+  const { targetId } = await control.send("Target.createTarget", { url: gameAt(daemon.url), newWindow: true });
+  const { windowId } = await control.send("Browser.getWindowForTarget", { targetId });
+  const sessionWhen = (condition) => until(() => daemon.sessions().find(condition));
+  await sessionWhen(({ frames }) => frames > 10);
+  await control.send("Browser.setWindowBounds", { windowId, bounds: { windowState: "minimized" } });
+  const hidden = await sessionWhen(({ state }) => state === "paused");
+  await control.send("Browser.setWindowBounds", { windowId, bounds: { windowState: "normal" } });
+  await sessionWhen(({ state, frames }) => state === "live" && frames > hidden.frames + 10);
+  await control.send("Target.closeTarget", { targetId });
+  assert.equal((await sessionWhen(({ state }) => state === "ended")).dropped, 0);
+  const frames = daemon.frames();
+  const breaks = frames.slice(1).filter((frame, i) => (frame.time_s - frames[i].time_s) * 1000 - frames[i].frame_ms > 0.01);
+  assert.ok(breaks.some(({ frame }) => frame === hidden.frames), `no break at frame ${hidden.frames}`);
+});
+
+test("another site's page is told which flag it needs, and gets in with it", async (t) => {
+  const ORIGIN = "https://game.example";
+  const { page, play } = await openPage(t);
+  await page.route(`${ORIGIN}/**`, (route) => route.fulfill({ path: site + new URL(route.request().url()).pathname }));
+  await page.context().grantPermissions(["local-network-access"]).catch(() => {}); // older browsers ask for none
+  const guarded = await startDaemon(t);
+  await play(`${ORIGIN}/example/index.html#${guarded.url}`);
+  await until(() => page.evaluate(() => globalThis.game.fw.hud.state === "refused"));
+  assert.match(await page.textContent("output"), /refuses this page: .*--allow-origin 'https:\/\/game.example'/);
+  assert.deepEqual([guarded.sessions(), guarded.json("status").refused[0].peer], [[], "127.0.0.1"]);
+
+  const allowing = await startDaemon(t, ["--allow-origin", ORIGIN]);
+  await play(`${ORIGIN}/example/index.html?again#${allowing.url}`);
+  await until(() => allowing.sessions()[0]?.frames > 0);
+});
+
+test("with no performance.memory the heap is n/a", async (t) => {
+  const daemon = await startDaemon(t);
+  const { page, play } = await openPage(t);
+  await page.addInitScript(() => delete Performance.prototype.memory);
+  await play(gameAt(daemon.url));
+  await until(() => page.evaluate(() => globalThis.game.fw.hud.state === "live"));
+  assert.match(await page.evaluate(() => globalThis.game.fw.hud.text), /heap n\/a$/);
+  assert.equal(daemon.json("memory", "last").heap_max_bytes, null);
+});
+
+test("a frame allocates nothing in a page", async (t) => {
+  const precise = await launch(["--enable-precise-memory-info"]);
+  t.after(() => precise.close());
+  const page = await precise.newPage();
+  const url = `ws://127.0.0.1:${await freePort()}`;
+  await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+  await page.goto(gameAt(url));
+  const bytes = await page.evaluate(async (options) => {
+    const [{ open }, { bytesPerFrame }] = await Promise.all([import("framewatch"), import("/frame_garbage.mjs")]);
+    return bytesPerFrame(open, options, () => performance.memory.usedJSHeapSize);
+  }, { url });
+  t.diagnostic(JSON.stringify(bytes));
+  assert.ok(bytes.client < 1 && bytes.oneObject >= 12, JSON.stringify(bytes));
+});

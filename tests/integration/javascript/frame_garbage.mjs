@@ -1,0 +1,44 @@
+// Measures what frames allocate, in Node or in a page.
+
+const FRAMES = 1000;
+const ROUNDS = 300;
+
+/** Each figure is the least of many rounds, since V8 boxes numbers until it has optimised the code. */
+export async function bytesPerFrame(open, options, usedBytes) {
+  const fw = open({ ...options, bufferFrames: FRAMES * ROUNDS, closeTimeoutMs: 0 });
+  const [outer, inner, draws, gpu] = [fw.phase("outer"), fw.phase("inner"), fw.counter("draws"), fw.track("gpu")];
+  const step = inner.wrap(() => {});
+  const kept = [null];
+  const frame = fw.wrap(() => {
+    outer.begin();
+    step();
+    outer.end();
+    draws.set(120);
+    gpu.add(3, fw.frameNumber - 2);
+    fw.allocs(3);
+    fw.gc(1, 1);
+    fw.section("level");
+    fw.marker("coin");
+    kept[0] = fw.hud.text;
+  });
+  const measure = async (body, rounds) => {
+    let least = Infinity;
+    for (let round = 0; round < rounds && least >= 1; round++) {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      const first = usedBytes();
+      const before = usedBytes();
+      for (let i = 0; i < FRAMES; i++) {
+        body();
+      }
+      const grown = usedBytes() - before;
+      least = grown >= 0 && before >= first ? Math.min(least, Math.max(0, grown - (before - first)) / FRAMES) : least;
+    }
+    return least;
+  };
+  const bytes = {
+    client: await measure(frame, ROUNDS),
+    oneObject: await measure(() => void (kept[0] = { kept }), 5),
+  };
+  await fw.close();
+  return bytes;
+}
