@@ -16,11 +16,14 @@ enum {
 void cross_require(const char *const *tools) {
     require(chdir(scratch_folder()) == 0);
     char cmake[] = CMAKE;
-    setenv("PATH", formatted("%s:%s:" TOOLS_FOLDER "/zig/bin", dirname(cmake), getenv("PATH")), 1);
+    setenv("PATH", formatted("%s:%s:" TOOLS_FOLDER "/conda/bin", dirname(cmake), getenv("PATH")),
+           1);
     setenv("CMAKE_BUILD_PARALLEL_LEVEL", formatted("%ld", sysconf(_SC_NPROCESSORS_ONLN)), 1);
     setenv("SOURCE", source_path(""), 1);
     setenv("GAME", source_path("tests/integration/platforms/game"), 1);
     setenv("TOOLS", TOOLS_FOLDER, 1);
+    /* $FETCH is split into words, so it names the sources by a path that has no space. */
+    require(symlink(TOOLS_FOLDER, "tools") == 0);
     setenv("FETCH",
            formatted(FETCH_OPTIONS " -DFETCHCONTENT_SOURCE_DIR_FRAMEWATCH_NNG=%s"
                                    " -DFETCHCONTENT_SOURCE_DIR_FRAMEWATCH_MSGPACK=%s",
@@ -36,8 +39,6 @@ void cross_require(const char *const *tools) {
         printf("Skipped for want of %s; see tests/integration/platforms/needs.sh\n", missing);
         exit(SKIPPED);
     }
-    /* $FETCH is split into words, so it names the sources by a path that has no space. */
-    require(symlink(TOOLS_FOLDER, "tools") == 0);
 }
 
 const char *cross_shell(const char *script) {
@@ -49,7 +50,7 @@ const char *cross_shell(const char *script) {
     return run.out;
 }
 
-static void build(const char *toolchain, const char *folder, const char *options) {
+void cross_build(const char *toolchain, const char *folder, const char *options) {
     cross_shell(formatted("cmake -B %s -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-O1 "
                           "-DCMAKE_TOOLCHAIN_FILE=\"$SOURCE/cmake/toolchains/%s.cmake\" %s; "
                           "cmake --build %s",
@@ -57,13 +58,13 @@ static void build(const char *toolchain, const char *folder, const char *options
 }
 
 void cross_build_installed(const char *toolchain) {
-    build(toolchain, "client",
-          "-S \"$SOURCE\" -DFRAMEWATCH_CLIENT_ONLY=ON $FETCH "
-          "-DCMAKE_PROJECT_nng_INCLUDE=\"$GAME/../quick_nng.cmake\"");
+    cross_build(toolchain, "client",
+                "-S \"$SOURCE\" -DFRAMEWATCH_CLIENT_ONLY=ON $FETCH "
+                "-DCMAKE_PROJECT_nng_INCLUDE=\"$GAME/../quick_nng.cmake\"");
     cross_shell("cmake --install client --prefix prefix; rm -r client");
-    build(toolchain, "game", "-S \"$GAME\" -DCMAKE_PREFIX_PATH=\"$PWD/prefix\"");
+    cross_build(toolchain, "game", "-S \"$GAME\" -DCMAKE_PREFIX_PATH=\"$PWD/prefix\"");
 }
 
 void cross_build_as_subproject(const char *toolchain) {
-    build(toolchain, "game", "-S \"$GAME\" -DFRAMEWATCH_SOURCE=\"$SOURCE\" $FETCH");
+    cross_build(toolchain, "game", "-S \"$GAME\" -DFRAMEWATCH_SOURCE=\"$SOURCE\" $FETCH");
 }

@@ -13,7 +13,9 @@ void cross_require(const char *const *tools);
  * game's project, $TOOLS what needs.sh fetched, and $FETCH the options that build those sources. */
 const char *cross_shell(const char *script);
 
-/* Both leave the game's programs in game/. `toolchain` names a file in cmake/toolchains. */
+/* Configures and builds. `toolchain` names a file in cmake/toolchains. */
+void cross_build(const char *toolchain, const char *folder, const char *options);
+/* Both leave the game's programs in game/. */
 void cross_build_installed(const char *toolchain); /* the client goes to prefix/ */
 void cross_build_as_subproject(const char *toolchain);
 

@@ -156,3 +156,15 @@ void expect_clocks_agree(const char *command) {
     frames_free(&set);
     daemon_stop(&daemon, SIGTERM);
 }
+
+long threads_while_connected(const char *command) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    pid_t game = game_start(&daemon, command, "clock");
+    await_step("start");
+    long threads = strtol(cross_shell(formatted("ls /proc/%d/task | wc -l", game)), NULL, 10);
+    cross_shell("touch start middle end");
+    game_end(game);
+    daemon_stop(&daemon, SIGTERM);
+    return threads;
+}

@@ -7,5 +7,7 @@
 /* The daemon is killed half way. `app` is the name that the session must have. */
 void expect_known_frames(const char *command, const char *app);
 void expect_clocks_agree(const char *command);
+/* For a native game. */
+long threads_while_connected(const char *command);
 
 #endif

@@ -26,7 +26,9 @@ if [[ ! -e $BUILD/platforms/msgpack-c/src ]] && command -v apt-get >/dev/null; t
     say "Unpacking the sources of nng and msgpack-c in $BUILD/platforms"
     platforms_unpack_sources "$BUILD/platforms"
 fi
-if [[ ! -e $BUILD/platforms/zig/bin/zig ]] && command -v micromamba >/dev/null; then
-    say "Installing zig with micromamba, in $BUILD/platforms/zig"
-    quietly micromamba create -y -p "$(realpath -m "$BUILD/platforms/zig")" -c conda-forge zig=0.15
+# zig has Apple's C headers. These builds of the two libraries are of the pinned versions.
+if [[ ! -e $BUILD/platforms/conda/bin/zig ]] && command -v micromamba >/dev/null; then
+    say "Installing zig, nng and msgpack-c with micromamba, in $BUILD/platforms/conda"
+    quietly micromamba create -y -p "$(realpath -m "$BUILD/platforms/conda")" -c conda-forge \
+        zig=0.15 nng=1.11 msgpack-c=6.1
 fi

@@ -1,6 +1,8 @@
 /* The client as part of a game's project for 32-bit Arm, as on Android, under qemu-user. */
 #include "foreign_game.h"
 
+#include <sys/stat.h>
+
 #define GAME_COMMAND "qemu-arm -L /usr/arm-linux-gnueabihf game/static_game"
 
 static int build(void **state) {
@@ -18,12 +20,12 @@ TEST(the_clocks_agree_with_wall_time) {
 }
 
 TEST(fetched_dependencies_add_no_option_or_flag_to_the_parent) {
-    /* The three are what the test itself passed. */
-    assert_string_equal(
-        cross_shell(
-            "cmake -LA -N game | sed -n '/^\\(NNG\\|MSGPACK\\|CPACK\\|BUILD_\\)/s/:.*//p' | "
-            "sed '/^NNG_\\(ENABLE_HTTP\\|TRANSPORT_WS\\|TRANSPORT_INPROC\\)$/d'"),
-        "");
+    assert_int_equal(mkdir("bare", 0700), 0);
+    scratch_file("bare/CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(game C)\n");
+    cross_build("linux-armv7", "bare/build", "-S bare $FETCH");
+    cross_shell("list() { sed -n '/^\\(FRAMEWATCH\\|FETCHCONTENT\\)_\\|:INTERNAL=\\|:STATIC=/d; "
+                "s/^\\([A-Za-z0-9_]*\\):[A-Z]*=/\\1=/p' $1/CMakeCache.txt; }; "
+                "grep -q ^CMAKE_C_FLAGS= <(list game); diff <(list bare/build) <(list game)");
     assert_string_equal(cross_shell("sed -n 's/^C_\\(FLAGS\\|DEFINES\\) = *//p' "
                                     "game/CMakeFiles/static_game.dir/flags.make | xargs"),
                         "-O1\n");
@@ -36,6 +38,20 @@ TEST(fetched_dependencies_add_no_test_package_or_installed_file_to_the_parent) {
                     "find game -name 'CPack*'; "
                     "find prefix -name '*nng*' -o -name '*msgpack*'"),
         "");
+}
+
+TEST(a_game_that_builds_nng_itself_gets_no_second_copy) {
+    assert_int_equal(mkdir("owner", 0700), 0);
+    scratch_file(
+        "owner/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(game C)\n"
+        "add_library(nng STATIC IMPORTED)\nset_target_properties(nng PROPERTIES\n"
+        "  IMPORTED_LOCATION ${CMAKE_SOURCE_DIR}/../game/framewatch/nng/build/libnng.a\n"
+        "  INTERFACE_INCLUDE_DIRECTORIES $ENV{TOOLS}/nng/include)\n"
+        "add_subdirectory($ENV{SOURCE} framewatch)\nadd_executable(game $ENV{GAME}/game.c)\n"
+        "target_link_libraries(game framewatch::client)\n");
+    cross_build("linux-armv7", "owner/build", "-S owner $FETCH");
+    assert_string_equal(cross_shell("find owner/build -name 'nng*'"), "");
 }
 
 TEST(a_folder_without_the_sources_is_refused_with_the_cause) {
@@ -53,6 +69,7 @@ int main(void) {
         cmocka_unit_test(the_clocks_agree_with_wall_time),
         cmocka_unit_test(fetched_dependencies_add_no_option_or_flag_to_the_parent),
         cmocka_unit_test(fetched_dependencies_add_no_test_package_or_installed_file_to_the_parent),
+        cmocka_unit_test(a_game_that_builds_nng_itself_gets_no_second_copy),
         cmocka_unit_test(a_folder_without_the_sources_is_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, build, NULL);
