@@ -23,7 +23,7 @@ TEST(a_game_streams_to_the_daemon_however_it_links) {
     outside_expect_diagnosis(FIND_LIBRARY
                              "$CC game/game.c -o static $(pkg-config --static --cflags --libs "
                              "framewatch | sed s/-lframewatch/-l:libframewatch.a/); "
-                             "LD_LIBRARY_PATH='" LIBRARIES "/lib' ./static");
+                             "./static");
     outside_expect_diagnosis("cmake -S game -B found -DGAME_TAKES=client_static "
                              "-DCMAKE_PREFIX_PATH=$PWD/made; cmake --build found; found/game");
     assert_int_equal(daemon_stop(&daemon, SIGTERM), 0);
