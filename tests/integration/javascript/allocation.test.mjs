@@ -8,7 +8,7 @@ import { bytesPerFrame } from "./frame_garbage.mjs";
 
 const youngBytes = () => getHeapSpaceStatistics().find((space) => space.space_name === "new_space").space_used_size;
 
-test("a frame that uses every call allocates nothing", { skip: parseInt(process.versions.node) < 20 && "Node 18 allocates each reading of its clock" }, async (t) => {
+test("a frame with phases, counters, tracks and notes allocates nothing", { skip: parseInt(process.versions.node) < 20 && "Node 18 allocates each reading of its clock" }, async (t) => {
   const bytes = await bytesPerFrame(open, { url: `ipc://${scratch("absent")}` }, youngBytes);
   t.diagnostic(JSON.stringify(bytes));
   assert.ok(bytes.oneObject >= 12, "the method sees one small object");

@@ -1,11 +1,12 @@
-// Measures what frames allocate, in Node or in a page.
+// Measures what frames allocate and how long they take, in Node or in a page.
 
 const FRAMES = 1000;
 const ROUNDS = 300;
+const TIMED_ROUNDS = 30;
 
 /** Each figure is the least of many rounds, since V8 boxes numbers until it has optimised the code. */
 export async function bytesPerFrame(open, options, usedBytes) {
-  const fw = open({ ...options, bufferFrames: FRAMES * ROUNDS, closeTimeoutMs: 0 });
+  const fw = open({ ...options, bufferFrames: FRAMES * (ROUNDS + TIMED_ROUNDS), closeTimeoutMs: 0 });
   const [outer, inner, draws, gpu] = [fw.phase("outer"), fw.phase("inner"), fw.counter("draws"), fw.track("gpu")];
   const step = inner.wrap(() => {});
   const kept = [null];
@@ -39,6 +40,14 @@ export async function bytesPerFrame(open, options, usedBytes) {
     client: await measure(frame, ROUNDS),
     oneObject: await measure(() => void (kept[0] = { kept }), 5),
   };
+  let frameUs = Infinity;
+  for (let round = 0; round < TIMED_ROUNDS; round++) {
+    const startMs = performance.now();
+    for (let i = 0; i < FRAMES; i++) {
+      frame();
+    }
+    frameUs = Math.min(frameUs, ((performance.now() - startMs) * 1000) / FRAMES);
+  }
   await fw.close();
-  return bytes;
+  return { ...bytes, frameUs };
 }

@@ -6,7 +6,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { inProject, scratch } from "../../../web/tests/support.js";
-import { inPackage, startDaemon, until } from "./real_daemon.mjs";
+import { inPackage, program, startDaemon, until } from "./real_daemon.mjs";
 
 const project = scratch("project");
 const run = (command, ...words) => execFileSync(command, words, { cwd: project, encoding: "utf8", stdio: "pipe" });
@@ -44,6 +44,11 @@ test("a server carries on through kill -9 of the daemon, with no frame lost", as
   const stats = await ask("stop");
   assert.deepEqual(daemon.sessions().map(({ state, frames, dropped }) => [state, frames, dropped]), [["ended", stats.frames, 0]]);
   assert.deepEqual(daemon.frames().map(({ number }) => number), Array.from({ length: stats.frames }, (_, frame) => frame));
+});
+
+test("its version is the daemon's", () => {
+  const { version } = JSON.parse(readFileSync(join(project, "node_modules/framewatch/package.json")));
+  assert.equal(run(program("framewatchd"), "--version"), `framewatchd ${version}\n`);
 });
 
 test("its types check, with the DOM's and without", () => {
