@@ -11,8 +11,14 @@
 #define PEEK(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 /* The public header is C99 too, so it cannot declare its fields atomic. */
-#define SHARED_64(field) (*(_Atomic uint64_t *)&(field))
+#define SHARED_64(field) (*as_atomic_64(&(field)))
 #define SHARED_32(field) (*(_Atomic uint32_t *)&(field))
+
+/* With a cast in place, clang for 32-bit x86 takes the field to be misaligned and calls libatomic.
+ */
+ALWAYS_INLINE _Atomic uint64_t *as_atomic_64(uint64_t *field) {
+    return (_Atomic uint64_t *)field;
+}
 
 /* The low bits of `state` are the FRAME_HAS_ flags of every record from here on. */
 enum {
