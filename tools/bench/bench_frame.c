@@ -5,6 +5,7 @@ enum {
     FLOOR,
     STATIC,
     SHARED,
+    EMPTY,
     TRACY,
 };
 
@@ -16,6 +17,7 @@ void bench_frame(void) {
         [FLOOR] = {.name = "floor", .way = &floor_contender},
         [STATIC] = {.name = "framewatch, static", .way = &framewatch_contender},
         [SHARED] = {.name = "framewatch, shared", .way = shared_contender()},
+        [EMPTY] = {.name = "the measuring alone", .way = &empty_contender},
         [TRACY] = {.name = "Tracy", .way = tracy, .ns = {.mean = NAN, .median = NAN}},
     };
     const size_t count = tracy ? TRACY + 1 : TRACY;

@@ -3,11 +3,13 @@
 #define FRAMEWATCH_CONTENDER_H
 
 #include <framewatch.h>
+#include <time.h>
 
 typedef struct {
     void *(*open)(const char *url);
-    /* The timed part. */
-    void (*play)(void *state, uint32_t frames);
+    /* Returns the nanoseconds that the frames took. Each times itself, as a game's own loop would,
+     * since reaching its cold code and state through these pointers is the benchmark's cost. */
+    double (*play)(void *state, uint32_t frames);
     /* One frame that spends `work` in each phase. The floor has none. */
     void (*play_working)(void *state, void (*work)(void));
     /* Waits until the collector has every frame so far. False if any was lost. */
@@ -15,6 +17,24 @@ typedef struct {
     void (*close)(void *state);
 } contender;
 
+static inline int64_t stopwatch_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* The first reading warms the clock's own code. */
+static inline int64_t stopwatch_start(void) {
+    stopwatch_now_ns();
+    return stopwatch_now_ns();
+}
+
+static inline double stopwatch_ns(int64_t start_ns) {
+    return (double)(stopwatch_now_ns() - start_ns);
+}
+
+/* Records nothing, to show what the measuring costs. */
+extern const contender empty_contender;
 /* The least that any profiler can do: nine reads of the CPU's counter and a 64-byte store. */
 extern const contender floor_contender;
 extern const contender framewatch_contender;

@@ -39,8 +39,9 @@ static inline uint64_t time_phase(void) {
     return read_counter() - start;
 }
 
-static void play(void *state, uint32_t frames) {
+static double play(void *state, uint32_t frames) {
     floor_ring *ring = state;
+    int64_t start_ns = stopwatch_start();
     for (uint32_t i = 0; i < frames; i++) {
         volatile uint64_t *record = ring->records[ring->frame++ % RING_RECORDS];
         record[0] = read_counter();
@@ -53,6 +54,12 @@ static void play(void *state, uint32_t frames) {
         record[6] = values.allocs;
         record[7] = values.heap_bytes;
     }
+    return stopwatch_ns(start_ns);
+}
+
+static double play_nothing(void *state, uint32_t frames) {
+    (void)state, (void)frames;
+    return stopwatch_ns(stopwatch_start());
 }
 
 static bool settle(void *state) {
@@ -60,3 +67,4 @@ static bool settle(void *state) {
 }
 
 const contender floor_contender = {open_floor, play, NULL, settle, free};
+const contender empty_contender = {open_floor, play_nothing, NULL, settle, free};

@@ -16,12 +16,7 @@ static void settle(const runner *one) {
 }
 
 static double time_frames(const runner *one, uint32_t frames) {
-    void (*play)(void *, uint32_t) = one->way->play;
-    void *state = one->state;
-    clock_ns(CLOCK_MONOTONIC); /* so that the clock's own code is not cold */
-    double start_ns = clock_ns(CLOCK_MONOTONIC);
-    play(state, frames);
-    return (clock_ns(CLOCK_MONOTONIC) - start_ns) / frames;
+    return one->way->play(one->state, frames) / frames;
 }
 
 static void summarise(runner *runners, size_t count, size_t rounds, const char *title) {

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <net/if.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -82,12 +83,23 @@ static void collect_and_discard(void) {
     }
 }
 
+static pid_t collector;
+
+static void stop_collector(void) {
+    kill(collector, SIGKILL);
+    process_wait(collector);
+}
+
 const contender *tracy_contender(void) {
-    if (fork_worker() == 0) {
+    collector = fork_worker();
+    if (collector == 0) {
         collect_and_discard();
         _exit(0);
     }
     /* Under root it would also sample stacks and trace the scheduler, which framewatch does not. */
     setenv("TRACY_NO_SYS_TRACE", "1", 1);
-    return load(TRACY_MODULE, "tracy_frame_contender");
+    const contender *tracy = load(TRACY_MODULE, "tracy_frame_contender");
+    /* At exit Tracy waits for its collector to leave. This runs first, being registered later. */
+    atexit(stop_collector);
+    return tracy;
 }

@@ -24,9 +24,10 @@ static void *open_game(const char *url) {
     return game;
 }
 
-static void play(void *state, uint32_t frames) {
+static double play(void *state, uint32_t frames) {
     standard_game *game = state;
     fw_client *fw = game->fw;
+    int64_t start_ns = stopwatch_start();
     for (uint32_t i = 0; i < frames; i++) {
         fw_frame(fw);
         fw_begin(fw, game->phases[0]);
@@ -39,6 +40,7 @@ static void play(void *state, uint32_t frames) {
         fw_end(fw, game->phases[3]);
         standard_values(game);
     }
+    return stopwatch_ns(start_ns);
 }
 
 static void play_working(void *state, void (*work)(void)) {

@@ -37,15 +37,20 @@ static inline void plot_values(uint32_t *frame) {
     TracyCPlotI("heap", (int64_t)values.heap_bytes);
 }
 
-static void play(void *state, uint32_t frames) {
+static double play(void *state, uint32_t frames) {
+    uint32_t frame = *(uint32_t *)state;
+    int64_t start_ns = stopwatch_start();
     for (uint32_t i = 0; i < frames; i++) {
         TracyCFrameMark;
         TracyCZoneEnd(___tracy_emit_zone_begin(&PHASES[0], 1));
         TracyCZoneEnd(___tracy_emit_zone_begin(&PHASES[1], 1));
         TracyCZoneEnd(___tracy_emit_zone_begin(&PHASES[2], 1));
         TracyCZoneEnd(___tracy_emit_zone_begin(&PHASES[3], 1));
-        plot_values(state);
+        plot_values(&frame);
     }
+    double took_ns = stopwatch_ns(start_ns);
+    *(uint32_t *)state = frame;
+    return took_ns;
 }
 
 static void play_working(void *state, void (*work)(void)) {
