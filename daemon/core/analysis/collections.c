@@ -240,6 +240,25 @@ static void share_out_falls(const heap_curve *heap, collections *found) {
     }
 }
 
+/* A count tells only where a collection ended. Without its pauses, the sweep that the heap shows
+ * leading up to that row is where its cost lies. */
+static void extend_over_sweeps(const workload *load, const heap_curve *heap, collections *found) {
+    collections seen = {0};
+    read_sawtooth(load, heap, &seen);
+    size_t next = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        collection *each = &found->items[i];
+        size_t earliest = i > 0 ? each[-1].row + 1 : 0;
+        for (; next < seen.count && seen.items[next].first_row <= each->row; next++) {
+            const collection *sweep = &seen.items[next];
+            if (sweep->first_row < sweep->row && sweep->first_row >= earliest) {
+                each->first_row = sweep->first_row;
+            }
+        }
+    }
+    collections_free(&seen);
+}
+
 collections collections_find(const workload *load, const heap_curve *heap) {
     size_t rows = load->set->count;
     const double *counts = frames_values(load->set, SERIES_GC_COUNT);
@@ -258,6 +277,9 @@ collections collections_find(const workload *load, const heap_curve *heap) {
     }
     if (found.count > 0 && heap->shape >= HEAP_SAWTOOTH) {
         share_out_falls(heap, &found);
+    }
+    if (!found.reported_pause_us && heap->shape == HEAP_SAWTOOTH) {
+        extend_over_sweeps(load, heap, &found);
     }
     return found;
 }

@@ -33,6 +33,13 @@ TEST(a_script_has_its_frames_phases_heap_and_real_collections) {
     assert_true(number_at(ask("memory"), "total_pause_ms") > 0);
 }
 
+TEST(the_sweep_before_a_counted_collection_is_blamed_on_the_collector) {
+    double sweep_ms = number_at(parsed_json(play("slow_sweeps")), "sweep_ms");
+    require(sweep_ms > 0);
+    assert_true(json_is_false(json_object_get(ask("memory"), "inferred")));
+    assert_near(number_at(ask("memory"), "total_pause_ms"), sweep_ms, 0.2 * sweep_ms);
+}
+
 TEST(a_frame_makes_no_garbage_compiled_or_interpreted) {
     play_with("-jon", "no_garbage");
     play_with("-joff", "no_garbage");
@@ -86,6 +93,7 @@ int main(void) {
         cmocka_unit_test(declarations_agree_with_the_header),
         cmocka_unit_test(every_call_reaches_the_daemon),
         cmocka_unit_test(a_script_has_its_frames_phases_heap_and_real_collections),
+        cmocka_unit_test(the_sweep_before_a_counted_collection_is_blamed_on_the_collector),
         cmocka_unit_test(a_frame_makes_no_garbage_compiled_or_interpreted),
         cmocka_unit_test(no_argument_and_no_call_after_close_raises_an_error),
         cmocka_unit_test(a_bad_value_is_named_and_not_recorded),

@@ -55,6 +55,9 @@ Client.__index = Client
 ---@field handle ffi.cdata*
 ---@field ids table<string, table<string, integer>> by kind, then by name
 ---@field reads_heap boolean
+---@field counts_cycles boolean
+---@field cycles integer of the collector, since the last frame
+---@field unknown_pause_ns ffi.cdata*
 ---@field misuse? string
 ---@field error_before_misuse? string
 ---@field summary ffi.cdata*
@@ -152,6 +155,10 @@ end
 
 ---@param session framewatch.Session
 local function report_memory(session)
+    if session.counts_cycles then
+        session.C.fw_gc(session.handle, session.unknown_pause_ns, session.cycles)
+        session.cycles = 0
+    end
     if session.reads_heap then
         session.C.fw_heap(session.handle, collectgarbage("count") * 1024, 0, 0)
     end
@@ -284,7 +291,7 @@ end
 
 -- In a frame
 
----Ends the previous frame, with the Lua heap's size, and starts the next.
+---Ends the previous frame, with the Lua heap's size and finished collections, and starts the next.
 function Client:frame()
     local session = sessions[self]
     if session then
@@ -404,6 +411,7 @@ function Client:heap(used_bytes, total_bytes, limit_bytes)
 end
 
 ---For a game that runs the collector by hand: adds its time and finished cycles to the open frame.
+---From then on cycles are no longer counted for it.
 ---@param pause_ns number
 ---@param collections? integer
 function Client:gc(pause_ns, collections)
@@ -412,6 +420,7 @@ function Client:gc(pause_ns, collections)
     collections = pause_ns
         and amount(session, "the count of collections", collections or 0, UINT32_END)
     if collections then
+        session.counts_cycles = false
         session.C.fw_gc(session.handle, pause_ns, collections)
     end
 end
@@ -570,6 +579,20 @@ local function open_handle(session, options, default_app)
     return strings and handle ~= nil and handle or nil
 end
 
+---LuaJIT has no count of its collections, so an unreachable object counts the one that finalises
+---it, and leaves another. The heap's curve alone hides cycles that come every few frames.
+---@param client framewatch.Client
+local function count_cycles(client)
+    local sentinel = newproxy(true)
+    getmetatable(sentinel).__gc = function(finalised)
+        local session = sessions[client]
+        if session and session.counts_cycles then
+            session.cycles = session.cycles + 1
+            newproxy(finalised)
+        end
+    end
+end
+
 ---@param options? framewatch.Options
 ---@param default_app? string
 ---@return framewatch.Client
@@ -586,6 +609,11 @@ local function open(options, default_app)
         C = library,
         ids = { phase = {}, track = {}, counter = {} },
         reads_heap = true,
+        counts_cycles = true,
+        cycles = 0,
+        -- The library records a pause this long as unknown. A pause of 0 would be taken as a fact,
+        -- and clear the collector of every hitch.
+        unknown_pause_ns = ffi.cast("uint64_t", -1),
         summary = ffi.new("fw_hud_summary"),
         text = ffi.new("char[?]", native.HUD_TEXT_BYTES),
     }
@@ -598,6 +626,7 @@ local function open(options, default_app)
     end
     local client = setmetatable({}, Client)
     sessions[client] = session
+    count_cycles(client)
     -- Unlike ffi.gc's, this finaliser runs before the library's own when the state closes.
     session.closer = newproxy(true)
     getmetatable(session.closer).__gc = function()

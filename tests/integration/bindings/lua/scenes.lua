@@ -89,6 +89,26 @@ function scenes.garbage()
     print(collections.json())
 end
 
+-- On a clock on which a frame takes 5 ms, and 5 ms more if a sweep freed something in it.
+function scenes.slow_sweeps()
+    local fw, live, now_ns = open(), {}, 0
+    for i = 1, 100000 do
+        live[i] = { i }
+    end
+    collectgarbage()
+    fw:frame_at(now_ns)
+    for _ = 1, 600 do
+        local before = collectgarbage("count")
+        for i = 1, 3000 do
+            live[i] = { live[i][1] }
+        end
+        now_ns = now_ns + (collectgarbage("count") < before and 10e6 or 5e6)
+        fw:frame_at(now_ns)
+    end
+    assert(#live == 100000)
+    print(('{"sweep_ms": %d}'):format(now_ns / 1e6 - 600 * 5))
+end
+
 function scenes.no_garbage()
     local fw, hud = open(), {}
     local function grown_bytes()
