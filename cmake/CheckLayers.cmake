@@ -11,13 +11,13 @@ set(rules
   "msgpack[./]|wire_(read|write)[.]|decode_parts[.]" "proto/"
   "sqlite3" "daemon/store/"
   "zstd|zdict" "daemon/core/codec/"
-  "jansson" "daemon/core/(codec|render)/|tools/(capture|cli)/"
+  "jansson" "daemon/core/(codec|render)/|tools/(capture|cli|remote)/"
   "microhttpd" "daemon/io/"
   "n?curses|editline/|histedit" "tools/cli/"
   "gc[./]" "tools/demo/"
   "(pthread|threads|netdb|poll|sys/socket)[.]|netinet/"
   "client/|daemon/(io|session|store)/|daemon/main|tools/")
-set(product "proto/|client/(src|include)/|daemon/|tools/(capture|cli|demo)/")
+set(product "proto/|client/(src|include)/|daemon/|tools/(capture|cli|demo|remote)/")
 
 file(GLOB_RECURSE sources RELATIVE "${ROOT}" "${ROOT}/client/*.[ch]" "${ROOT}/daemon/*.[ch]"
      "${ROOT}/proto/*.[ch]" "${ROOT}/tests/*.[ch]" "${ROOT}/tools/*.[ch]")

@@ -1,3 +1,2 @@
 framewatch_program(framewatch INSTALL
-  LINK fw_command fw_render fw_codec fw_capture fw_proto fw_web dep::nng dep::jansson dep::edit dep::ncurses
-       Threads::Threads m)
+  LINK fw_remote fw_codec fw_capture fw_web dep::nng dep::edit dep::ncurses Threads::Threads m)
