@@ -26,7 +26,10 @@
 #define FW_OFF(...)                                                                                \
     { __VA_ARGS__; }
 #else
-#if defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && __GNUC__ >= 6 && defined(__ELF__) && defined(__x86_64__)
+/* A linker's stub would be one more cold page in each frame. */
+#define FW_API __attribute__((visibility("default"), noplt))
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define FW_API __attribute__((visibility("default")))
 #else
 #define FW_API
@@ -40,6 +43,8 @@ extern "C" {
 
 typedef struct fw_client fw_client;
 typedef uint32_t fw_id;
+
+#define FW_UNKNOWN_NS UINT64_MAX
 
 typedef enum {
     FW_LOG_INFO,
@@ -206,7 +211,8 @@ FW_API void fw_allocs(fw_client *fw, uint64_t objects)
 /* In bytes, with 0 for an unknown total or limit. The figures hold until the next call. */
 FW_API void fw_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit)
     FW_OFF((void)fw, (void)used, (void)total, (void)limit)
-/* Adds a collector's own pause time and finished collections to the open frame. */
+/* Adds a collector's own pause time and finished collections to the open frame. A runtime that
+ * only counts them passes FW_UNKNOWN_NS each time, since a pause of 0 is taken as a fact. */
 FW_API void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections)
     FW_OFF((void)fw, (void)pause_ns, (void)collections)
 

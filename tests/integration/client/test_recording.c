@@ -132,6 +132,8 @@ TEST(counters_and_the_heap_hold_while_allocations_and_pauses_restart) {
     rig_frame(&rig, 1000);
     fw_set(rig.fw, draws, INFINITY);
     fw_heap(rig.fw, UINT64_MAX - 1, 0, 0);
+    fw_gc(rig.fw, FW_UNKNOWN_NS, 1);
+    fw_gc(rig.fw, FW_UNKNOWN_NS, 2);
     rig_frame(&rig, 1000);
     rig_flush(&rig);
     static const struct {
@@ -143,8 +145,8 @@ TEST(counters_and_the_heap_hold_while_allocations_and_pauses_restart) {
         {"heap_total_bytes", {NAN, 200, 200, NAN}},
         {"heap_limit_bytes", {NAN, NAN, NAN, NAN}},
         {"allocs", {NAN, 7, 0, 0}},
-        {"gc_us", {NAN, 2000, 0, 0}},
-        {"gc_count", {NAN, 2, 0, 0}},
+        {"gc_us", {NAN, 2000, 0, NAN}},
+        {"gc_count", {NAN, 2, 0, 3}},
         {"busy_us", {NAN, 600, NAN, NAN}},
     };
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {

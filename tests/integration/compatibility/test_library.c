@@ -175,6 +175,7 @@ TEST(constants_keep_their_values) {
     assert_int_equal(FW_HUD_LIVE, 2);
     assert_int_equal(FW_HUD_STALE, 3);
     assert_int_equal(FW_HUD_TEXT_BYTES, 192);
+    assert_true(FW_UNKNOWN_NS == UINT64_MAX);
     assert_int_equal(FW_FIRST_COUNTER, 0x201);
     assert_int_equal(FW_NO_OPEN_PHASE, 0x100000000);
 }

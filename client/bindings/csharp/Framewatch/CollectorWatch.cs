@@ -6,8 +6,7 @@ namespace Framewatch
 {
     sealed class CollectorWatch
     {
-        // The library records a pause this long as unknown. A pause of 0 would be taken as a fact,
-        // and clear the collector of every hitch.
+        // FW_UNKNOWN_NS. A pause of 0 would be taken as a fact, and clear the collector of every hitch.
         const ulong UnknownPauseNs = ulong.MaxValue;
         const long NsPerTick = 100;
         // Between collections SGen's figure moves only with large objects.

@@ -611,8 +611,8 @@ local function open(options, default_app)
         reads_heap = true,
         counts_cycles = true,
         cycles = 0,
-        -- The library records a pause this long as unknown. A pause of 0 would be taken as a fact,
-        -- and clear the collector of every hitch.
+        -- FW_UNKNOWN_NS. A pause of 0 would be taken as a fact, and clear the collector of
+        -- every hitch.
         unknown_pause_ns = ffi.cast("uint64_t", -1),
         summary = ffi.new("fw_hud_summary"),
         text = ffi.new("char[?]", native.HUD_TEXT_BYTES),
