@@ -50,9 +50,9 @@ export async function startDaemon(flags = [], http = "127.0.0.1:0") {
   throw new Error("the daemon did not start");
 }
 
-export const launch = (flags = []) => chromium.launch({
+export const launch = () => chromium.launch({
   executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync", ...flags],
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 });
 
 /** `problems` gathers errors, dialogs and requests for anything outside the page. */

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { getHeapSpaceStatistics } from "node:v8";
 import { open } from "../../../client/bindings/js/src/node.js";
-import { scratch } from "../../../web/tests/support.js";
+import { scratch } from "./places.mjs";
 import { bytesPerFrame } from "./frame_garbage.mjs";
 
 const youngBytes = () => getHeapSpaceStatistics().find((space) => space.space_name === "new_space").space_used_size;

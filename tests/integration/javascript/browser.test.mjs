@@ -1,10 +1,11 @@
 // The example game and the client in headless Chromium, against the real daemon.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { copyFileSync, cpSync } from "node:fs";
 import { after, test } from "node:test";
-import { inProject, launch, scratch } from "../../../web/tests/support.js";
-import { freePort, inPackage, startDaemon, until } from "./real_daemon.mjs";
+import { launch } from "../../../web/tests/support.js";
+import { inPackage, inProject, scratch } from "./places.mjs";
+import { freePort, startDaemon, until } from "./real_daemon.mjs";
 
 const site = scratch("site");
 ["src", "example", "node_modules/@msgpack"].forEach((path) => cpSync(inPackage(path), `${site}/${path}`, { recursive: true }));
@@ -98,12 +99,14 @@ test("a hidden tab is paused and records nothing, and a closed one has ended", a
   await control.send("Browser.setWindowBounds", { windowId, bounds: { windowState: "minimized" } });
   const hidden = await sessionWhen(({ state }) => state === "paused");
   await control.send("Browser.setWindowBounds", { windowId, bounds: { windowState: "normal" } });
-  await sessionWhen(({ state, frames }) => state === "live" && frames > hidden.frames + 10);
+  // A state shows as its batch arrives, and that batch's frames once they are stored.
+  const shown = await sessionWhen(({ state }) => state === "live");
+  await sessionWhen(({ frames }) => frames > shown.frames + 30);
   await control.send("Target.closeTarget", { targetId });
   assert.equal((await sessionWhen(({ state }) => state === "ended")).dropped, 0);
   const frames = daemon.frames();
   const breaks = frames.slice(1).filter((frame, i) => (frame.time_s - frames[i].time_s) * 1000 - frames[i].frame_ms > 0.01);
-  assert.ok(breaks.some(({ frame }) => frame === hidden.frames), `no break at frame ${hidden.frames}`);
+  assert.ok(breaks.some(({ frame }) => frame >= hidden.frames), `no break from frame ${hidden.frames} on`);
 });
 
 test("another site's page is told which flag it needs, and gets in with it", async (t) => {
@@ -133,7 +136,10 @@ test("with no performance.memory the heap is n/a", async (t) => {
 });
 
 test("a frame allocates nothing in a page", async (t) => {
-  const precise = await launch(["--enable-precise-memory-info"]);
+  const precise = await browser.browserType().launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: ["--enable-precise-memory-info", "--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  });
   t.after(() => precise.close());
   const page = await precise.newPage();
   const url = `ws://127.0.0.1:${await freePort()}`;

@@ -6,8 +6,8 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { open } from "../../../client/bindings/js/src/node.js";
-import { scratch } from "../../../web/tests/support.js";
-import { freePort, inPackage, program, startDaemon, until } from "./real_daemon.mjs";
+import { inPackage, program, scratch } from "./places.mjs";
+import { freePort, startDaemon, until } from "./real_daemon.mjs";
 
 const PATIENT = { closeTimeoutMs: 90_000 };
 const script = (body) => ["--expose-gc", "--input-type=module", "-e", `import { open } from "${pathToFileURL(inPackage("src/node.js"))}"; ${body}`];

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
-import { inProject, scratch } from "../../../web/tests/support.js";
-import { inPackage, program, startDaemon, until } from "./real_daemon.mjs";
+import { inPackage, inProject, program, scratch } from "./places.mjs";
+import { startDaemon, until } from "./real_daemon.mjs";
 
 const project = scratch("project");
 const run = (command, ...words) => execFileSync(command, words, { cwd: project, encoding: "utf8", stdio: "pipe" });
@@ -17,8 +17,14 @@ mkdirSync(project);
 write("package.json", '{ "type": "module" }');
 const dependencies = Object.keys(JSON.parse(readFileSync(inPackage("package.json"))).dependencies);
 const offline = ["--offline", "--ignore-scripts", "--no-update-notifier", "--cache", scratch("cache")];
-const archives = run("npm", "pack", ...offline, "--silent", inPackage(""), ...dependencies.map((name) => inPackage(`node_modules/${name}`)));
-run("npm", "install", ...offline, "--no-audit", "--no-fund", ...archives.trim().split("\n"));
+// With tar, since older npm runs a folder's build script to pack it, whatever it is told.
+const archives = dependencies.map((name, i) => {
+  const folder = inPackage(`node_modules/${name}`);
+  run("tar", "-czf", `${i}.tgz`, "-C", dirname(folder), basename(folder));
+  return `./${i}.tgz`;
+});
+const packed = run("npm", "pack", ...offline, "--silent", inPackage("")).trim();
+run("npm", "install", ...offline, "--no-audit", "--no-fund", `./${packed}`, ...archives);
 
 test("a server carries on through kill -9 of the daemon, with no frame lost", async (t) => {
   const daemon = await startDaemon(t);

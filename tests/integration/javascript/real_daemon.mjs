@@ -2,12 +2,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inProject, scratch } from "../../../web/tests/support.js";
-
-export const inPackage = (path) => inProject(`client/bindings/js/${path}`);
-export const program = (name) => join(process.env.FRAMEWATCH_PROGRAMS ?? inProject("build/bin"), name);
+import { program, scratch } from "./places.mjs";
 
 export async function until(condition) {
   for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(25)) {

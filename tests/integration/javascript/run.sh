@@ -12,4 +12,8 @@ if ! command -v node >/dev/null || [[ ! -d $root/web/node_modules/playwright-cor
     echo "tools/test.sh --all installs them."
     exit 77
 fi
+if [[ $2 == browser ]] && (($(node -p 'parseInt(process.versions.node)') < 20)); then
+    echo "Skipped: Playwright needs Node 20 or later."
+    exit 77
+fi
 exec node "$tests/$2.test.mjs"
