@@ -128,7 +128,6 @@ static void announce(const daemon_state *self) {
 static void stop(daemon_state *self) {
     monitor_stop(self->alerts);
     store_interrupt(self->parts.store);
-    console_stop(self->consoles);
     ingest_stop(self->games);
     for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
         uv_close((uv_handle_t *)&self->signals[i], NULL);
@@ -196,7 +195,7 @@ static bool serve(daemon_state *self, fault *error) {
     }
     self->games = ingest_new(loop, &self->parts);
     service_init(&self->commands, &self->parts, self->games, self->alerts);
-    self->consoles = console_new(loop, &self->commands);
+    self->consoles = console_new(&self->commands);
     watch_signals(self, loop);
     bool ok = ingest_listen(self->games, error);
     for (size_t i = 0; ok && i < chosen->console.count; i++) {
@@ -205,6 +204,7 @@ static bool serve(daemon_state *self, fault *error) {
     ok = ok && start_http(self, error);
     if (ok) {
         announce(self);
+        console_start(self->consoles);
     } else {
         stop(self);
     }

@@ -50,7 +50,10 @@ typedef struct connection {
 } connection;
 
 struct console {
-    uv_loop_t *loop;
+    uv_loop_t loop;
+    uv_thread_t thread;
+    bool is_started;
+    uv_async_t stop;
     service *service;
     any_stream **servers;
     size_t server_count;
@@ -204,7 +207,7 @@ static void advance(connection *self) {
     } else if (self->talk.dump || (!self->talk.is_over && find_line(self))) {
         uv_timer_stop(&self->deadline);
         self->holds++;
-        uv_queue_work(self->owner->loop, &self->work, work_out_answer, on_answer);
+        uv_queue_work(&self->owner->loop, &self->work, work_out_answer, on_answer);
     } else if (self->talk.is_over || self->has_ended) {
         finish(self);
     } else {
@@ -256,8 +259,8 @@ static void on_connection(uv_stream_t *server, int status) {
     connection *self = alloc_zeroed(1, sizeof *self);
     self->owner = owner;
     self->holds = 2;
-    init_stream(owner->loop, &self->socket, server->type == UV_NAMED_PIPE);
-    uv_timer_init(owner->loop, &self->deadline);
+    init_stream(&owner->loop, &self->socket, server->type == UV_NAMED_PIPE);
+    uv_timer_init(&owner->loop, &self->deadline);
     self->socket.handle.data = self->deadline.data = self->work.data = self->write.data = self;
     LIST_INSERT_HEAD(&owner->connections, self, link);
     ++*count_of_kind(self);
@@ -268,10 +271,23 @@ static void on_connection(uv_stream_t *server, int status) {
     }
 }
 
-console *console_new(uv_loop_t *loop, service *commands) {
+static void on_stop(uv_async_t *stop) {
+    console *self = stop->data;
+    uv_close((uv_handle_t *)stop, NULL);
+    for (size_t i = 0; i < self->server_count; i++) {
+        uv_close(&self->servers[i]->handle, NULL);
+    }
+    while (!LIST_EMPTY(&self->connections)) {
+        hang_up(LIST_FIRST(&self->connections));
+    }
+}
+
+console *console_new(service *commands) {
     console *self = alloc_zeroed(1, sizeof *self);
-    self->loop = loop;
     self->service = commands;
+    alloc_checked(uv_loop_init(&self->loop) == 0 ? self : NULL);
+    uv_async_init(&self->loop, &self->stop, on_stop);
+    self->stop.data = self;
     return self;
 }
 
@@ -284,7 +300,7 @@ bool console_listen(console *self, const char *text, fault *error) {
     }
     any_stream *server = alloc_zeroed(1, sizeof *server);
     APPEND(self->servers, self->server_count, server);
-    init_stream(self->loop, server, address.is_path);
+    init_stream(&self->loop, server, address.is_path);
     server->handle.data = self;
     int status = address.is_path ? uv_pipe_bind(&server->pipe, address.path)
                                  : uv_tcp_bind(&server->tcp, (struct sockaddr *)&resolved, 0);
@@ -307,16 +323,24 @@ bool console_listen(console *self, const char *text, fault *error) {
     return true;
 }
 
-void console_stop(console *self) {
-    for (size_t i = 0; i < self->server_count; i++) {
-        uv_close(&self->servers[i]->handle, NULL);
-    }
-    while (!LIST_EMPTY(&self->connections)) {
-        hang_up(LIST_FIRST(&self->connections));
-    }
+static void run_loop(void *loop) {
+    uv_run(loop, UV_RUN_DEFAULT);
+}
+
+void console_start(console *self) {
+    self->is_started = true;
+    alloc_checked(uv_thread_create(&self->thread, run_loop, &self->loop) == 0 ? self : NULL);
 }
 
 void console_free(console *self) {
+    if (self->is_started) {
+        uv_async_send(&self->stop);
+        uv_thread_join(&self->thread);
+    } else {
+        on_stop(&self->stop);
+        run_loop(&self->loop);
+    }
+    uv_loop_close(&self->loop);
     for (size_t i = 0; i < self->server_count; i++) {
         free(self->servers[i]);
     }

@@ -1,5 +1,6 @@
 /* The console's sockets. Each connection has one line worked on, or one answer being written, at a
- * time, so a peer that floods or never reads holds up only itself. */
+ * time, so a peer that floods or never reads holds up only itself. They have a loop and a thread
+ * of their own, so that a question does not wait behind the replies to a thousand games. */
 #ifndef FRAMEWATCH_CONSOLE_H
 #define FRAMEWATCH_CONSOLE_H
 
@@ -7,11 +8,12 @@
 
 typedef struct console console;
 
-console *console_new(uv_loop_t *loop, service *commands);
+console *console_new(service *commands);
 /* A socket's path must have been claimed. Adds what was bound to the service's consoles. */
 bool console_listen(console *self, const char *address, fault *error);
-void console_stop(console *self);
-/* After the loop has run out. */
+/* After the last console_listen(). */
+void console_start(console *self);
+/* Hangs up, and waits for the commands that are running. */
 void console_free(console *self);
 
 #endif
