@@ -79,7 +79,7 @@ static double bare_cpu_percent(void) {
 }
 
 void bench_sessions(void) {
-    double bare_cpu[ROUNDS], cpu[ROUNDS], kib[ROUNDS], written_mb[ROUNDS], reply_ms[ROUNDS];
+    double bare_cpu[ROUNDS], cpu[ROUNDS], kib[ROUNDS], written_mb[ROUNDS];
     double busy_ms[QUESTION_KINDS][ROUNDS], idle_ms[QUESTION_KINDS][ROUNDS];
     for (size_t round = 0; round < ROUNDS; round++) {
         bare_cpu[round] = bare_cpu_percent();
@@ -87,7 +87,7 @@ void bench_sessions(void) {
         test_daemon daemon = daemon_prepare(NULL);
         daemon_start(&daemon);
         double empty_bytes = resident_bytes(daemon.process);
-        reply_ms[round] = load_run(&daemon, DAEMON_PLAN, observe, &used).reply_p99_ms;
+        load_run(&daemon, DAEMON_PLAN, observe, &used);
         double idle_p99_ms[QUESTION_KINDS];
         ask_console(&daemon, idle_p99_ms);
         daemon_stop(&daemon, SIGTERM);
@@ -102,7 +102,6 @@ void bench_sessions(void) {
     printf("Every frame was stored as sent.\n");
     print_spread("bare receiver: CPU, % of a core", spread_of(bare_cpu, ROUNDS));
     print_spread("daemon: CPU, % of a core", spread_of(cpu, ROUNDS));
-    print_spread("replies to games: P99, ms", spread_of(reply_ms, ROUNDS));
     double session_kib = print_spread("memory a session, KiB", spread_of(kib, ROUNDS));
     double rate_mb = print_spread("written, MB a second", spread_of(written_mb, ROUNDS));
     target_at_most("1,000 sessions: the daemon's CPU, times the bare receiver's",

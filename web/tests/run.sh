@@ -9,4 +9,8 @@ if ! command -v node >/dev/null || ! command -v chromium >/dev/null ||
     echo "Skipped: needs chromium, node and 'npm ci' in web/. tools/test.sh --all installs them."
     exit 77
 fi
+if (($(node -p 'parseInt(process.versions.node)') < 20)); then
+    echo "Skipped: Playwright needs Node 20 or later."
+    exit 77
+fi
 exec node "$tests/browser.test.js"

@@ -18,6 +18,9 @@ typedef struct {
     void *by_id;
     session_entry **entries; /* in no order; removing one moves the last into its place */
     size_t count;
+    /* The first record to claim each slot, by its key's first bytes. A tree of a thousand costs
+     * twenty cache misses, and each batch is looked up four times. */
+    session_entry **shortcuts;
 } session_index;
 
 void session_index_add(session_index *index, session_entry *entry);

@@ -1,6 +1,7 @@
 /* States and windows of running sessions, with the time passed in. */
 #include "registry.h"
 #include "samples.h"
+#include "session_index.h"
 #include "window.h"
 
 enum {
@@ -110,6 +111,29 @@ TEST(the_hud_agrees_with_stats_on_the_newest_frames_of_play) {
     frames_free(&play);
 }
 
+TEST(the_index_tells_apart_keys_that_start_alike) {
+    session_entry entries[40];
+    bool is_in[COUNT_OF(entries)] = {0};
+    session_index index = {0};
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        entries[i] =
+            (session_entry){.key = {{(uint8_t)(i % 3), [15] = (uint8_t)i}}, .id = (int64_t)i};
+    }
+    for (int step = 0; step < 2000; step++) {
+        size_t chosen = random_below(&seed, COUNT_OF(entries));
+        (is_in[chosen] ? session_index_remove : session_index_add)(&index, &entries[chosen]);
+        is_in[chosen] = !is_in[chosen];
+        for (size_t i = 0; i < COUNT_OF(entries); i++) {
+            assert_ptr_equal(session_index_by_key(&index, &entries[i].key),
+                             is_in[i] ? &entries[i] : NULL);
+        }
+    }
+    while (index.count > 0) {
+        session_index_remove(&index, index.entries[0]);
+    }
+}
+
 TEST(names_are_limited_across_batches) {
     frame_window window = {.size = 300};
     for (int i = 0; i <= WIRE_MAX_PHASES; i++) {
@@ -131,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_hung_session_names_its_phase_and_keeps_counting),
         cmocka_unit_test(a_silent_session_is_lost_and_runs_again_when_it_returns),
         cmocka_unit_test(the_hud_agrees_with_stats_on_the_newest_frames_of_play),
+        cmocka_unit_test(the_index_tells_apart_keys_that_start_alike),
         cmocka_unit_test(names_are_limited_across_batches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
