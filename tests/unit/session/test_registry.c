@@ -1,4 +1,5 @@
 /* States and windows of running sessions, with the time passed in. */
+#include "alloc.h"
 #include "registry.h"
 #include "samples.h"
 #include "session_index.h"
