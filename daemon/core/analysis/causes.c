@@ -94,11 +94,13 @@ static bool can_be_blamed(const workload *load, const frame_part *part, size_t r
 }
 
 /* A pause lies inside whichever parts it interrupted. The rest of the frame's jump is taken to be
- * in the part that jumped most. Only `running_share` of each part's time was its own. */
+ * in the part that jumped most, and a pause that the work cannot hold is in the wait. Only
+ * `running_share` of each part's time was its own. */
 static blame blame_own_thread(const workload *load, size_t row, double pause_us,
                               double running_share) {
     const frame_part *jumped = pause_us > 0 ? part_that_jumped(load, row) : NULL;
-    double own_jump_us = jumped ? fmax(0, workload_jump(load, load->work_us, row) - pause_us) : 0;
+    double work_jump_us = jumped ? workload_jump(load, load->work_us, row) : 0;
+    double own_jump_us = fmax(0, work_jump_us - pause_us);
     double by_cause_us[CAUSE_COUNT] = {0};
     blame most[CAUSE_COUNT] = {0};
     for (size_t i = 0; i < load->part_count; i++) {
@@ -109,6 +111,8 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us,
         double us = amount_at(part->us, row);
         if (jumped && part->role != ROLE_IDLE) {
             us -= fmax(0, workload_jump(load, part->us, row) - (part == jumped ? own_jump_us : 0));
+        } else if (part->us == load->unphased_wait_us) {
+            us -= fmax(0, pause_us - work_jump_us);
         }
         cause kind = cause_of_role(part->role);
         double excess_us = fmax(0, excess_over_usual(load, part, us * running_share));

@@ -1,6 +1,7 @@
 #include "collections.h"
 
 #include "alloc.h"
+#include "late_starts.h"
 
 /* A sweep that meets live objects, or waits for the game to allocate, lets the heap creep up
  * between its falls. Between two collections it climbs by far more of its usual climb than this. */
@@ -267,6 +268,8 @@ collections collections_find(const workload *load, const heap_curve *heap) {
     found.known = found.reported || heap_is_usable(heap);
     if (!found.reported) {
         read_heap(load, heap, &found);
+        found.delay_frames =
+            !found.reported_pause_us && late_starts_claim(load, heap->sample_rows, &found);
         return found;
     }
     const double *reports = counts ? counts : found.reported_pause_us;

@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "beat.h"
+#include "late_starts.h"
 
 #include <string.h>
 
@@ -310,6 +311,9 @@ double *pauses_estimate(const workload *load, const collections *found) {
         memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
     } else if (found->count > 0) {
         charge_collections(load, found, pause_us);
+        for (size_t i = 0; found->delay_frames && i < found->count; i++) {
+            pause_us[found->items[i].row] += late_start_us(load, found->items[i].row);
+        }
     } else if (!found->known) {
         charge_suspects(load, pause_us);
     }

@@ -29,6 +29,53 @@ TEST(a_pause_is_blamed_on_the_collector_and_not_on_the_phase_that_it_interrupted
     assert_near(top.p99_without_us, 6.2 * MS, 0.2 * MS);
 }
 
+/* A page at the display's rate, whose heap is read in every third frame and whose collections cost
+ * its callbacks nothing. Returns how many they are. */
+static size_t play_in_a_browser(frames *set) {
+    scene_allocate_steadily(set, 500);
+    size_t count = scene_collect(set, 2 * MB, 0, collected);
+    double *busy_us = scene_series(set, SERIES_BUSY, "");
+    double *heap = scene_series(set, SERIES_HEAP, "");
+    EACH_ROW(set) {
+        heap[row] = heap[row - row % 3];
+        busy_us[row] = set->frame_us[row];
+        set->frame_us[row] = rint(BUDGET_US);
+    }
+    return count;
+}
+
+TEST(a_collection_between_callbacks_is_blamed_for_the_late_start_and_placed_there) {
+    frames set = scene_start(SCENE_FRAMES);
+    size_t count = play_in_a_browser(&set);
+    EACH_ROW(&set) {
+        set.frame_us[row] += collected[row] ? 30 * MS : 0;
+    }
+    causes study = scene_study(&set);
+    assert_near((double)study.collections.count, (double)count, 1);
+    for (size_t i = 0; i < study.collections.count; i++) {
+        size_t row = study.collections.items[i].row;
+        assert_true(collected[row]);
+        assert_int_equal(causes_blame(&study, row).cause, CAUSE_GC);
+        assert_near(study.pause_us[row], 30 * MS, 1 * MS);
+    }
+    scene_end(&set, &study);
+}
+
+TEST(late_starts_that_meet_collections_only_by_chance_stay_waiting) {
+    for (size_t period = 7; period < 60; period += 4) {
+        frames set = scene_start(SCENE_FRAMES);
+        play_in_a_browser(&set);
+        for (size_t row = period; row < set.count; row += period) {
+            set.frame_us[row] += 30 * MS;
+        }
+        causes study = scene_study(&set);
+        for (size_t row = period; row < set.count; row += period) {
+            assert_int_equal(causes_blame(&study, row).cause, CAUSE_OTHER);
+        }
+        scene_end(&set, &study);
+    }
+}
+
 TEST(a_cheap_collection_is_not_blamed_for_a_logic_spike_in_its_frame) {
     frames set = scene_start(SCENE_FRAMES);
     scene_allocate_steadily(&set, 2000);
@@ -211,6 +258,9 @@ TEST(a_beat_is_exact_near_or_absent) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(
+            a_collection_between_callbacks_is_blamed_for_the_late_start_and_placed_there),
+        cmocka_unit_test(late_starts_that_meet_collections_only_by_chance_stay_waiting),
         cmocka_unit_test(
             a_pause_is_blamed_on_the_collector_and_not_on_the_phase_that_it_interrupted),
         cmocka_unit_test(a_cheap_collection_is_not_blamed_for_a_logic_spike_in_its_frame),
