@@ -9,7 +9,7 @@ enum {
 };
 
 static const char *const SHAPE_MEANINGS[] = {
-    [HEAP_ABSENT] = "n/a: call fw_heap() once a frame to see collections and leaks.",
+    [HEAP_ABSENT] = "n/a: report it once a frame (in C, fw_heap()) to see collections and leaks.",
     [HEAP_FROZEN] = "n/a: the figure is frozen, so it shows no collections or leaks.",
     [HEAP_GROWING] = "growing: it has not fallen once",
     [HEAP_MANUAL] = "freed by hand, as the game goes: its falls are no collections",
@@ -57,8 +57,9 @@ static void show_collector(const causes *study, const memory_use *use, report *o
 static void show_allocations(const memory_use *use, report *out) {
     buffer text = {0};
     memory_say_allocations(use, &text);
-    report_field(out, NULL, "Objects",
-                 value_text(text.length > 0 ? text.bytes : "n/a: count them with fw_allocs()."));
+    report_field(
+        out, NULL, "Objects",
+        value_text(text.length > 0 ? text.bytes : "n/a: count allocations (in C, fw_allocs())."));
     buffer_free(&text);
     report_field(out, "usual_allocs", NULL, value_number(use->usual_allocs, UNIT_COUNT));
     report_field(out, "burst_allocs", NULL, value_number(rint(use->burst_allocs), UNIT_COUNT));

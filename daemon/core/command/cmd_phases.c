@@ -50,9 +50,10 @@ static void show_time_in_no_phase(const summary *total, bool has_phases, report 
         report_say(out, NULL, "", "In no phase: %s of the time, %s a frame.",
                    value_phrase(share).text, value_phrase(mean).text);
     } else {
-        report_say(out, NULL, "",
-                   "These frames have no phases. Put fw_begin() and fw_end() around the parts of a "
-                   "frame to see where its time goes.");
+        report_say(
+            out, NULL, "",
+            "These frames have no phases. Time the parts of a frame as phases (in C, fw_begin() "
+            "and fw_end()) to see where its time goes.");
     }
 }
 

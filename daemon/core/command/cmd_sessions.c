@@ -106,7 +106,7 @@ static void say_why_none(const invocation *call, const survey *found, report *ou
         report_say(out, NULL, "", "No session fits %s.", quote(call->operands[0]).text);
     } else {
         report_say(out, NULL, "",
-                   "No sessions yet. Start a game that calls fw_open(), or try "
+                   "No sessions yet. Start a game that opens a framewatch client, or try "
                    "'framewatch-demo coins'.");
     }
 }

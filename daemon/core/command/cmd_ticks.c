@@ -63,7 +63,9 @@ static void show_spans(const query *asked, const metrics *measured, report *out)
         table_add_row(rows, cells);
     }
     if (metrics_value(&measured[COUNT_OF(SPANS) - 1], "headroom").kind == VALUE_UNKNOWN) {
-        report_note(out, "These frames have no busy time. Call fw_busy_end() before the sleep.");
+        report_note(
+            out, "These frames have no busy time. Mark the end of the work before the sleep (in C, "
+                 "fw_busy_end()).");
     }
     if (info->state == STATE_HUNG) {
         report_note(out, "The open tick has run for %s, and is not in these figures.",

@@ -206,8 +206,8 @@ static void show_leak(const causes *study, report *out) {
 void diagnosis_note_blind_spots(const causes *study, report *out) {
     const workload *load = &study->load;
     if (!load->has_phases) {
-        report_note(out, "With no phases, logic, rendering and physics cannot be told apart. Put "
-                         "fw_begin() and fw_end() around each.");
+        report_note(out, "With no phases, logic, rendering and physics cannot be told apart. Time "
+                         "each as a phase (in C, fw_begin() and fw_end()).");
     }
     if (study->heap.blurred && !study->collections.reported && load->pacing.slow_frames > 0) {
         report_note(out, "The heap figure is coarse or refreshed only now and then, so a "
@@ -221,10 +221,11 @@ void diagnosis_note_blind_spots(const causes *study, report *out) {
         out, "%s, so collections and leaks cannot be seen%s. %s",
         study->heap.shape == HEAP_FROZEN ? "The heap figure is frozen" : "There is no heap figure",
         load->allocs ? ", and GC can only be suspected" : "",
-        study->heap.shape == HEAP_ABSENT ? "Call fw_heap() once a frame."
+        study->heap.shape == HEAP_ABSENT
+            ? "Report it once a frame, if the runtime tells it (in C, fw_heap())."
         : load->allocs
             ? "Report the collector's pauses as a track named gc, if the runtime tells them."
-            : "Count allocations with fw_allocs().");
+            : "Count allocations (in C, fw_allocs()).");
 }
 
 void diagnosis_describe(const causes *study, report *out) {

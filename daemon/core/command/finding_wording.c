@@ -30,8 +30,8 @@ static const struct {
                        "The game's own work fits its budget. Run less beside it on this host, give "
                        "it a core of its own or a higher priority, or raise its CPU limit."},
     [CAUSE_OTHER] = {"time in no phase",
-                     "Split that time into phases with fw_begin() and fw_end(), named for what "
-                     "they do, such as update, physics and render."},
+                     "Split that time into phases (in C, fw_begin() and fw_end()), named for "
+                     "what they do, such as update, physics and render."},
 };
 
 phrase finding_subject(const workload *load, const finding *found) {

@@ -65,7 +65,7 @@ TEST(without_a_usable_heap_gc_is_a_stated_suspicion_and_memory_is_unknown) {
         const char *path = coins_file(heap);
         const char *text = said(ARGS("diagnose", path));
         assert_contains(text, "gc (suspected)");
-        assert_contains(text, heap == FROZEN_HEAP ? "is frozen" : "Call fw_heap()");
+        assert_contains(text, heap == FROZEN_HEAP ? "is frozen" : "fw_heap()");
         assert_string_equal(text_at(cli_json(NULL, ARGS("diagnose", path)), "cause"), "gc");
         json_t *memory = cli_json(NULL, ARGS("memory", path));
         assert_true(json_is_null(json_object_get(memory, "leak")));
