@@ -36,12 +36,17 @@ static bool has_scheme(const char *url, const char *scheme) {
     return strncmp(url, scheme, strlen(scheme)) == 0;
 }
 
-/* A socket's path means nothing on another machine, and TLS needs more set up than TCP. */
+static bool uses_tls(const char *url) {
+    return has_scheme(url, "tls+tcp") || has_scheme(url, "wss:");
+}
+
+/* A socket's path means nothing on another machine, TLS needs more set up than TCP, and a
+ * WebSocket is the slowest. */
 static int preference(const char *url, const console_address *console) {
     if (has_scheme(url, "ipc:")) {
-        return console->is_path ? 4 : 1;
+        return console->is_path ? 6 : 1;
     }
-    return has_scheme(url, "tcp") ? 3 : has_scheme(url, "tls+tcp") ? 2 : 0;
+    return (uses_tls(url) ? 2 : 4) + !has_scheme(url, "ws");
 }
 
 /* A listener on every address is reached at the console's. */
@@ -89,8 +94,7 @@ static bool ask_for_address(import_link *self, fault *error) {
     add_reachable(&self->url, url ? url : "", &console);
     json_decref(offer);
     return self->url.length ||
-           fail(error, FAULT_CONNECTION,
-                "the daemon takes no games over ipc, tcp or tls+tcp. Give it such a --listen.");
+           fail(error, FAULT_CONNECTION, "the daemon listens for no games. Give it a --listen.");
 }
 
 static bool require_certificate(nng_dialer dialer, const char *address, fault *error) {
@@ -121,7 +125,7 @@ static void disconnect(import_link *self) {
 }
 
 static bool refuse_transport(const import_link *self, int result, fault *error) {
-    bool is_tls = has_scheme(self->url.bytes, "tls+tcp");
+    bool is_tls = uses_tls(self->url.bytes);
     return fail(error, FAULT_CONNECTION, "cannot reach the daemon at %s: %s. Give --url%s.",
                 quote(self->url.bytes).text, nng_strerror(result),
                 is_tls ? " with the name in its certificate, and set FRAMEWATCH_CA_FILE"
@@ -143,7 +147,7 @@ static bool connect_anew(import_link *self, fault *error) {
                  ? result
                  : nng_socket_set_size(self->socket, NNG_OPT_RECVMAXSZ, WIRE_MAX_REPLY_BYTES * 2);
     result = result ? result : nng_dialer_create(&dialer, self->socket, self->url.bytes);
-    if (!result && has_scheme(self->url.bytes, "tls+tcp") &&
+    if (!result && uses_tls(self->url.bytes) &&
         !require_certificate(dialer, self->url.bytes, error)) {
         return false;
     }

@@ -249,6 +249,27 @@ TEST(the_c_client_loses_nothing_over_websocket_when_the_daemon_is_killed) {
     stop_cleanly(&daemon);
 }
 
+/* Both of the harness's own addresses become WebSockets. */
+static test_daemon start_with_only(const char *scheme, const char *const *flags) {
+    test_daemon daemon = daemon_prepare(flags);
+    daemon.ipc_url = formatted("%s://127.0.0.1:%d", scheme, free_port());
+    daemon.tcp_url = formatted("%s://127.0.0.1:%d", scheme, free_port());
+    daemon_start(&daemon);
+    return daemon;
+}
+
+static void expect_import(const test_daemon *daemon) {
+    const char *file = scratch_file("three.csv", "frame_ms\n16\n17\n40\n");
+    const char *id = formatted("%.0f", number_at(cli_json(daemon, ARGS("import", file)), "id"));
+    assert_near(number_at(cli_json(daemon, ARGS("stats", id)), "max_ms"), 40, 0);
+}
+
+TEST(import_reaches_a_daemon_that_has_only_a_websocket) {
+    test_daemon daemon = start_with_only("ws", NULL);
+    expect_import(&daemon);
+    stop_cleanly(&daemon);
+}
+
 TEST(wss_takes_the_tls_flags) {
     const char *certificate = scratch_path("certificate"), *key = scratch_path("key");
     if (run_program(ARGS("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
@@ -257,14 +278,15 @@ TEST(wss_takes_the_tls_flags) {
             .status == 127) {
         skip(); /* no openssl here */
     }
-    port = free_port();
-    const char *url = url_for("wss", "127.0.0.1");
-    test_daemon daemon =
-        daemon_prepare(ARGS("--listen", url, "--tls-cert", certificate, "--tls-key", key));
-    daemon_start(&daemon);
-    known_game game = game_open_with((fw_options){.url = url, .ca_file = certificate});
+    test_daemon daemon = start_with_only("wss", ARGS("--tls-cert", certificate, "--tls-key", key));
+    known_game game = game_open_with((fw_options){.url = daemon.tcp_url, .ca_file = certificate});
     game_play(&game, 5000);
     game_finish(&game, &daemon);
+    assert_contains(cli(&daemon, ARGS("import", scratch_file("one.csv", "frame_ms\n16\n"))).err,
+                    "FRAMEWATCH_CA_FILE");
+    setenv("FRAMEWATCH_CA_FILE", certificate, 1);
+    expect_import(&daemon);
+    unsetenv("FRAMEWATCH_CA_FILE");
     stop_cleanly(&daemon);
 }
 
@@ -307,6 +329,7 @@ int main(void) {
         cmocka_unit_test(a_message_past_a_limit_is_refused_or_closed_and_the_next_game_gets_in),
         cmocka_unit_test(peers_that_hang_up_or_stay_silent_hold_up_nobody_and_are_closed),
         cmocka_unit_test(the_c_client_loses_nothing_over_websocket_when_the_daemon_is_killed),
+        cmocka_unit_test(import_reaches_a_daemon_that_has_only_a_websocket),
         cmocka_unit_test(wss_takes_the_tls_flags),
         cmocka_unit_test(lan_prints_a_url_for_a_browser),
         cmocka_unit_test(settings_that_cannot_work_say_why),
