@@ -13,9 +13,12 @@ build = {
     type = "builtin",
     modules = {
         ["framewatch"] = "framewatch.lua",
+        ["framewatch.arguments"] = "framewatch/arguments.lua",
         ["framewatch.client"] = "framewatch/client.lua",
         ["framewatch.love_hooks"] = "framewatch/love_hooks.lua",
         ["framewatch.love_hud"] = "framewatch/love_hud.lua",
+        ["framewatch.memory"] = "framewatch/memory.lua",
         ["framewatch.native"] = "framewatch/native.lua",
+        ["framewatch.session"] = "framewatch/session.lua",
     },
 }

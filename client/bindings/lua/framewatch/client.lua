@@ -1,22 +1,16 @@
--- The C client as a Lua object. Arguments are checked here, because the FFI would raise an error
--- for a wrong type and turn a negative number into a huge one.
+-- The C client's calls, as the methods of a Lua object.
 
-local native = require((...):match("^(.*)client$") .. "native")
+local prefix = (...):match("^(.*)client$")
+local arguments = require(prefix .. "arguments")
+local memory = require(prefix .. "memory")
+local native = require(prefix .. "native")
+local open_session = require(prefix .. "session").open
 local _, ffi = pcall(require, "ffi")
 
-local collectgarbage, tonumber, type = collectgarbage, tonumber, type
-
----@class framewatch.Options
----@field app? string names the session; by default the script's name, or the LÖVE game's identity
----@field build? string
----@field target_fps? number sets the budget; 60 by default
----@field url? string FRAMEWATCH_URL, then tcp://127.0.0.1:7420
----@field token? string the URL's ?token=, then FRAMEWATCH_TOKEN
----@field ca_file? string for tls+tcp://: FRAMEWATCH_CA_FILE, then the system's bundle
----@field window_frames? integer what the HUD covers; 300 by default
----@field close_timeout_ms? integer 2,000 by default
----@field buffer_bytes? integer for unacknowledged frames; 1 MiB by default
----@field library? string the shared library's path; FRAMEWATCH_LIBRARY, then the usual places
+local tonumber, type = tonumber, type
+local amount, id_of, text = arguments.amount, arguments.id_of, arguments.text
+local refuse, UINT32_END = arguments.refuse, arguments.UINT32_END
+local report_memory = memory.report
 
 ---@alias framewatch.Name string|integer a name, or the id that registering it gave
 ---@alias framewatch.HudState "no_daemon"|"waiting"|"live"|"stale"
@@ -50,38 +44,16 @@ local collectgarbage, tonumber, type = collectgarbage, tonumber, type
 local Client = {}
 Client.__index = Client
 
----@class (private) framewatch.Session
----@field C ffi.namespace*
----@field handle ffi.cdata*
----@field ids table<string, table<string, integer>> by kind, then by name
----@field reads_heap boolean
----@field counts_cycles boolean
----@field cycles integer of the collector, since the last frame
----@field unknown_pause_ns ffi.cdata*
----@field misuse? string
----@field error_before_misuse? string
----@field summary ffi.cdata*
----@field heap_halves ffi.cdata*
----@field text ffi.cdata*
----@field closer userdata
-
 -- Only open clients are here. So a closed one, or a call with a dot for the colon, does nothing,
 -- and the collector never closes a client, which can wait, in the middle of a game.
 ---@type table<framewatch.Client, framewatch.Session>
 local sessions = {}
 
-local UINT32_END, INT64_END = 2 ^ 32, 2 ^ 63
 local DEFAULT_FLUSH_MS = 2000
-local REGISTER = { phase = "fw_phase", track = "fw_track", counter = "fw_counter" }
 local HUD_NUMBERS = { "frames", "fps", "mean_ms", "p50_ms", "p95_ms", "p99_ms", "max_ms" }
 local STATS_NUMBERS = {
     "frames", "acknowledged", "dropped", "markers_dropped", "track_times_dropped", "bytes_sent",
     "session_id",
-}
-local TEXT_OPTIONS = { "app", "build", "url", "token", "ca_file" }
-local NUMBER_OPTIONS = {
-    target_fps = UINT32_END, window_frames = UINT32_END, close_timeout_ms = UINT32_END,
-    buffer_bytes = INT64_END,
 }
 
 ---@param session framewatch.Session
@@ -90,78 +62,6 @@ local function read_stats(session)
     local stats = ffi.new("fw_client_stats")
     session.C.fw_stats_sized(session.handle, stats, ffi.sizeof(stats))
     return stats
-end
-
----Keeps the first misuse until `stats` has told of it, so that one in every frame costs nothing.
----@param session framewatch.Session
----@param what string
----@param wanted string
----@param value any
----@return nil
-local function refuse(session, what, wanted, value)
-    if not session.misuse or session.error_before_misuse then
-        local given = type(value) == "number" and tostring(value) or type(value)
-        session.misuse = ("%s must be %s, not %s; it was ignored"):format(what, wanted, given)
-        session.error_before_misuse = nil
-    end
-    return nil
-end
-
----@param session framewatch.Session
----@param what string
----@param value any
----@param limit? number
----@return number|nil
-local function amount(session, what, value, limit)
-    local number = tonumber(value)
-    if number and number >= 0 and number < (limit or INT64_END) then
-        return number
-    end
-    return refuse(session, what, "a number from 0 up that fits its C type", value)
-end
-
----@param session framewatch.Session
----@param what string
----@param value any
----@return string|nil
-local function text(session, what, value)
-    if type(value) == "string" then
-        return value
-    elseif type(value) == "number" then
-        return tostring(value)
-    end
-    return refuse(session, what, "a string", value)
-end
-
----@param session framewatch.Session
----@param kind "phase"|"track"|"counter"
----@param name any
----@return integer id 0, which the library ignores, if there is none
-local function id_of(session, kind, name)
-    if type(name) ~= "string" then
-        if type(name) == "number" and name >= 0 and name < UINT32_END then
-            return name
-        end
-        return refuse(session, kind, "a name or an id", name) or 0
-    end
-    local id = session.ids[kind][name]
-    if not id then
-        id = session.C[REGISTER[kind]](session.handle, name)
-        -- Refused names are not kept, since a game may make them without end.
-        session.ids[kind][name] = id ~= 0 and id or nil
-    end
-    return id
-end
-
----@param session framewatch.Session
-local function report_memory(session)
-    if session.counts_cycles then
-        session.C.fw_gc(session.handle, session.unknown_pause_ns, session.cycles)
-        session.cycles = 0
-    end
-    if session.reads_heap then
-        session.C.fw_heap(session.handle, collectgarbage("count") * 1024, 0, 0)
-    end
 end
 
 -- Set-up
@@ -188,6 +88,7 @@ function Client:close()
     if session then
         sessions[self] = nil
         self.reason = "the client is closed"
+        session.counts_cycles = false
         session.C.fw_close(session.handle)
     end
 end
@@ -553,80 +454,16 @@ local function disabled(reason)
     return setmetatable({ reason = reason }, Client)
 end
 
----@return string|nil
-local function script_name()
-    local script = type(arg) == "table" and arg[0]
-    return type(script) == "string" and script:match("([^/\\]+)%.lua$") or nil
-end
-
----`log` stays null: the library would call it on its own thread, where no Lua may run.
----@param session framewatch.Session
----@param options framewatch.Options
----@param default_app? string
----@return ffi.cdata*|nil
-local function open_handle(session, options, default_app)
-    local raw = ffi.new("fw_options")
-    -- The struct's pointers do not keep these strings from the collector.
-    local strings = { app = default_app }
-    for _, name in ipairs(TEXT_OPTIONS) do
-        strings[name] = options[name] and text(session, name, options[name]) or strings[name]
-        raw[name] = strings[name]
-    end
-    for name, limit in pairs(NUMBER_OPTIONS) do
-        raw[name] = amount(session, name, options[name] or 0, limit) or 0
-    end
-    local handle = session.C.fw_open_sized(raw, ffi.sizeof(raw))
-    return strings and handle ~= nil and handle or nil
-end
-
----LuaJIT has no count of its collections, so an unreachable object counts the one that finalises
----it, and leaves another. The heap's curve alone hides cycles that come every few frames.
----@param client framewatch.Client
-local function count_cycles(client)
-    local sentinel = newproxy(true)
-    getmetatable(sentinel).__gc = function(finalised)
-        local session = sessions[client]
-        if session and session.counts_cycles then
-            session.cycles = session.cycles + 1
-            newproxy(finalised)
-        end
-    end
-end
-
 ---@param options? framewatch.Options
 ---@param default_app? string
 ---@return framewatch.Client
 local function open(options, default_app)
-    options = options or {}
-    if type(options) ~= "table" then
-        return disabled("the options must be a table, not a " .. type(options))
-    end
-    local library, reason = native.load(options.library and tostring(options.library))
-    if not library then
+    local session, reason = open_session(options, default_app)
+    if not session then
         return disabled(reason)
-    end
-    local session = {
-        C = library,
-        ids = { phase = {}, track = {}, counter = {} },
-        reads_heap = true,
-        counts_cycles = true,
-        cycles = 0,
-        -- FW_UNKNOWN_NS. A pause of 0 would be taken as a fact, and clear the collector of
-        -- every hitch.
-        unknown_pause_ns = ffi.cast("uint64_t", -1),
-        summary = ffi.new("fw_hud_summary"),
-        text = ffi.new("char[?]", native.HUD_TEXT_BYTES),
-    }
-    -- The interpreter would box the 64-bit field at each reading, but not its halves.
-    session.heap_halves = ffi.cast("uint32_t *",
-        ffi.cast("char *", session.summary) + ffi.offsetof("fw_hud_summary", "heap_bytes"))
-    session.handle = open_handle(session, options, default_app or script_name())
-    if not session.handle then
-        return disabled("the library has no memory or thread for a client, or the process forked")
     end
     local client = setmetatable({}, Client)
     sessions[client] = session
-    count_cycles(client)
     -- Unlike ffi.gc's, this finaliser runs before the library's own when the state closes.
     session.closer = newproxy(true)
     getmetatable(session.closer).__gc = function()

@@ -36,7 +36,11 @@ check_enum("fw_hud_state", "FW_HUD_", states)
 check("FW_HUD_TEXT_BYTES == %d", native.HUD_TEXT_BYTES)
 
 -- Only the functions that the client calls count as bound.
-local client = assert(io.open(package.searchpath("framewatch.client", package.path))):read("*a")
+local client = ""
+for _, part in ipairs({ "arguments", "client", "memory", "session" }) do
+    local path = package.searchpath("framewatch." .. part, package.path)
+    client = client .. assert(io.open(path)):read("*a")
+end
 for prototype, name in native.DECLARATIONS:gmatch("\n([%w_ *]-(fw_[%w_]+)%b();)") do
     if client:find(name .. '[("]') then
         print((prototype:gsub("^void fw_hud_text", "size_t fw_hud_text")))
