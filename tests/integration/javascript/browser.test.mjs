@@ -65,6 +65,8 @@ test("the game is a session with its frames, phases and heap, shows the HUD, and
 test("with the fault, memory shows the collections that are in Chromium's own trace", async (t) => {
   /** The timer's interval and the browser's own, each 50 ms, and some to spare. */
   const MOST_FRAMES_LATE = 12;
+  /** The example's loading section, which `memory` leaves out. */
+  const LOADING_FRAMES = 31;
   const daemon = await startDaemon(t);
   const { page, play } = await openPage(t);
   await browser.startTracing(page, { categories: ["devtools.timeline"] });
@@ -82,9 +84,9 @@ test("with the fault, memory shows the collections that are in Chromium's own tr
   const isNear = (one, other) => Math.abs(one - other) <= MOST_FRAMES_LATE;
   const story = `found ${found}; traced ${real.map(({ frame, freedBytes }) => `${frame} (${(freedBytes / 1e6).toFixed(1)} MB)`)}`;
   t.diagnostic(story);
-  assert.deepEqual([memory.frames, memory.heap, memory.burst_allocs], [starts.length - 1, "sawtooth", 800]);
+  assert.deepEqual([memory.frames, memory.heap, memory.burst_allocs], [starts.length - 1 - LOADING_FRAMES, "sawtooth", 800]);
   assert.ok(found.length >= 2 && found.every((frame) => real.some((one) => isNear(one.frame, frame))), story);
-  const large = real.filter(({ frame, freedBytes }) => freedBytes > 10e6 && frame < memory.frames - MOST_FRAMES_LATE);
+  const large = real.filter(({ frame, freedBytes }) => freedBytes > 8e6 && frame > LOADING_FRAMES + MOST_FRAMES_LATE && frame < starts.length - MOST_FRAMES_LATE);
   assert.ok(large.every((one) => found.some((frame) => isNear(one.frame, frame))), story);
 });
 

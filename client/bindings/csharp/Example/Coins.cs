@@ -9,7 +9,9 @@ using Framewatch;
 
 static class Coins
 {
-    const int Fps = 60, Frames = 180, Sparks = 400000, SparksAFrame = 20000;
+    const int Fps = 60, Frames = 180, Sparks = 2000000, SparksAFrame = 10000;
+    // A prime. Sparks die all over the array, so each collection has all of it to search for new ones.
+    const long Stride = 7919;
 
     sealed class Spark
     {
@@ -37,7 +39,7 @@ static class Coins
                 {
                     for (int i = 0; i < SparksAFrame; i++)
                     {
-                        int slot = (frame * SparksAFrame + i) % Sparks;
+                        long slot = (frame * SparksAFrame + i) * Stride % Sparks;
                         Spark spark = garbage ? new Spark() : sparks[slot];
                         spark.X = frame;
                         spark.Y = spark.X + i;

@@ -23,7 +23,14 @@ const drawCalls = fw.counter("draw_calls");
 
 export const world = new World(canvas.width, canvas.height);
 
+// The browser is still setting the page up in these, which is no fault of the game's.
+const WARM_UP_FRAMES = 30;
+fw.loadingSection("start");
+
 export const stop = fw.loop(() => {
+  if (world.frames === WARM_UP_FRAMES) {
+    fw.endSection();
+  }
   update.begin();
   world.movePlayer();
   particles.begin();

@@ -3,19 +3,32 @@
 const COINS = 12;
 const PARTICLES_A_COIN = 800;
 const PARTICLE_FRAMES = 36;
-const MOST_BURSTS = 6;
+/** A burst is kept until its place is needed, so each collection has megabytes of live objects to copy. */
+const MOST_BURSTS = 12;
 /** Drawing them all would hide the fault behind the canvas's own cost. */
 const DRAWN_ONE_IN = 8;
-const SPEED = 14;
+const SPEED = 24;
 const REACH = 16;
 
-class Particle {
-  /** It carries its whole flight, which makes it heavy enough for a desktop to feel. */
-  path = [{ x: 0.5, y: 0.5 }];
+/** Where a particle is in one frame of its flight. */
+class Step {
+  x = 0.5;
+  y = 0.5;
 
-  constructor() {
-    while (this.path.length < PARTICLE_FRAMES) {
-      this.path.push({ x: 0.5, y: 0.5 });
+  /** @param {Step | null} next */
+  constructor(next) {
+    this.next = next;
+  }
+}
+
+/** It carries its whole flight, which makes it heavy enough for a desktop to feel. */
+class Particle {
+  /** @param {Particle | null} next */
+  constructor(next) {
+    this.next = next;
+    this.path = new Step(null);
+    for (let age = 1; age < PARTICLE_FRAMES; age++) {
+      this.path = new Step(this.path);
     }
   }
 
@@ -25,14 +38,34 @@ class Particle {
     const speed = Math.random() * 4;
     const across = Math.cos(angle) * speed;
     const down = Math.sin(angle) * speed;
-    for (let age = 0; age < PARTICLE_FRAMES; age++) {
-      this.path[age].x = from.x + across * age;
-      this.path[age].y = from.y + down * age + 0.04 * age * age;
+    let age = 0;
+    for (let step = /** @type {Step | null} */ (this.path); step; step = step.next, age++) {
+      step.x = from.x + across * age;
+      step.y = from.y + down * age + 0.04 * age * age;
     }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} age
+   */
+  draw(context, age) {
+    let step = this.path;
+    for (let i = 0; i < age; i++) {
+      step = step.next ?? step;
+    }
+    context.fillRect(step.x | 0, step.y | 0, 2, 2);
   }
 }
 
-const makeParticles = () => Array.from({ length: PARTICLES_A_COIN }, () => new Particle());
+/** A linked list. Unlike an array, a collector cannot share it out among its threads. */
+function makeParticles() {
+  let first = new Particle(null);
+  for (let i = 1; i < PARTICLES_A_COIN; i++) {
+    first = new Particle(first);
+  }
+  return first;
+}
 
 export class World {
   frames = 0;
@@ -97,8 +130,8 @@ export class World {
       burst.particles = makeParticles();
     }
     burst.age = 0;
-    for (let i = 0; i < PARTICLES_A_COIN; i++) {
-      burst.particles[i].launch(coin);
+    for (let particle = /** @type {Particle | null} */ (burst.particles); particle; particle = particle.next) {
+      particle.launch(coin);
     }
     coin.x = Math.random() * this.width;
     coin.y = Math.random() * this.height;
@@ -122,9 +155,11 @@ export class World {
     context.fillRect(0, 0, this.width, this.height);
     context.fillStyle = "#f93";
     for (let i = 0; i < MOST_BURSTS; i++) {
-      const { age, particles } = this.#bursts[i];
-      for (let j = 0; age < PARTICLE_FRAMES && j < PARTICLES_A_COIN; j += DRAWN_ONE_IN, calls++) {
-        context.fillRect(particles[j].path[age].x | 0, particles[j].path[age].y | 0, 2, 2);
+      const { age } = this.#bursts[i];
+      let particle = this.#bursts[i].particles;
+      for (let j = 0; age < PARTICLE_FRAMES && j < PARTICLES_A_COIN / DRAWN_ONE_IN; j++, calls++) {
+        particle.draw(context, age);
+        particle = particle.next ?? particle;
       }
     }
     context.fillStyle = "#fd6";

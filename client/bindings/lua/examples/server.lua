@@ -4,7 +4,7 @@
 local ffi = require("ffi")
 ffi.cdef("int usleep(unsigned microseconds);")
 
-local TICK_HZ, TICKS, PLAYERS, WORLD_TILES = 60, 180, 10000, 150000
+local TICK_HZ, TICKS, PLAYERS, WORLD_TILES = 60, 180, 30000, 500000
 local garbage = arg[1] == "--garbage"
 
 local fw = require("framewatch").open({ target_fps = TICK_HZ })

@@ -3,7 +3,9 @@
 
 local fw = require("framewatch").instrument_love({ build = "1.0", target_fps = 60, hud = true })
 
-local COINS, SPARKS_A_COIN, WORLD_TILES = 100, 150, 200000
+local COINS, SPARKS_A_COIN, WORLD_TILES = 100, 300, 500000
+-- The graphics driver compiles and allocates in these, which is no fault of the game's.
+local WARM_UP_FRAMES = 5
 local coins, world = {}, {}
 local garbage = false
 
@@ -12,6 +14,7 @@ function love.load(arguments)
         print(fw:why_disabled())
     end
     garbage = arguments[1] == "--garbage"
+    fw:section_loading()
     -- Live data, which every collection has to mark.
     for i = 1, WORLD_TILES do
         world[i] = { height = i % 7 }
@@ -22,6 +25,9 @@ function love.load(arguments)
 end
 
 function love.update(dt)
+    if fw:frame_number() == WARM_UP_FRAMES then
+        fw:section_end()
+    end
     for _, coin in ipairs(coins) do
         coin.age = (coin.age + dt) % 2
         coin.x = 240 + coin.drift * coin.age
