@@ -32,6 +32,8 @@ static const double LEAST_OBJECT_BYTES = 12;
 static const double LEAST_NURSERY_OBJECTS = 2000;
 /* A timer keeps the shorter gaps this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
+/* With this share of its falls at the runtime's own counts, nothing else frees much of a heap. */
+static const double COUNTED_FALL_SHARE = 0.9;
 /* Above the median, since a lazy sweep makes up to half of the rises jitter. */
 enum {
     CLIMB_PERCENTILE = 75
@@ -138,6 +140,23 @@ static bool falls_are_jitter(const workload *load, const heap_curve *curve, cons
                (up->spread > STEADY_RISE_SPREAD ? CHANCE_RISES * up->step_bytes : least_bytes);
 }
 
+/* A small heap may be collected every few frames, which looks like freeing by hand. A sweep can
+ * begin in the frame before its collection is counted. */
+static bool falls_at_counted_collections(const workload *load, const heap_curve *curve) {
+    const double *counts = frames_values(load->set, SERIES_GC_COUNT);
+    double all_bytes = 0;
+    double counted_bytes = 0;
+    for (size_t i = 0; counts && i < curve->move_count; i++) {
+        size_t row = curve->moves[i].row;
+        double bytes = fmax(0, -curve->moves[i].bytes);
+        all_bytes += bytes;
+        if (counts[row] > 0 || (row + 1 < load->set->count && counts[row + 1] > 0)) {
+            counted_bytes += bytes;
+        }
+    }
+    return counted_bytes > COUNTED_FALL_SHARE * all_bytes;
+}
+
 static bool is_freed_by_hand(const workload *load, const heap_curve *curve, const direction *up) {
     double falls = (double)curve->fall_count;
     bool constantly = falls > CONSTANT_SHARE_OF_MOVES * (double)curve->move_count;
@@ -181,7 +200,7 @@ static heap_shape judge_shape(const workload *load, const heap_curve *curve, con
     if (!curve->moves || curve->move_count <= 1 + load->set->count / FROZEN_FRAMES_A_MOVE) {
         return HEAP_FROZEN;
     }
-    if (is_freed_by_hand(load, curve, up)) {
+    if (is_freed_by_hand(load, curve, up) && !falls_at_counted_collections(load, curve)) {
         return HEAP_MANUAL;
     }
     double uncounted = uncounted_share(load, curve);

@@ -201,8 +201,24 @@ TEST(a_fall_during_missing_frames_is_no_collection) {
     expect_collections(&set, HEAP_SAWTOOTH, count);
 }
 
+TEST(a_heap_that_falls_constantly_is_a_sawtooth_only_if_collections_are_counted_at_its_falls) {
+    const size_t count_periods[] = {2, 200};
+    for (size_t i = 0; i < 2; i++) {
+        frames set = scene_start(SCENE_FRAMES);
+        EACH_ROW(&set) {
+            scene_series(&set, SERIES_HEAP, "")[row] = row % 2 ? 4 * MB : 2 * MB;
+            scene_series(&set, SERIES_GC_COUNT, "")[row] = row % count_periods[i] == 0;
+        }
+        causes study = scene_study(&set);
+        assert_string_equal(heap_shape_name(study.heap.shape), i == 0 ? "sawtooth" : "manual");
+        scene_end(&set, &study);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(
+            a_heap_that_falls_constantly_is_a_sawtooth_only_if_collections_are_counted_at_its_falls),
         cmocka_unit_test(a_sawtooth_gives_each_collection_with_its_yield_and_cost),
         cmocka_unit_test(jitter_in_a_sawtooth_is_no_collection),
         cmocka_unit_test(one_huge_allocation_does_not_hide_small_collections),
