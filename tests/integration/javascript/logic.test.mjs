@@ -202,6 +202,22 @@ test("it dials less often while there is no daemon, says so once, and replaces a
   assert.equal(world.stored.size, 999);
 });
 
+test("pausing and resuming does not make it dial more often", () => {
+  const world = simulate();
+  world.idle(100);
+  world.isUp = false;
+  world.hangUp();
+  for (let i = 0; i < 600; i++) {
+    world.fw.resume();
+    world.play(1);
+    world.fw.pause();
+  }
+  assert.ok(world.dials.length < 15, `${world.dials.length} attempts`);
+  world.isUp = true;
+  world.idle(5000);
+  assert.ok(world.batches.at(-1).paused && world.fw.stats().connected);
+});
+
 test("a page that leaves sends all that it has without waiting, and comes back as a new session", () => {
   const world = simulate();
   world.answer = (batch, store) => store(batch) && null;

@@ -73,12 +73,17 @@ export class Sender {
     return this.#link.isOpen;
   }
 
-  /** Does not wait for the interval, nor for the next attempt to connect. */
+  /** Does not wait for the interval. */
+  announce() {
+    this.#hasNews = true;
+    this.#sendSoon();
+  }
+
+  /** Nor for the next attempt to connect. */
   hurry() {
     if (!this.#isOver) {
-      this.#hasNews = true;
       this.#link.dial();
-      this.#sendSoon();
+      this.announce();
     }
   }
 

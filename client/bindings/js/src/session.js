@@ -50,6 +50,7 @@ export class Session {
           this.#sender = new Sender(parts);
           this.#isOver = false;
           this.#update();
+          this.#sender.hurry();
         }
       },
     });
@@ -88,7 +89,7 @@ export class Session {
       recorder.isOpen = false;
       this.#sampleHeap();
       if (!this.#isOver) {
-        this.#sender.hurry();
+        this.#sender.announce();
       }
     }
   }
