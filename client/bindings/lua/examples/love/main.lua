@@ -15,6 +15,7 @@ function love.load(arguments)
     end
     garbage = arguments[1] == "--garbage"
     fw:section_loading()
+    fw:set_role(fw:phase("sparks"), "logic")
     -- Live data, which every collection has to mark.
     for i = 1, WORLD_TILES do
         world[i] = { height = i % 7 }
