@@ -14,7 +14,12 @@ else()
   set(is_top_level OFF)
 endif()
 
-option(FRAMEWATCH_CLIENT_ONLY "Build only the client library" ${FRAMEWATCH_IS_SUBPROJECT})
+# The daemon and the CLI run only on Linux.
+set(is_client_only ${FRAMEWATCH_IS_SUBPROJECT})
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(is_client_only ON)
+endif()
+option(FRAMEWATCH_CLIENT_ONLY "Build only the client library" ${is_client_only})
 option(FRAMEWATCH_INSTALL "Add framewatch's files to what is installed" ${is_top_level})
 option(FRAMEWATCH_TESTS "Build the tests and benchmarks" ${is_top_level})
 option(FRAMEWATCH_WERROR "Treat compiler warnings as errors" OFF)

@@ -17,9 +17,14 @@ function(framewatch_find name)
   find_path(${prefix}_INCLUDE_DIR ${ARG_HEADER})
   find_library(${prefix}_LIBRARY NAMES ${ARG_LIBRARY} NAMES_PER_DIR)
   if(NOT ${prefix}_INCLUDE_DIR OR NOT ${prefix}_LIBRARY)
-    message(FATAL_ERROR "framewatch needs ${name}, which was not found. On Debian or Ubuntu install "
-                        "${ARG_PACKAGE}; tools/quickstart.sh installs everything that is missing. "
-                        "${ARG_ADVICE}")
+    if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+      string(CONCAT remedy "Add the prefix of one that is built for ${CMAKE_SYSTEM_NAME} "
+                           "${CMAKE_SYSTEM_PROCESSOR} to CMAKE_PREFIX_PATH.")
+    else()
+      string(CONCAT remedy "On Debian or Ubuntu install ${ARG_PACKAGE}; tools/quickstart.sh "
+                           "installs everything that is missing.")
+    endif()
+    message(FATAL_ERROR "framewatch needs ${name}, which was not found. ${remedy} ${ARG_ADVICE}")
   endif()
   add_library(dep::${name} UNKNOWN IMPORTED)
   set_target_properties(dep::${name} PROPERTIES

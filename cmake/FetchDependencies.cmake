@@ -72,6 +72,10 @@ function(framewatch_build_nng)
     set(NNG_NUM_TASKQ_THREADS 2)
     set(NNG_RESOLV_CONCURRENCY 1)
   endif()
+  if(MINGW)
+    # nng refuses a C library without this function, so its clock is given one below.
+    set(NNG_HAVE_TIMESPEC_GET 1)
+  endif()
 
   # Its options would join the parent's, and its GNUInstallDirs would move what the parent installs.
   get_property(parents_entries DIRECTORY PROPERTY CACHE_VARIABLES)
@@ -86,6 +90,10 @@ function(framewatch_build_nng)
   endforeach()
 
   framewatch_bundle(nng nng "${copy}/include")
+  if(MINGW)
+    set_property(SOURCE "${copy}/src/platform/windows/win_clock.c" TARGET_DIRECTORY nng APPEND
+      PROPERTY COMPILE_OPTIONS -include "${PROJECT_SOURCE_DIR}/cmake/mingw_timespec.h")
+  endif()
   get_target_property(libraries nng LINK_LIBRARIES)
   list(FILTER libraries EXCLUDE REGEX "::|NOTFOUND$")
   if(NNG_ENABLE_TLS)

@@ -1,6 +1,8 @@
 /* The client built with mingw-w64 and installed, under wine. */
 #include "foreign_game.h"
 
+#include <time.h>
+
 #define WINE_HEADERS "/usr/include/wine/wine"
 #define OBJDUMP "x86_64-w64-mingw32-objdump -p "
 #define LIST_EXPORTS " | sed -n 's/^\\t\\[ *[0-9]*\\] \\([A-Za-z_][A-Za-z0-9_]*\\)$/\\1/p' | sort"
@@ -55,6 +57,27 @@ TEST(the_dll_needs_only_what_windows_has) {
         "advapi32.dll\nkernel32.dll\nmsvcrt.dll\nws2_32.dll\n");
 }
 
+TEST(the_clock_that_nng_is_given_tells_the_time_of_day) {
+    scratch_file("now.c", "#include <stdio.h>\n"
+                          "int main(void) { struct timespec now; timespec_get(&now, TIME_UTC);\n"
+                          "printf(\"%.3f\", now.tv_sec + now.tv_nsec / 1e9); }\n");
+    cross_shell("x86_64-w64-mingw32-gcc -Werror -include \"$SOURCE/cmake/mingw_timespec.h\" now.c "
+                "-o now.exe");
+    time_t before_s = time(NULL);
+    double told_s = strtod(cross_shell("wine now.exe"), NULL);
+    assert_in_range(told_s, before_s - 1, time(NULL) + 1);
+}
+
+TEST(without_its_libraries_a_cross_build_is_not_told_to_install_the_hosts) {
+    const char *said = cross_shell(
+        "! cmake -S \"$SOURCE\" -B bare "
+        "-DCMAKE_TOOLCHAIN_FILE=\"$SOURCE/cmake/toolchains/windows-x86_64.cmake\" 2>&1; "
+        "cat bare/CMakeCache.txt");
+    assert_contains(said, "-DFRAMEWATCH_FETCH_DEPS=ON");
+    assert_contains(said, "FRAMEWATCH_CLIENT_ONLY:BOOL=ON");
+    assert_null(strstr(said, "libnng-dev"));
+}
+
 /* For this target clang defines _MSC_VER and not __GNUC__, and wine's headers have no POSIX. */
 TEST(the_client_compiles_in_the_dialect_of_msvc) {
     cross_shell(
@@ -78,6 +101,8 @@ int main(void) {
         cmocka_unit_test(the_dll_stays_loaded_after_free_library),
         cmocka_unit_test(the_dll_exports_the_api_alone_and_a_static_game_nothing),
         cmocka_unit_test(the_dll_needs_only_what_windows_has),
+        cmocka_unit_test(the_clock_that_nng_is_given_tells_the_time_of_day),
+        cmocka_unit_test(without_its_libraries_a_cross_build_is_not_told_to_install_the_hosts),
         cmocka_unit_test(the_client_compiles_in_the_dialect_of_msvc),
     };
     return cmocka_run_group_tests(tests, build_and_start_wine, stop_wine);
