@@ -1,6 +1,7 @@
 #include "claims.h"
 
 #include "alloc.h"
+#include "places.h"
 #include "text.h"
 
 #include <errno.h>
@@ -55,18 +56,8 @@ static bool take(claims *all, const char *subject, const char *suffix, const cha
 }
 
 bool claim_folder(claims *all, const char *folder, fault *error) {
-    char *path = alloc_text(folder);
-    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700); /* a failure shows in the last one */
-        *slash = '/';
-    }
-    free(path);
-    if (mkdir(folder, 0700) != 0 && errno != EEXIST) {
-        return fail(error, FAULT_STORAGE, "cannot make the data folder %s: %s", quote(folder).text,
-                    strerror(errno));
-    }
-    return take(all, folder, "/lock", "--data folder", error);
+    return places_make_data_folder(folder, error) &&
+           take(all, folder, "/lock", "--data folder", error);
 }
 
 static bool is_abandoned(const struct sockaddr_un *address) {

@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,13 +76,8 @@ static buffer history_path(void) {
     fault ignored;
     buffer path = {0};
     char *folder = places_data_folder(&ignored);
-    if (folder) {
+    if (folder && places_make_data_folder(folder, &ignored)) {
         buffer_printf(&path, "%s/console-history", folder);
-        for (char *slash = path.bytes; (slash = strchr(slash + 1, '/'));) {
-            *slash = '\0';
-            mkdir(path.bytes, 0700);
-            *slash = '/';
-        }
     }
     free(folder);
     return path;

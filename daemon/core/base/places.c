@@ -1,5 +1,6 @@
 #include "places.h"
 
+#include "alloc.h"
 #include "buffer.h"
 #include "quantity.h"
 #include "text.h"
@@ -61,6 +62,19 @@ char *places_data_folder(fault *error) {
         fail(error, FAULT_USAGE, "neither XDG_STATE_HOME nor HOME is set; name a data folder");
     }
     return path.bytes;
+}
+
+bool places_make_data_folder(const char *folder, fault *error) {
+    char *path = alloc_text(folder);
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700); /* a failure shows in the last one */
+        *slash = '/';
+    }
+    free(path);
+    return mkdir(folder, 0700) == 0 || errno == EEXIST ||
+           fail(error, FAULT_STORAGE, "cannot make the data folder %s: %s", quote(folder).text,
+                strerror(errno));
 }
 
 bool console_address_parse(const char *text, console_address *address, fault *error) {

@@ -12,6 +12,9 @@ char *places_socket(const char *name, fault *error);
 /* The per-user folder for data. It may not exist yet. */
 char *places_data_folder(fault *error);
 
+/* Makes a data folder and those above it, for this user alone, unless they exist. */
+bool places_make_data_folder(const char *folder, fault *error);
+
 #define CONSOLE_SOCKET_NAME "console.sock"
 #define GAME_SOCKET_NAME "frames.sock"
 
