@@ -110,6 +110,54 @@ TEST(a_large_batch_skips_the_journal_unless_frames_wait_before_it) {
     frames_free(&first_two);
 }
 
+static void deliver_together(store *sessions, const frames *const *sets, frame_range range,
+                             receipt_status expected) {
+    delivery sent[GAMES] = {0}, *group[GAMES];
+    for (size_t i = 0; i < GAMES; i++) {
+        sent[i] = (delivery){.key = {{(uint8_t)i}}, .has_description = true, .first = range.first};
+        source_info_set_tag(&sent[i].description, "app", "game");
+        frames_append(&sent[i].frames, sets[i], range);
+        group[i] = &sent[i];
+    }
+    fault error;
+    store_commit(sessions, group, GAMES, now_unix_us, &error);
+    for (size_t i = 0; i < GAMES; i++) {
+        assert_int_equal(sent[i].receipt.status, expected);
+        delivery_free(&sent[i]);
+    }
+}
+
+TEST(large_and_small_batches_in_one_commit_fail_together_and_outlive_a_crash_together) {
+    const char *folder = new_folder();
+    store *sessions = open_store(folder, (store_options){0});
+    frames large = steady(2000), small = steady(1010), first = steady(1000);
+    const frames *sets[GAMES] = {&large, &small, &large};
+    deliver_together(sessions, sets, (frame_range){0, 1000}, RECEIPT_STORED);
+    source *early = read_session(sessions, 1);
+    require(early);
+    /* The journal's row is written last, when both large batches are in blocks already. */
+    run_sql(folder, "CREATE TRIGGER broken BEFORE INSERT ON journal "
+                    "BEGIN SELECT raise(ABORT, 'no room'); END");
+    deliver_together(sessions, sets, (frame_range){1000, 2000}, RECEIPT_RETRY);
+    for (int64_t id = 1; id <= GAMES; id++) {
+        assert_stored(sessions, id, &first);
+    }
+    run_sql(folder, "DROP TRIGGER broken");
+    deliver_together(sessions, sets, (frame_range){1000, 2000}, RECEIPT_STORED);
+    assert_source_has(early, &first, &(uint64_t){1});
+    source_close(early);
+    store *after_a_crash = open_store(copy_folder(folder), (store_options){0});
+    for (int64_t id = 1; id <= GAMES; id++) {
+        assert_stored(sessions, id, sets[id - 1]);
+        assert_stored(after_a_crash, id, sets[id - 1]);
+    }
+    close_store(after_a_crash);
+    close_store(sessions);
+    frames_free(&large);
+    frames_free(&small);
+    frames_free(&first);
+}
+
 TEST(a_failed_commit_acknowledges_nothing_and_can_be_repeated) {
     const char *folder = new_folder();
     store *sessions = open_store(folder, (store_options){0});
@@ -203,6 +251,8 @@ int main(void) {
         cmocka_unit_test(each_frame_is_stored_once_through_resends_merges_crashes_and_restarts),
         cmocka_unit_test(small_batches_are_merged_and_a_quiet_session_does_not_hold_the_journal),
         cmocka_unit_test(a_large_batch_skips_the_journal_unless_frames_wait_before_it),
+        cmocka_unit_test(
+            large_and_small_batches_in_one_commit_fail_together_and_outlive_a_crash_together),
         cmocka_unit_test(a_failed_commit_acknowledges_nothing_and_can_be_repeated),
         cmocka_unit_test(a_goodbye_counts_the_last_drops_once_and_closes_the_session),
         cmocka_unit_test(an_unknown_session_must_describe_itself),
