@@ -206,11 +206,11 @@ static bool console_answers(const test_daemon *daemon) {
 }
 
 void daemon_start(test_daemon *daemon) {
-    const char *argv[MOST_ARGUMENTS] = {0};
-    size_t count = add_arguments(argv, 0,
-                                 ARGS(program_path("framewatchd"), "--data", daemon->data,
-                                      "--console", daemon->console, "--listen", daemon->ipc_url,
-                                      "--listen", daemon->tcp_url, "--http", "off"));
+    const char *argv[MOST_ARGUMENTS] = {program_path("framewatchd")};
+    size_t count =
+        add_arguments(argv, 1,
+                      ARGS("--data", daemon->data, "--console", daemon->console, "--listen",
+                           daemon->ipc_url, "--listen", daemon->tcp_url, "--http", "off"));
     add_arguments(argv, count, daemon->extra_flags);
     daemon->process = process_start(argv, daemon->log);
     WAIT_UNTIL(console_answers(daemon));
@@ -242,6 +242,12 @@ json_t *cli_json(const test_daemon *daemon, const char *const *arguments) {
         fail_test("%s exited %d with:\n%s%s", arguments[0], result.status, result.out, result.err);
     }
     return parsed_json(result.out);
+}
+
+json_t *only_session(const test_daemon *daemon) {
+    json_t *sessions = array_at(cli_json(daemon, ARGS("sessions")), "sessions");
+    assert_int_equal(json_array_size(sessions), 1);
+    return json_array_get(sessions, 0);
 }
 
 json_t *parsed_json(const char *text) {

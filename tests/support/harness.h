@@ -66,6 +66,9 @@ run_result cli(const test_daemon *daemon, const char *const *arguments);
 /* The same with --json. It must succeed. The result lasts until the program ends. */
 json_t *cli_json(const test_daemon *daemon, const char *const *arguments);
 
+/* The daemon's session, as `sessions` lists it. It must have exactly one. */
+json_t *only_session(const test_daemon *daemon);
+
 /* The text must be JSON. The result lasts until the program ends. */
 json_t *parsed_json(const char *text);
 

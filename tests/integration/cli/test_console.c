@@ -1,5 +1,5 @@
 /* The console from nc, from a pipe and from a terminal. */
-#include "harness.h"
+#include "host_tools.h"
 
 #include "buffer.h"
 
@@ -27,12 +27,9 @@ static int start(void **state) {
 }
 
 TEST(nc_gets_what_the_cli_prints) {
+    skip_without("nc");
     run_result result =
         run_program(ARGS("nc", "-NU", served.console), "stats last\nstats 1 --json\n");
-    if (result.status == 127) {
-        print_message("nc is not installed.\n");
-        skip();
-    }
     assert_string_equal(result.out, formatted("%s%s", cli(&served, ARGS("stats", "last")).out,
                                               cli(&served, ARGS("stats", "1", "--json")).out));
     assert_contains(result.out, "\"fps\":400,");

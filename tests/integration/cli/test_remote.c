@@ -1,5 +1,5 @@
 /* The CLI against a daemon as it would be on another machine: a TCP console, tokens and TLS. */
-#include "harness.h"
+#include "host_tools.h"
 
 #include <signal.h>
 
@@ -33,22 +33,13 @@ TEST(a_console_with_a_token_takes_commands_and_imports_only_with_it) {
 }
 
 /* A self-signed certificate for localhost, followed by its key. */
-static const char *make_certificate(const char *name) {
-    const char *path = scratch_path(name), *key = scratch_path("key.pem");
-    run_result made = run_program(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                       "ec_paramgen_curve:prime256v1", "-nodes", "-subj",
-                                       "/CN=localhost", "-out", path, "-keyout", key),
-                                  NULL);
-    if (made.status == 127) {
-        print_message("openssl is not installed.\n");
-        skip();
-    }
-    assert_int_equal(made.status, 0);
-    return scratch_file(name, formatted("%s%s", file_text(path), file_text(key)));
+static const char *certificate_and_key(const char *name) {
+    tls_files made = make_certificate("localhost");
+    return scratch_file(name, formatted("%s%s", file_text(made.certificate), file_text(made.key)));
 }
 
 TEST(an_import_over_tls_verifies_the_certificate_and_its_name) {
-    const char *own = make_certificate("own.pem"), *other = make_certificate("other.pem");
+    const char *own = certificate_and_key("own.pem"), *other = certificate_and_key("other.pem");
     int port = free_port();
     const char *by_address = formatted("tls+tcp://127.0.0.1:%d", port);
     const char *by_name = formatted("tls+tcp4://localhost:%d", port);

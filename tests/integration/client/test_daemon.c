@@ -1,5 +1,6 @@
 /* The client against the real daemon. */
 #include "game_rig.h"
+#include "host_tools.h"
 
 #include <signal.h>
 
@@ -67,12 +68,6 @@ TEST(known_frames_come_back_exactly_over_ipc_and_tcp) {
         assert_figures(cli_json(&daemon, ARGS("stats", "last")), frame_us, FRAMES);
     }
     daemon_stop(&daemon, SIGTERM);
-}
-
-static json_t *only_session(const test_daemon *daemon) {
-    json_t *sessions = array_at(cli_json(daemon, ARGS("sessions")), "sessions");
-    assert_int_equal(json_array_size(sessions), 1);
-    return json_array_get(sessions, 0);
 }
 
 TEST(a_session_starts_before_the_daemon_and_outlives_it) {
@@ -151,28 +146,14 @@ TEST(only_the_right_token_is_admitted_and_none_is_logged) {
     daemon_stop(&daemon, SIGTERM);
 }
 
-/* A certificate for localhost that signs itself, with its key in NAME.key. */
-static const char *make_certificate(const char *name) {
-    const char *path = scratch_path(name);
-    run_result run =
-        run_program(ARGS("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2",
-                         "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
-                         "-out", path, "-keyout", formatted("%s.key", path)),
-                    NULL);
-    if (run.status == 127) {
-        skip(); /* no openssl here */
-    }
-    assert_int_equal(run.status, 0);
-    return path;
-}
-
 TEST(tls_needs_a_trusted_certificate_for_the_right_host) {
-    const char *ours = make_certificate("ours"), *other = make_certificate("other");
+    tls_files own = make_certificate("localhost");
+    const char *ours = own.certificate, *other = make_certificate("localhost").certificate;
     int port = free_port();
     const char *by_name = formatted("tls+tcp://localhost:%d", port);
     const char *by_number = formatted("tls+tcp://127.0.0.1:%d", port);
-    test_daemon daemon = daemon_prepare(
-        ARGS("--listen", by_name, "--tls-cert", ours, "--tls-key", formatted("%s.key", ours)));
+    test_daemon daemon =
+        daemon_prepare(ARGS("--listen", by_name, "--tls-cert", ours, "--tls-key", own.key));
     daemon_start(&daemon);
     expect_error(by_name, (fw_options){.ca_file = other}, "cannot verify the certificate");
     expect_error(by_number, (fw_options){.ca_file = ours}, "cannot verify the certificate");

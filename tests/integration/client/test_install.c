@@ -1,5 +1,6 @@
 /* Games outside the checkout, built against an installed copy in each usual way. */
 #include "fake_daemon.h"
+#include "host_tools.h"
 
 #define STRICT "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror"
 
@@ -15,18 +16,14 @@ static const char *shell(const char *script) {
         formatted("cd '%s'; P=$PWD/prefix; GAME='%s'; export LD_LIBRARY_PATH=\"$P/" LIBRARY_FOLDER
                   "\"; export PKG_CONFIG_PATH=\"$LD_LIBRARY_PATH/pkgconfig\"",
                   scratch_folder(), source_path("tests/integration/client/programs/every_call.c"));
-    run_result run = run_program(ARGS("sh", "-ec", formatted("%s; %s", setting, script)), NULL);
-    if (run.status != 0) {
-        fail_test("%s gave %d:\n%s%s", script, run.status, run.out, run.err);
-    }
-    return run.out;
+    return shell_output(formatted("%s; %s", setting, script));
 }
 
 static void need(const char *program) {
-    if (SANITIZED ||
-        run_program(ARGS("sh", "-c", formatted("command -v %s", program)), NULL).status) {
+    if (SANITIZED) {
         skip();
     }
+    skip_without(program);
 }
 
 static void expect_game_streams(const char *build) {

@@ -13,12 +13,6 @@ static test_daemon start_daemon(void) {
     return daemon;
 }
 
-static json_t *only_session(const test_daemon *daemon) {
-    json_t *all = array_at(cli_json(daemon, ARGS("sessions")), "sessions");
-    require(json_array_size(all) == 1);
-    return json_array_get(all, 0);
-}
-
 static void finish_with(test_daemon *daemon, const char *name) {
     const char *path = source_path(formatted("tests/data/wire/v1/%s", name));
     assert_string_equal(cli(daemon, ARGS("export", "1")).out, file_text(formatted("%s.csv", path)));

@@ -1,4 +1,5 @@
 /* Peers that flood, stall, never read or hang up hold up nobody else. */
+#include "host_tools.h"
 #include "known_game.h"
 #include "raw_peer.h"
 
@@ -146,21 +147,14 @@ TEST(a_game_gets_in_after_ten_thousand_bare_connections_on_tcp_and_on_ipc) {
 }
 
 TEST(a_game_gets_in_after_bare_connections_on_tls) {
-    const char *certificate = scratch_path("certificate"), *key = scratch_path("key");
-    run_result made = run_program(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                       "ec_paramgen_curve:prime256v1", "-nodes", "-subj",
-                                       "/CN=127.0.0.1", "-out", certificate, "-keyout", key),
-                                  NULL);
-    if (made.status == 127) {
-        skip(); /* no openssl here */
-    }
+    tls_files tls = make_certificate("127.0.0.1");
     int port = free_port();
     const char *url = formatted("tls+tcp://127.0.0.1:%d", port);
     test_daemon daemon =
-        daemon_prepare(ARGS("--listen", url, "--tls-cert", certificate, "--tls-key", key));
+        daemon_prepare(ARGS("--listen", url, "--tls-cert", tls.certificate, "--tls-key", tls.key));
     start_with_nng_leaks_excused(&daemon);
     connect_and_close(&daemon, url + strlen("tls+"), BARE_TLS_CONNECTS,
-                      (fw_options){.url = url, .ca_file = certificate});
+                      (fw_options){.url = url, .ca_file = tls.certificate});
     stop_cleanly(&daemon);
 }
 

@@ -1,26 +1,11 @@
 #include "outside.h"
 
 const char *outside_shell(const char *script) {
-    const char *setting =
-        "cd \"$1\"; SOURCE=$2; BUILD=$3; export CC=\"$4\" PATH=\"$PATH:${5%/*}\"\n"
-        "[ -d game ] || cp -R \"$SOURCE/tests/integration/install/game\" .\n";
-    run_result run =
-        run_program(ARGS("sh", "-ec", formatted("%s%s", setting, script), "sh", scratch_folder(),
-                         source_path(""), BUILD_FOLDER, C_COMPILER, CMAKE),
-                    NULL);
-    if (run.status != 0) {
-        fail_test("%s gave %d:\n%s%s", script, run.status, run.err, run.out);
-    }
-    return run.out;
-}
-
-void outside_needs(const char *programs) {
-    const char *missing = outside_shell(
-        formatted("for each in %s; do command -v $each >/dev/null || echo $each; done", programs));
-    if (missing[0]) {
-        print_message("skipped for want of %s", missing);
-        exit(77);
-    }
+    return shell_output(
+        formatted("cd '%s'; SOURCE='%s'; BUILD='" BUILD_FOLDER "'\n"
+                  "export CC='" C_COMPILER "' PATH=\"$PATH:$(dirname '" CMAKE "')\"\n"
+                  "[ -d game ] || cp -R \"$SOURCE/tests/integration/install/game\" .\n%s",
+                  scratch_folder(), source_path(""), script));
 }
 
 const char *outside_prefix(void) {

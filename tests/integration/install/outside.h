@@ -2,14 +2,12 @@
 #ifndef FRAMEWATCH_OUTSIDE_H
 #define FRAMEWATCH_OUTSIDE_H
 
-#include "harness.h"
+#include "host_tools.h"
 
 /* Runs a script, which must succeed, in the scratch folder, and returns its output. It has the
  * checkout in $SOURCE, this build in $BUILD, a copy of the game in ./game, and this build's
  * compiler in $CC and its CMake on PATH. */
 const char *outside_shell(const char *script);
-/* Skips the rest of the program unless it has these programs, given with spaces between them. */
-void outside_needs(const char *programs);
 
 /* Installs this build, once, and returns the prefix. */
 const char *outside_prefix(void);

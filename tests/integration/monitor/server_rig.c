@@ -52,10 +52,3 @@ void game_play(test_game *game, int count, double frame_ms) {
 void game_flush(const test_game *game) {
     require(fw_flush(game->client, 90000));
 }
-
-void skip_without(const char *program) {
-    if (run_program(ARGS(program, "--version"), NULL).status == 127) {
-        print_message("%s is not installed\n", program);
-        skip();
-    }
-}

@@ -3,7 +3,7 @@
 #define FRAMEWATCH_SERVER_RIG_H
 
 #include "framewatch.h"
-#include "harness.h"
+#include "host_tools.h"
 
 typedef struct {
     test_daemon daemon;
@@ -29,7 +29,5 @@ test_game game_open(const char *url, const char *server);
 /* Finishes frames of one length, on the game's own clock. */
 void game_play(test_game *game, int count, double frame_ms);
 void game_flush(const test_game *game);
-
-void skip_without(const char *program);
 
 #endif

@@ -1,12 +1,7 @@
 #include "cross_build.h"
 
 #include <libgen.h>
-#include <stdio.h>
 #include <unistd.h>
-
-enum {
-    SKIPPED = 77,
-};
 
 /* No test uses nng's other transports, which are a third of its build. */
 #define FETCH_OPTIONS                                                                              \
@@ -29,25 +24,12 @@ void cross_require(const char *const *tools) {
                                    " -DFETCHCONTENT_SOURCE_DIR_FRAMEWATCH_MSGPACK=%s",
                      scratch_path("tools/nng"), scratch_path("tools/msgpack-c")),
            1);
-    const char *missing = access(TOOLS_FOLDER "/msgpack-c/src", F_OK) ? "nng's sources" : NULL;
-    for (; *tools && !missing; tools++) {
-        run_result found =
-            run_program(ARGS("sh", "-c", "test -e \"$0\" || command -v \"$0\"", *tools), NULL);
-        missing = found.status ? *tools : NULL;
-    }
-    if (missing) {
-        printf("Skipped for want of %s; see tests/integration/platforms/needs.sh\n", missing);
-        exit(SKIPPED);
-    }
+    skip_all_without(ARGS(TOOLS_FOLDER "/msgpack-c/src"));
+    skip_all_without(tools);
 }
 
 const char *cross_shell(const char *script) {
-    run_result run = run_program(ARGS("bash", "-o", "pipefail", "-euc", script), NULL);
-    if (run.status != 0) {
-        fprintf(stderr, "%s%s", run.out, run.err);
-        fail_test("%s gave %d", script, run.status);
-    }
-    return run.out;
+    return shell_output(formatted("set -u -o pipefail; %s", script));
 }
 
 void cross_build(const char *toolchain, const char *folder, const char *options) {
@@ -60,7 +42,7 @@ void cross_build(const char *toolchain, const char *folder, const char *options)
 void cross_build_installed(const char *toolchain) {
     cross_build(toolchain, "client",
                 "-S \"$SOURCE\" -DFRAMEWATCH_CLIENT_ONLY=ON $FETCH "
-                "-DCMAKE_PROJECT_nng_INCLUDE=\"$GAME/../quick_nng.cmake\"");
+                "-DCMAKE_PROJECT_nng_INCLUDE=\"$GAME/../within_nng.cmake\"");
     cross_shell("cmake --install client --prefix prefix; rm -r client");
     cross_build(toolchain, "game", "-S \"$GAME\" -DCMAKE_PREFIX_PATH=\"$PWD/prefix\"");
 }

@@ -3,7 +3,7 @@
 #ifndef FRAMEWATCH_CROSS_BUILD_H
 #define FRAMEWATCH_CROSS_BUILD_H
 
-#include "harness.h"
+#include "host_tools.h"
 
 /* Ends the test program as skipped, unless the sources and these programs or paths are there. It
  * also enters the scratch folder. */

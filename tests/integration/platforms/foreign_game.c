@@ -37,7 +37,7 @@ static const char *game_end(pid_t game) {
     return log;
 }
 
-static json_t *only_session(const test_daemon *daemon) {
+static json_t *tagged_session(const test_daemon *daemon) {
     json_t *sessions = array_at(cli_json(daemon, ARGS("sessions", "city=" TAG_VALUE)), "sessions");
     assert_int_equal(json_array_size(sessions), 1);
     return json_array_get(sessions, 0);
@@ -90,7 +90,7 @@ void expect_known_frames(const char *command, const char *app) {
     daemon_start(&daemon);
     const char *log = game_end(game);
 
-    json_t *session = only_session(&daemon);
+    json_t *session = tagged_session(&daemon);
     assert_string_equal(text_at(session, "app"), app);
     assert_string_equal(text_at(session, "state"), "ended");
     assert_true(text_at(session, "host")[0] && number_at(session, "pid") > 0);

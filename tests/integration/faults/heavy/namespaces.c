@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum {
-    EXIT_SKIPPED = 77,
-};
-
 static int daemon_host, game_host;
 
 void enter_namespace_or_skip(int kind) {
@@ -19,33 +15,22 @@ void enter_namespace_or_skip(int kind) {
     }
 }
 
-const char *shell(const char *command) {
-    run_result run = run_program(ARGS("sh", "-ec", command), NULL);
-    if (run.status != 0) {
-        fail_test("'%s' exited %d with:\n%s", command, run.status, run.err);
-    }
-    return run.out;
-}
-
 static int make_host(void) {
     enter_namespace_or_skip(CLONE_NEWNET);
-    shell("ip link set lo up");
+    shell_output("ip link set lo up");
     return open("/proc/thread-self/ns/net", O_RDONLY);
 }
 
 void hosts_make(void) {
-    if (run_program(ARGS("sh", "-c", "command -v ip && command -v nft"), NULL).status != 0) {
-        printf("skipped: this needs iproute2 and nftables\n");
-        exit(EXIT_SKIPPED);
-    }
+    skip_all_without(ARGS("ip", "nft"));
     daemon_host = make_host();
     game_host = make_host();
-    shell(
+    shell_output(
         formatted("ip link add eth0 type veth peer name eth0 netns /proc/self/fd/%d", daemon_host));
     on_daemon_host();
-    shell("ip address add " DAEMON_HOST "/24 dev eth0; ip link set eth0 up");
+    shell_output("ip address add " DAEMON_HOST "/24 dev eth0; ip link set eth0 up");
     on_game_host();
-    shell("ip address add " GAME_HOST "/24 dev eth0; ip link set eth0 up");
+    shell_output("ip address add " GAME_HOST "/24 dev eth0; ip link set eth0 up");
 }
 
 void on_daemon_host(void) {

@@ -2,7 +2,7 @@
 #ifndef FRAMEWATCH_NAMESPACES_H
 #define FRAMEWATCH_NAMESPACES_H
 
-#include "harness.h"
+#include "host_tools.h"
 
 /* These addresses exist only on the link between the two hosts. */
 #define DAEMON_HOST "192.0.2.1"
@@ -17,8 +17,5 @@ void hosts_make(void);
 /* The calling thread, and whatever it starts, is on that host from here on. */
 void on_daemon_host(void);
 void on_game_host(void);
-
-/* A shell command, which must succeed. */
-const char *shell(const char *command);
 
 #endif

@@ -27,8 +27,9 @@ static void stop_and_unmount(test_daemon *daemon) {
 }
 
 static void fill_disk(void) {
-    assert_contains(shell(formatted("LC_ALL=C cat /dev/zero 2>&1 >>%s/filler || true", disk)),
-                    "No space left");
+    assert_contains(
+        shell_output(formatted("LC_ALL=C cat /dev/zero 2>&1 >>%s/filler || true", disk)),
+        "No space left");
 }
 
 static void free_disk(void) {

@@ -23,10 +23,11 @@ static const char DAEMON_URL[] = "tcp://" DAEMON_HOST ":7420";
 static void drop_packets(const char *match) {
     for (int host = 0; host < 2; host++) {
         (host == 0 ? on_daemon_host : on_game_host)();
-        shell("nft flush ruleset; nft add table ip test; nft add chain ip test in '{ type filter "
-              "hook input priority 0; }'");
+        shell_output(
+            "nft flush ruleset; nft add table ip test; nft add chain ip test in '{ type filter "
+            "hook input priority 0; }'");
         if (match) {
-            shell(formatted("nft add rule ip test in iifname eth0 %s counter drop", match));
+            shell_output(formatted("nft add rule ip test in iifname eth0 %s counter drop", match));
         }
     }
 }
@@ -65,7 +66,7 @@ TEST(loss_kills_a_partition_and_a_new_address_lose_no_frame) {
         start_remote(&daemon);
     }
     game_sync(&game);
-    assert_contains(shell("nft list ruleset | grep -v 'packets 0 '"), "counter packets");
+    assert_contains(shell_output("nft list ruleset | grep -v 'packets 0 '"), "counter packets");
 
     drop_packets("");
     play_for(&game, PARTITION_TICKS);
@@ -74,7 +75,7 @@ TEST(loss_kills_a_partition_and_a_new_address_lose_no_frame) {
     await_resumption(&game, "the partition");
     game_sync(&game);
 
-    shell("ip address flush dev eth0; ip address add " GAME_OTHER_HOST "/24 dev eth0");
+    shell_output("ip address flush dev eth0; ip address add " GAME_OTHER_HOST "/24 dev eth0");
     await_resumption(&game, "the change of address");
     drop_packets(LOSS);
     play_for(&game, LOSSY_TICKS);
@@ -123,8 +124,8 @@ static const char *start_by_hand(test_daemon *daemon, const char *flag) {
 TEST(by_default_it_listens_on_loopback_alone) {
     test_daemon daemon;
     start_by_hand(&daemon, "");
-    assert_contains(shell("ss -Hltn"), "127.0.0.1:7420");
-    assert_string_equal(shell("ss -Hltn | awk '$4 !~ /^127[.]/'"), "");
+    assert_contains(shell_output("ss -Hltn"), "127.0.0.1:7420");
+    assert_string_equal(shell_output("ss -Hltn | awk '$4 !~ /^127[.]/'"), "");
     stop_cleanly(&daemon);
 }
 
@@ -152,10 +153,11 @@ TEST(the_url_that_lan_prints_admits_a_game_even_after_a_restart) {
 TEST(a_listener_is_not_restarted_because_a_firewall_stops_its_probe) {
     test_daemon daemon = daemon_prepare(NULL);
     on_daemon_host();
-    shell("nft add rule ip test in iifname lo counter drop");
+    shell_output("nft add rule ip test in iifname lo counter drop");
     daemon_start(&daemon);
     /* TCP sends its fourth SYN well after a restart would have come. */
-    WAIT_UNTIL(strstr(shell("nft list ruleset | grep -v 'packets [0-3] '"), "counter packets"));
+    WAIT_UNTIL(
+        strstr(shell_output("nft list ruleset | grep -v 'packets [0-3] '"), "counter packets"));
     drop_packets(NULL);
     assert_false(has_logged(&daemon, "listening again"));
     stop_cleanly(&daemon);

@@ -30,7 +30,7 @@ TEST(a_game_streams_to_the_daemon_however_it_links) {
 }
 
 int main(void) {
-    outside_needs("clang c++ make pkg-config");
+    skip_all_without(ARGS("clang", "c++", "make", "pkg-config"));
     if (access(LIBRARIES "/include/msgpack.h", F_OK) != 0) {
         print_message("skipped: tools/test.sh --all makes " LIBRARIES " if it has micromamba\n");
         return 77;

@@ -53,7 +53,8 @@ TEST(its_files_are_as_debian_has_them) {
 }
 
 int main(void) {
-    outside_needs("dpkg-deb dpkg-shlibdeps file pkg-config objdump c++ make");
+    skip_all_without(
+        ARGS("dpkg-deb", "dpkg-shlibdeps", "file", "pkg-config", "objdump", "c++", "make"));
     /* The umask must not show in the package. */
     outside_shell("(umask 077; cpack --config \"$BUILD/CPackConfig.cmake\" -B .); "
                   "dpkg-deb --raw-extract *.deb root; "

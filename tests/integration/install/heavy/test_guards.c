@@ -75,7 +75,7 @@ TEST(a_disabled_build_has_no_symbol_to_link_even_unoptimised) {
 }
 
 int main(void) {
-    outside_needs("gcc g++ clang clang++ nm");
+    skip_all_without(ARGS("gcc", "g++", "clang", "clang++", "nm"));
     outside_prefix();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_guard_times_its_scope_and_the_handle_ends_the_session),

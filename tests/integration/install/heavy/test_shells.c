@@ -60,10 +60,8 @@ TEST(fish_completes) {
 }
 
 int main(void) {
-    outside_needs("tmux bash zsh fish");
-    if (access("/usr/share/bash-completion/bash_completion", F_OK) != 0) {
-        outside_needs("bash-completion");
-    }
+    skip_all_without(
+        ARGS("tmux", "bash", "zsh", "fish", "/usr/share/bash-completion/bash_completion"));
     served = outside_daemon(outside_prefix());
     named_game_play(&served, AWKWARD_APP);
     named_game_play(&served, "two words");

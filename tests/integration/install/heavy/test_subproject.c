@@ -51,7 +51,7 @@ TEST(the_game_installs_framewatch_only_if_it_asks_to) {
 }
 
 int main(void) {
-    outside_needs("git c++ make");
+    skip_all_without(ARGS("git", "c++", "make"));
     /* A repository of the files as they are now, which needs no .git in the checkout. */
     outside_shell("export GIT_CONFIG_GLOBAL=/dev/null GIT_DIR=$PWD/framewatch.git; "
                   "git init -q --bare -b main; mkdir -p $GIT_DIR/info; "

@@ -10,7 +10,6 @@
 enum {
     NOBODY = 65534,
     GAMES_GROUP = 4242,
-    NOT_ALLOWED = 77,
 };
 
 TEST(the_installed_unit_and_configuration_are_accepted) {
@@ -37,7 +36,7 @@ static int play_as_nobody(const char *url, gid_t group, uint32_t patience_ms) {
     require(child >= 0);
     if (child == 0) {
         if (unshare(CLONE_NEWNET) || setgroups(1, &group) || setgid(NOBODY) || setuid(NOBODY)) {
-            _exit(NOT_ALLOWED);
+            _exit(EXIT_SKIPPED);
         }
         test_game game = game_open(url, "boxed");
         game_play(&game, 100, 50);
@@ -54,7 +53,7 @@ TEST(another_user_in_another_network_streams_through_the_shared_socket) {
     web_daemon web =
         web_start(ARGS("--socket-group", formatted("%d", GAMES_GROUP), "--lost", "1s"));
     int outsider = play_as_nobody(web.daemon.ipc_url, NOBODY, 500);
-    if (outsider == NOT_ALLOWED) {
+    if (outsider == EXIT_SKIPPED) {
         skip();
     }
     assert_int_equal(outsider, 1);
