@@ -32,8 +32,7 @@ static void prepare_process(void) {
 #ifdef __GLIBC__
     /* Left to itself, glibc raises this after a large query, and keeps the next one's memory. */
     mallopt(M_MMAP_THRESHOLD, 128 * 1024);
-    /* Setting that also fixes this at 128 KiB, and each large batch would fault its pages in anew.
-     */
+    /* That also fixes this at 128 KiB, where each large batch would fault its pages in anew. */
     mallopt(M_TRIM_THRESHOLD, 1024 * 1024);
 #endif
     /* A slow query holds one of these threads. */

@@ -128,8 +128,7 @@ static unsigned __stdcall run_task(void *argument) {
     return 0;
 }
 
-/* nng's threads outlive every client. The module is the DLL, or a plug-in that has this linked in.
- */
+/* nng's threads outlive every client. The module is the DLL, or a plug-in that holds this code. */
 static void pin_module(void) {
     static const WCHAR in_module[] = L"framewatch";
     HMODULE module;

@@ -91,8 +91,8 @@ wire_hud window_hud(const frame_window *window) {
         return (wire_hud){.heap_bytes = -1};
     }
     const double *frame_us = window->rows.frame_us + window_first_row(window);
-    distribution total = {.count =
-                              (int64_t)count}; /* with no entries, which a mean does not need */
+    /* A mean needs no entries. */
+    distribution total = {.count = (int64_t)count};
     double longest_us = 0;
     for (size_t i = 0; i < count; i++) {
         total.sum += frame_us[i];

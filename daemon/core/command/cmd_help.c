@@ -7,7 +7,7 @@ const source_spelling SOURCE_SPELLINGS[] = {
     {"last", "the newest session"},
     {"42", "the session with this id"},
     {"block-rush", "the newest session of this app (or app:NAME)"},
-    {"build=1.4.2,device=pixel7", "the sessions with these tags, or the newest of them"},
+    {"build=1.4.2,device=pixel7", "sessions with these tags, or the newest (or tags:LIST)"},
     {"run.csv", "a file, with no daemon needed (or file:NAME, or -)"},
     {0},
 };
