@@ -4,7 +4,7 @@
 local ffi = require("ffi")
 ffi.cdef("int usleep(unsigned microseconds);")
 
-local TICK_HZ, TICKS, PLAYERS, WORLD_TILES = 60, 180, 30000, 500000
+local TICK_HZ, TICKS, PLAYERS, WORLD_SIDE = 60, 180, 45000, 800
 local garbage = arg[1] == "--garbage"
 
 local fw = require("framewatch").open({ target_fps = TICK_HZ })
@@ -14,9 +14,16 @@ end
 
 -- Live data, which every collection has to mark.
 local world, positions = {}, {}
-for i = 1, WORLD_TILES do
-    world[i] = { height = i % 7 }
+for y = 1, WORLD_SIDE do
+    world[y] = {}
+    for x = 1, WORLD_SIDE do
+        world[y][x] = { height = (x + y) % 7 }
+    end
 end
+for i = 1, PLAYERS do
+    positions[i] = { x = 0, y = 0 }
+end
+collectgarbage()
 
 fw:frame()
 local start_ns = fw:now_ns()
@@ -25,7 +32,7 @@ for tick = 1, TICKS do
     fw:begin_phase("update")
     for i = 1, PLAYERS do
         local position = not garbage and positions[i] or {}
-        position.x, position.y = i + tick, world[i].height
+        position.x, position.y = i + tick, world[1][1].height
         positions[i] = position
     end
     fw:end_phase("update")

@@ -3,7 +3,7 @@
 
 local fw = require("framewatch").instrument_love({ build = "1.0", target_fps = 60, hud = true })
 
-local COINS, SPARKS_A_COIN, WORLD_TILES = 100, 300, 500000
+local COINS, SPARKS_A_COIN, WORLD_SIDE = 100, 450, 800
 -- The graphics driver compiles and allocates in these, which is no fault of the game's.
 local WARM_UP_FRAMES = 5
 local coins, world = {}, {}
@@ -17,12 +17,16 @@ function love.load(arguments)
     fw:section_loading()
     fw:set_role(fw:phase("sparks"), "logic")
     -- Live data, which every collection has to mark.
-    for i = 1, WORLD_TILES do
-        world[i] = { height = i % 7 }
+    for y = 1, WORLD_SIDE do
+        world[y] = {}
+        for x = 1, WORLD_SIDE do
+            world[y][x] = { height = (x + y) % 7 }
+        end
     end
     for i = 1, COINS do
         coins[i] = { age = 2 * i / COINS, drift = love.math.random(-110, 110), sparks = {} }
     end
+    collectgarbage()
 end
 
 function love.update(dt)
@@ -32,7 +36,7 @@ function love.update(dt)
     for _, coin in ipairs(coins) do
         coin.age = (coin.age + dt) % 2
         coin.x = 240 + coin.drift * coin.age
-        coin.y = 320 - 440 * coin.age + 220 * coin.age ^ 2 + world[1].height
+        coin.y = 320 - 440 * coin.age + 220 * coin.age ^ 2 + world[1][1].height
     end
     fw:begin_phase("sparks")
     for _, coin in ipairs(coins) do
