@@ -210,12 +210,13 @@ static double select_rank(double *values, double *spare, size_t count, size_t ra
 double percentile_of(const double *values, size_t count, int percent) {
     double small[2 * STACK_VALUES];
     double *room = count <= STACK_VALUES ? small : alloc_resize(NULL, 2 * count, sizeof *room);
+    memset(room + count, 0, count * sizeof *room); /* for the analyser, which loses the counts */
     size_t known = 0;
     for (size_t i = 0; i < count; i++) {
         room[known] = values[i];
         known += is_known(values[i]);
     }
-    double found = known > 0 ? select_rank(room, room + known, known,
+    double found = known > 0 ? select_rank(room, room + count, known,
                                            (size_t)percentile_rank((int64_t)known, percent))
                              : UNKNOWN;
     if (room != small) {
