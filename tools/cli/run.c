@@ -143,7 +143,7 @@ static bool collect(job *self, const private_daemon *daemon, fault *error) {
     }
     if (all.count == 0) {
         fail(error, FAULT_CONNECTION,
-             "%s never connected. It must call fw_open() and fw_close(), and either leave its URL "
+             "%s never connected. It must open and close a client, and either leave its URL "
              "to FRAMEWATCH_URL or use the one that --listen gives.",
              quote(self->call->operands[0]).text);
     } else {

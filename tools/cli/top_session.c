@@ -74,7 +74,7 @@ static void draw_phases(const json_t *phases, size_t lines, cursor at) {
     qsort(rows, count, sizeof *rows, by_share);
     screen_write(&at, TONE_STRONG, "Phases");
     screen_write(&at, TONE_FAINT,
-                 count == 0      ? "  none: see fw_begin()"
+                 count == 0      ? "  the game marks none"
                  : count > lines ? phrase_of("  the longest %zu of %zu", lines, count).text
                                  : "  mean, and share of the time");
     for (size_t i = 0; i < count && i < lines; i++) {
@@ -98,7 +98,7 @@ static int draw_details(const json_t *phases, const json_t *timeline, const json
     cursor at = screen_at(y, half, screen_width() - half);
     screen_write(&at, TONE_STRONG, "Heap  ");
     if (!has_heap) {
-        screen_write(&at, TONE_FAINT, stats ? "none: see fw_heap()" : "");
+        screen_write(&at, TONE_FAINT, stats ? "the game reports none" : "");
         return 2 + (phase_count < lines ? phase_count : lines);
     }
     screen_write(&at, TONE_FAINT, "last ");

@@ -29,7 +29,7 @@ export const sessionsView = (root) => ({
     ]);
     fill(root, element("h1", "Sessions"), rows.length === MOST_ROWS && element("p.quiet", `The newest ${MOST_ROWS}.`), rows.length > 0
       ? element("section.card", table(["Id.number", "App", "Build", "State", "Frames.number", "Dropped.number", "Length.number", "Started", "Tags"], rows))
-      : empty("No sessions yet", "Start a game that calls fw_open(), or try ", element("code", "framewatch-demo coins"), ". It will appear here."));
+      : empty("No sessions yet", "Start a game that opens a framewatch client, or try ", element("code", "framewatch-demo coins"), ". It will appear here."));
   },
 });
 

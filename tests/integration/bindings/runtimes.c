@@ -5,16 +5,6 @@
 
 static test_daemon server;
 
-bool programs_exist(const char *const *names) {
-    for (; *names; names++) {
-        if (run_program(ARGS("sh", "-c", "command -v \"$0\"", *names), NULL).status != 0) {
-            printf("skipped: %s is not installed\n", *names);
-            return false;
-        }
-    }
-    return true;
-}
-
 int start_daemon(void **state) {
     (void)state;
     server = daemon_prepare(NULL);

@@ -3,14 +3,7 @@
 #ifndef FRAMEWATCH_RUNTIMES_H
 #define FRAMEWATCH_RUNTIMES_H
 
-#include "harness.h"
-
-enum {
-    EXIT_SKIPPED = 77
-};
-
-/* Says which is missing, if one is. */
-bool programs_exist(const char *const *names);
+#include "host_tools.h"
 
 /* A group's set-up and teardown. Programs find the daemon and the library by the environment. */
 int start_daemon(void **state);

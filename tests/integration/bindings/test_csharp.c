@@ -123,7 +123,6 @@ int main(void) {
         cmocka_unit_test(the_end_of_the_process_closes_a_forgotten_client),
         cmocka_unit_test(the_example_runs_and_reads_the_hud),
     };
-    return programs_exist(ARGS("mono", "mcs"))
-               ? cmocka_run_group_tests(tests, compile_and_start_daemon, stop_daemon)
-               : EXIT_SKIPPED;
+    skip_all_without(ARGS("mono", "mcs"));
+    return cmocka_run_group_tests(tests, compile_and_start_daemon, stop_daemon);
 }

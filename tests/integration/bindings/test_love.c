@@ -157,7 +157,6 @@ int main(void) {
         cmocka_unit_test(without_the_library_the_game_runs_unhooked),
         cmocka_unit_test(the_example_has_collections_with_its_fault_on),
     };
-    return programs_exist(ARGS("love", "Xvfb"))
-               ? cmocka_run_group_tests(tests, start_display_and_daemon, stop_display_and_daemon)
-               : EXIT_SKIPPED;
+    skip_all_without(ARGS("love", "Xvfb"));
+    return cmocka_run_group_tests(tests, start_display_and_daemon, stop_display_and_daemon);
 }

@@ -103,6 +103,6 @@ int main(void) {
             a_copy_in_a_subfolder_finds_the_library_beside_the_game_or_by_the_variable),
         cmocka_unit_test(the_example_runs_and_reads_the_hud),
     };
-    return programs_exist(ARGS("luajit")) ? cmocka_run_group_tests(tests, start_daemon, stop_daemon)
-                                          : EXIT_SKIPPED;
+    skip_all_without(ARGS("luajit"));
+    return cmocka_run_group_tests(tests, start_daemon, stop_daemon);
 }

@@ -1,4 +1,5 @@
 /* The daemon's WebSocket listener, met with a browser's bytes and with the C client. */
+#include "host_tools.h"
 #include "known_game.h"
 #include "raw_peer.h"
 
@@ -271,13 +272,8 @@ TEST(import_reaches_a_daemon_that_has_only_a_websocket) {
 }
 
 TEST(wss_takes_the_tls_flags) {
-    const char *certificate = scratch_path("certificate"), *key = scratch_path("key");
-    if (run_program(ARGS("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
-                         "/CN=127.0.0.1", "-out", certificate, "-keyout", key),
-                    NULL)
-            .status == 127) {
-        skip(); /* no openssl here */
-    }
+    tls_files made = make_certificate("127.0.0.1");
+    const char *certificate = made.certificate, *key = made.key;
     test_daemon daemon = start_with_only("wss", ARGS("--tls-cert", certificate, "--tls-key", key));
     known_game game = game_open_with((fw_options){.url = daemon.tcp_url, .ca_file = certificate});
     game_play(&game, 5000);
