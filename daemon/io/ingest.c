@@ -14,6 +14,10 @@ enum {
     ANSWER_WITHIN_US = 800000,
     /* Past this many values on their way to the store, games are asked to keep theirs. */
     MOST_PENDING_VALUES = 4 << 20,
+    /* A burst this large, as when a fleet comes back with its backlogs, leaves megabytes free in
+     * the middle of the heap. They are given back once it has been over for a while. */
+    BURST_VALUES = MOST_PENDING_VALUES / 8,
+    CALM_US = 2000000,
     /* A message costs about 100 microseconds whatever its size. Past this rate, games are asked for
      * fewer and larger ones. */
     MOST_BATCHES_PER_SECOND = 4000,
@@ -43,6 +47,7 @@ struct ingest {
     TAILQ_HEAD(, pending) unanswered; /* oldest first */
     size_t pending_values;
     size_t pending_newcomers;
+    int64_t burst_us; /* when the last was seen, or 0 once its memory is given back */
     _Atomic int64_t batches;
     _Atomic int64_t frames;
 };
@@ -164,6 +169,7 @@ static void submit(ingest *self, pending *job, bool urgent) {
         transport_decline(self->transport, job->asked, WIRE_RETRY, "the store is behind");
     } else {
         self->pending_values += weight_of(&job->delivery);
+        self->burst_us = self->pending_values > BURST_VALUES ? job->arrived_us : self->burst_us;
         self->pending_newcomers += job->is_newcomer;
         TAILQ_INSERT_TAIL(&self->unanswered, job, link);
         writer_submit(self->writer, &job->delivery, urgent);
@@ -228,6 +234,10 @@ static void on_tick(uv_timer_t *timer) {
         oldest->asked = NULL;
     }
     registry_expire(self->parts.running, now_us, is_lost, self);
+    if (self->burst_us != 0 && now_us - self->burst_us >= CALM_US) {
+        self->burst_us = 0;
+        alloc_give_back();
+    }
 }
 
 ingest *ingest_new(uv_loop_t *loop, const daemon_parts *parts) {

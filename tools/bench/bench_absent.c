@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 enum {
+    MILLIONS = 7,
     ROUNDS = 100,
     ROUND_FRAMES = 10000,
     ROUND_NS = 30000000, /* gives the sender time to do what it does in an outage */
@@ -15,12 +16,21 @@ static void play_a_million(const runner *one) {
     }
 }
 
+/* A leak shows in every million frames. A page of a fixed buffer or a stack, touched for the first
+ * time, shows in one. */
 static void measure_outage(const runner *one) {
+    double grown_kib[MILLIONS];
     resident_bytes(getpid()); /* its own first use takes memory */
-    double before = resident_bytes(getpid());
-    play_a_million(one);
+    printf("%s: KiB more after each million frames:", one->name);
+    for (size_t million = 0; million < MILLIONS; million++) {
+        double before = resident_bytes(getpid());
+        play_a_million(one);
+        grown_kib[million] = (resident_bytes(getpid()) - before) / 1024;
+        printf(" %.0f", grown_kib[million]);
+    }
+    printf("\n");
     target_at_most(formatted("%s: memory's growth over a million frames, KiB", one->name),
-                   (resident_bytes(getpid()) - before) / 1024, 0);
+                   spread_of(grown_kib, MILLIONS).median, 0);
     double start_ns = clock_ns(CLOCK_MONOTONIC);
     one->way->close(one->state);
     target_at_most(formatted("%s: fw_close, s", one->name),
