@@ -316,6 +316,21 @@ FW_INLINE uint64_t fw_inline_thread(void) {
     return thread;
 }
 
+/* After a sleep both the library's code and the client's page are cold. Asking for the lines that a
+ * frame writes, here and just past this struct, makes the two waits overlap. */
+FW_INLINE void fw_inline_frame(fw_client *fw) {
+    fw_open_frame *frame = FW_FRAME_OF(fw);
+    if (FW_USUALLY(fw)) {
+        __builtin_prefetch(frame + 1);
+        __builtin_prefetch(frame[1].phase_ticks);
+        __builtin_prefetch(frame[1].phase_ticks + 16);
+        __builtin_prefetch(frame);
+        __builtin_prefetch(frame->phase_ticks);
+        __builtin_prefetch(frame->counters);
+        fw_frame(fw);
+    }
+}
+
 FW_INLINE void fw_inline_begin(fw_client *fw, fw_id phase) {
     fw_open_frame *frame = FW_FRAME_OF(fw);
     if (FW_USUALLY(fw && frame->open_phase == FW_NO_OPEN_PHASE &&
@@ -365,6 +380,7 @@ FW_INLINE void fw_inline_heap(fw_client *fw, uint64_t used, uint64_t total, uint
 }
 
 #ifndef FRAMEWATCH_NO_INLINE
+#define fw_frame(...) fw_inline_frame(__VA_ARGS__)
 #define fw_begin(...) fw_inline_begin(__VA_ARGS__)
 #define fw_end(...) fw_inline_end(__VA_ARGS__)
 #define fw_set(...) fw_inline_set(__VA_ARGS__)
