@@ -35,7 +35,7 @@ static inline double stopwatch_ns(int64_t start_ns) {
 
 /* Records nothing, to show what the measuring costs. */
 extern const contender empty_contender;
-/* The least that any profiler can do: nine reads of the CPU's counter and a 64-byte store. */
+/* Only what a frame must do: nine reads of the CPU's counter and a 64-byte store. */
 extern const contender floor_contender;
 extern const contender framewatch_contender;
 
