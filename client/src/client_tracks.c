@@ -78,11 +78,15 @@ void fwi_tracks_finish_frame(fw_client *fw, bool recorded, uint64_t position) {
     bool intact = place != 0 && position + RING_SLACK_WORDS - place < ring->mask - RING_SLACK_WORDS;
     frame_record *record = intact ? ring_at(ring, place - 1) : NULL;
     for (unsigned i = 0; i < name_count(&fw->recorder, KIND_TRACK); i++) {
-        uint64_t bucket =
-            atomic_exchange(bucket_of(fw, i, sealed), empty_bucket(sealed + TRACK_BUCKETS));
-        if (record && i < record->head.track_count) {
-            record->values[track_offset(record) + i] = time_in(bucket, sealed);
-        }
+        /* The record comes first: a sender that finds the bucket moved on looks there. */
+        _Atomic uint64_t *bucket = bucket_of(fw, i, sealed);
+        uint64_t seen = PEEK(*bucket);
+        do {
+            if (record && i < record->head.track_count) {
+                record->values[track_offset(record) + i] = time_in(seen, sealed);
+            }
+        } while (
+            !atomic_compare_exchange_weak(bucket, &seen, empty_bucket(sealed + TRACK_BUCKETS)));
     }
 }
 
@@ -95,11 +99,11 @@ void fwi_tracks_restart_frame(fw_client *fw) {
 
 uint64_t fwi_track_ns(fw_client *fw, const frame_record *record, unsigned index) {
     uint64_t bucket = atomic_load(bucket_of(fw, index, record->number));
-    if (atomic_load(&fw->recorder.number) > record->number + TRACK_LATE_FRAMES) {
+    if (bucket_lead(bucket, record->number) > 0 ||
+        atomic_load(&fw->recorder.number) > record->number + TRACK_LATE_FRAMES) {
         return record->values[track_offset(record) + index];
     }
     /* The frame leaves early, as in a flush. No time yet from a late track does not mean none. */
     uint64_t ns = time_in(bucket, record->number);
-    bool in_doubt = PEEK(fw->tracks.comes_late[index]) || bucket_lead(bucket, record->number) > 0;
-    return ns == 0 && in_doubt ? UNKNOWN_VALUE : ns;
+    return ns == 0 && PEEK(fw->tracks.comes_late[index]) ? UNKNOWN_VALUE : ns;
 }
