@@ -2,6 +2,7 @@
  * fleet to a large one is the cost of a series. */
 #include "bench.h"
 #include "contender.h"
+#include "host_tools.h"
 
 enum {
     FEW_HOSTS = 100,
@@ -82,7 +83,7 @@ void bench_prometheus(void) {
     require(host_series > 0);
     printf("one host with one build, four phases and busy time: %.0f series in %zu bytes\n",
            host_series, strlen(metrics));
-    if (run_program(ARGS("prometheus", "--version"), NULL).status == 0) {
+    if (has_tool("prometheus")) {
         footprint few = scrape(port, FEW_HOSTS, host_series);
         footprint many = scrape(port, MANY_HOSTS, host_series);
         double series_bytes = (many.bytes - few.bytes) / (many.series - few.series);

@@ -7,11 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int ascending(const void *one, const void *other) {
-    double left = *(const double *)one, right = *(const double *)other;
-    return (left > right) - (left < right);
-}
-
 spread spread_of_ratios(const double *samples, const double *beside, size_t count) {
     require(count > 0);
     double *sorted = malloc(count * sizeof *sorted);
@@ -21,7 +16,7 @@ spread spread_of_ratios(const double *samples, const double *beside, size_t coun
         sorted[i] = beside ? samples[i] / beside[i] : samples[i];
         sum += sorted[i];
     }
-    qsort(sorted, count, sizeof *sorted, ascending);
+    sort_rising(sorted, count);
     spread result = {.mean = sum / (double)count,
                      .p25 = sorted[count / 4],
                      .median = sorted[count / 2],

@@ -36,11 +36,6 @@ static void for_each_row(const char *folder, void (*check)(const expectation *))
     csv_row_free(&self.row);
 }
 
-static int rising(const void *left, const void *right) {
-    double one = *(const double *)left, other = *(const double *)right;
-    return (one > other) - (one < other);
-}
-
 static void check_figure(const expectation *self, const char *name, double actual) {
     const char *expected = cell(self, name);
     if (expected && !(fabs(actual - strtod(expected, NULL)) <= 0.001)) {
@@ -55,7 +50,7 @@ static void check_figures(const expectation *self) {
     assert_int_equal(read->ok, count > 0);
     if (count) {
         double *sorted_us = read->frames.frame_us, total_us = 0;
-        qsort(sorted_us, count, sizeof *sorted_us, rising);
+        sort_rising(sorted_us, count);
         for (size_t i = 0; i < count; i++) {
             total_us += sorted_us[i];
         }
