@@ -53,7 +53,7 @@ else()
 endif()
 
 if(NOT FRAMEWATCH_CLIENT_ONLY)
-  framewatch_add_folders(proto web daemon tools/capture tools/remote tools/cli tools/demo)
+  framewatch_add_folders(proto daemon tools/capture tools/remote tools/cli tools/demo)
   if(FRAMEWATCH_INSTALL)
     framewatch_add_folders(tools/packaging)
   endif()

@@ -32,15 +32,26 @@ function(framewatch_configure target)
   endif()
 endfunction()
 
-# framewatch_library(NAME [FOLDER dir] [PUBLIC target...] [PRIVATE target...])
-# A static library of every C file in the folder.
+# Gives a target every C file of these folders, and their headers with the given visibility.
+function(framewatch_take_folders target visibility)
+  foreach(name IN LISTS ARGN)
+    get_filename_component(folder "${name}" ABSOLUTE)
+    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
+    target_sources(${target} PRIVATE ${sources})
+    target_include_directories(${target} ${visibility} "${folder}")
+  endforeach()
+endfunction()
+
+# framewatch_library(NAME [FOLDER dir...] [PUBLIC target...] [PRIVATE target...])
+# A static library of every C file in the folders, or in this one.
 function(framewatch_library name)
-  cmake_parse_arguments(ARG "" "FOLDER" "PUBLIC;PRIVATE" ${ARGN})
-  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_FOLDER}" ABSOLUTE)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
-  add_library(${name} STATIC ${sources})
+  cmake_parse_arguments(ARG "" "" "FOLDER;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT ARG_FOLDER)
+    set(ARG_FOLDER .)
+  endif()
+  add_library(${name} STATIC)
   framewatch_configure(${name})
-  target_include_directories(${name} PUBLIC "${folder}")
+  framewatch_take_folders(${name} PUBLIC ${ARG_FOLDER})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 

@@ -1,17 +1,30 @@
 framewatch_library(fw_base FOLDER core/base PUBLIC m)
 framewatch_library(fw_model FOLDER core/model PUBLIC fw_base)
-framewatch_library(fw_analysis FOLDER core/analysis PUBLIC fw_model)
 framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
 framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
-framewatch_library(fw_command FOLDER core/command PUBLIC fw_analysis)
 
-framewatch_library(fw_session FOLDER session PUBLIC fw_analysis fw_proto PRIVATE Threads::Threads)
+framewatch_library(fw_timing FOLDER core/analysis/timing PUBLIC fw_model)
+framewatch_library(fw_gc FOLDER core/analysis/gc PUBLIC fw_timing)
+framewatch_library(fw_diagnosis FOLDER core/analysis/diagnosis PUBLIC fw_gc)
+framewatch_library(fw_metrics FOLDER core/analysis/metrics PUBLIC fw_diagnosis)
+
+framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics)
+framewatch_library(fw_explain FOLDER core/explain PUBLIC fw_query)
+framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
+framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)
+
+add_subdirectory(web)
+framewatch_library(fw_session FOLDER session PUBLIC fw_metrics fw_proto PRIVATE Threads::Threads)
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec dep::sqlite Threads::Threads)
-framewatch_library(fw_io FOLDER io PUBLIC fw_session fw_store fw_command fw_render dep::uv
-                   PRIVATE fw_codec fw_web dep::nng dep::microhttpd Threads::Threads)
+framewatch_library(fw_setup FOLDER setup PUBLIC fw_session fw_store fw_query dep::uv
+                   PRIVATE dep::nng)
+framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup PRIVATE dep::nng Threads::Threads)
+framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_ingest PRIVATE fw_explain fw_render)
+framewatch_library(fw_console FOLDER console PUBLIC fw_alerts fw_command fw_render PRIVATE fw_codec)
+framewatch_library(fw_http FOLDER http PUBLIC fw_console PRIVATE fw_web dep::microhttpd)
 
-framewatch_program(framewatchd INSTALL LINK fw_io)
+framewatch_program(framewatchd INSTALL LINK fw_http)
 
 add_custom_target(fw_check_layers COMMENT "Checking the direction of includes"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"

@@ -49,13 +49,13 @@ install_missing() {
         apt-get -y -o DPkg::Lock::Timeout=120 --no-install-recommends install "${missing[@]}"
 }
 
-# The linters and the browser driver in web/. Debian's Node conflicts with one from elsewhere.
+# The linters and the browser driver in daemon/web/. Debian's Node conflicts with one from elsewhere.
 install_web_tools() {
     command -v node >/dev/null || install_missing nodejs
     command -v npm >/dev/null || install_missing npm
-    if [[ ! web/node_modules/.package-lock.json -nt web/package-lock.json ]]; then
-        say "Installing with npm, in web/node_modules"
-        quietly npm ci --prefix web --ignore-scripts --no-audit --no-fund
+    if [[ ! daemon/web/node_modules/.package-lock.json -nt daemon/web/package-lock.json ]]; then
+        say "Installing with npm, in daemon/web/node_modules"
+        quietly npm ci --prefix daemon/web --ignore-scripts --no-audit --no-fund
     fi
 }
 

@@ -1,1 +1,2 @@
-framewatch_library(fw_capture PUBLIC fw_model PRIVATE fw_analysis fw_codec dep::jansson m)
+framewatch_library(fw_capture FOLDER . formats write
+                   PUBLIC fw_model PRIVATE fw_timing fw_codec dep::jansson m)

@@ -1,2 +1,4 @@
 framewatch_program(framewatch INSTALL
   LINK fw_remote fw_codec fw_capture fw_web dep::nng dep::edit dep::ncurses Threads::Threads m)
+framewatch_take_folders(framewatch PRIVATE top complete run)
+target_include_directories(framewatch PRIVATE .)

@@ -1,5 +1,5 @@
-/* Every command, in the order that help lists them, and the flags that several share. */
-#include "command.h"
+/* Every command, in the order that help lists them. */
+#include "invocation.h"
 
 #include "alloc.h"
 
@@ -37,34 +37,6 @@ EACH_COMMAND(DECLARE)
 const command *const COMMANDS[] = {EACH_COMMAND(ADDRESS)};
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
 
-static const struct {
-    unsigned set; /* 0 for every command */
-    flag flag;
-} SHARED_FLAGS[] = {
-    {FLAGS_RANGE, {"window", NULL, "only the last 300 frames, or the session's own window", 0}},
-    {FLAGS_RANGE, {"last", "DURATION", "only the end, such as 5s", 0}},
-    {FLAGS_RANGE, {"skip", "DURATION", "leave out the start, such as 10s", 0}},
-    {FLAGS_RANGE, {"from", "TIME", "from a time of day (03:12) or since the start (90s)", 0}},
-    {FLAGS_RANGE, {"to", "TIME", "up to such a time", 0}},
-    {FLAGS_RANGE, {"frames", "A:B", "frames from A up to, but not including, B", 0}},
-    {FLAGS_RANGE, {"section", "NAME", "only the frames in this section", 0}},
-    {FLAGS_BUDGET, {"target-fps", "N", "judge against this rate, not the source's or 60", 0}},
-    {FLAGS_BUDGET, {"budget-ms", "MS", "the same, as a frame time", 0}},
-    {FLAGS_BUDGET, {"stall", "DURATION", "a longer frame is a stall (default 10s)", 0}},
-    {FLAGS_BUDGET, {"skip-stalls", NULL, "leave stalls out of the figures", 0}},
-    {FLAGS_FILE, {"column", "NAME", "a file's column of frame times", 0}},
-    {FLAGS_FILE, {"stream", "PID[:SWAPCHAIN]", "one of a file's several streams", 0}},
-    {FLAGS_PAGING, {"limit", "N", "list the first N", 0}},
-    {FLAGS_PAGING, {"after", "N", "list those after this frame or id", 0}},
-    {FLAGS_RULES, {"rules", "FILE", "take rules from a file too, one a line", 0}},
-    {FLAGS_GATE, {"min-frames", "N", "a shorter run is inconclusive (default 100)", 0}},
-    {FLAGS_GATE, {"allow-incomplete", NULL, "accept dropped frames, lost runs, missing cells", 0}},
-    {FLAGS_GATE, {"markdown", NULL, "answer in Markdown, for a pull request", 0}},
-    {FLAGS_RULES, {"junit", NULL, "answer in JUnit XML", 0}},
-    {0, {"json", NULL, "answer with one line of JSON", 0}},
-    {0, {"help", NULL, "describe this command", 'h'}},
-};
-
 const command *command_find(const char *name, fault *error) {
     suggestion nearest = {.typed = name};
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
@@ -80,17 +52,20 @@ const command *command_find(const char *name, fault *error) {
     return NULL;
 }
 
-const flag *command_flag(const command *which, size_t index) {
-    for (const flag *own = which->flags; own && own->name; own++) {
-        if (index-- == 0) {
-            return own;
-        }
+bool invocation_parse(const char *const *line, size_t count, invocation *call, fault *error) {
+    *call = (invocation){0};
+    bool wants_help = false;
+    for (size_t i = 0; i < count && strcmp(line[i], "--") != 0; i++) {
+        call->json |= strcmp(line[i], "--json") == 0;
+        wants_help |= i > 0 && (strcmp(line[i], "--help") == 0 || strcmp(line[i], "-h") == 0);
     }
-    for (size_t i = 0; i < COUNT_OF(SHARED_FLAGS); i++) {
-        bool applies = SHARED_FLAGS[i].set == 0 || (SHARED_FLAGS[i].set & which->shared_flags);
-        if (applies && index-- == 0) {
-            return &SHARED_FLAGS[i].flag;
-        }
+    call->command = command_find(count > 0 && !wants_help ? line[0] : "help", error);
+    if (!call->command) {
+        return false;
     }
-    return NULL;
+    if (wants_help) {
+        APPEND(call->operands, call->operand_count, line[0]);
+        return true;
+    }
+    return invocation_take_words(call, line + 1, count > 0 ? count - 1 : 0, error);
 }

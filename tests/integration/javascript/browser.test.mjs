@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { copyFileSync, cpSync } from "node:fs";
 import { after, test } from "node:test";
-import { launch } from "../../../web/tests/support.js";
+import { launch } from "../../../daemon/web/tests/support.js";
 import { inPackage, inProject, scratch } from "./places.mjs";
 import { freePort, startDaemon, until } from "./real_daemon.mjs";
 

@@ -58,7 +58,7 @@ test("its version is the daemon's", () => {
 });
 
 test("its types check, with the DOM's and without", () => {
-  const tsc = (...words) => run(process.execPath, inProject("web/node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--skipDefaultLibCheck", ...words);
+  const tsc = (...words) => run(process.execPath, inProject("daemon/web/node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--skipDefaultLibCheck", ...words);
   write("server.ts", `
     import { open, type Client } from "framewatch";
     export const fw: Client = open({ app: "arena", log: (level, message) => level + message });

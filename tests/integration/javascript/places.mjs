@@ -1,4 +1,4 @@
-// Where things are. web/tests/support.js has its own, but loads Playwright, which needs Node 20.
+// Where things are. daemon/web/tests/support.js has its own, but loads Playwright, which needs Node 20.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";

@@ -5,10 +5,10 @@ export FRAMEWATCH_PROGRAMS=$1
 tests=$(dirname "${BASH_SOURCE[0]}")
 root=$tests/../../..
 
-if ! command -v node >/dev/null || [[ ! -d $root/web/node_modules/playwright-core ]] ||
+if ! command -v node >/dev/null || [[ ! -d $root/daemon/web/node_modules/playwright-core ]] ||
     [[ ! -d $root/client/bindings/js/node_modules/esbuild ]] ||
     { [[ $2 == browser ]] && ! command -v chromium >/dev/null; }; then
-    echo "Skipped: needs node, chromium, and 'npm ci' in web/ and client/bindings/js/."
+    echo "Skipped: needs node, chromium, and 'npm ci' in daemon/web/ and client/bindings/js/."
     echo "tools/test.sh --all installs them."
     exit 77
 fi

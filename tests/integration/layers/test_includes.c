@@ -17,11 +17,11 @@ TEST(a_library_is_only_for_its_own_folders) {
     static const struct {
         const char *header, *refused, *allowed;
     } CASES[] = {
-        {"<uv.h>", "daemon/core/command", "daemon/io"},
+        {"<uv.h>", "daemon/core/command", "daemon/ingest"},
         {"<nng/nng.h>", "daemon/core/model", "client/src"},
-        {"<msgpack.h>", "daemon/io", "proto"},
+        {"<msgpack.h>", "daemon/ingest", "proto"},
         {"\"wire_read.h\"", "daemon/session", "proto"},
-        {"<sqlite3.h>", "daemon/io", "daemon/store"},
+        {"<sqlite3.h>", "daemon/ingest", "daemon/store"},
         {"<pthread.h>", "daemon/core/analysis", "daemon/session"},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {

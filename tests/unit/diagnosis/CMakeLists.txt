@@ -1,1 +1,1 @@
-framewatch_tests(diagnosis LINK fw_analysis fw_capture)
+framewatch_tests(diagnosis LINK fw_metrics fw_capture)

@@ -1,1 +1,1 @@
-framewatch_tests(session LINK fw_session core_helpers)
+framewatch_tests(session LINK fw_alerts core_helpers)

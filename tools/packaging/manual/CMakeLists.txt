@@ -6,9 +6,9 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(framewatch-manual ${sources} "${PROJECT_SOURCE_DIR}/tools/cli/program_help.c")
+add_executable(framewatch-manual ${sources} "${PROJECT_SOURCE_DIR}/tools/cli/complete/program_help.c")
 framewatch_configure(framewatch-manual)
-target_include_directories(framewatch-manual PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli")
+target_include_directories(framewatch-manual PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli/complete")
 target_link_libraries(framewatch-manual PRIVATE fw_command)
 
 # It follows SOURCE_DATE_EPOCH.

@@ -84,24 +84,6 @@ bool invocation_take_words(invocation *call, const char *const *line, size_t cou
     return check_operands(call, error);
 }
 
-bool invocation_parse(const char *const *line, size_t count, invocation *call, fault *error) {
-    *call = (invocation){0};
-    bool wants_help = false;
-    for (size_t i = 0; i < count && strcmp(line[i], "--") != 0; i++) {
-        call->json |= strcmp(line[i], "--json") == 0;
-        wants_help |= i > 0 && (strcmp(line[i], "--help") == 0 || strcmp(line[i], "-h") == 0);
-    }
-    call->command = command_find(count > 0 && !wants_help ? line[0] : "help", error);
-    if (!call->command) {
-        return false;
-    }
-    if (wants_help) {
-        APPEND(call->operands, call->operand_count, line[0]);
-        return true;
-    }
-    return invocation_take_words(call, line + 1, count > 0 ? count - 1 : 0, error);
-}
-
 void invocation_free(invocation *call) {
     free(call->operands);
     free(call->flags);

@@ -1,4 +1,4 @@
-// Makes the README's picture, from a recorded trace: node web/tests/screenshot.js
+// Makes the README's picture, from a recorded trace: node daemon/web/tests/screenshot.js
 import { inProject, launch, open, report } from "./support.js";
 
 const url = report([inProject("tests/data/traces/mono-sgen_mixed.csv"), "--target-fps", "120"]);

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const inProject = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const program = (name) => join(process.env.FRAMEWATCH_PROGRAMS ?? inProject("build/bin"), name);
 
 const folder = mkdtempSync(join(tmpdir(), "framewatch-web-"));

@@ -6,7 +6,7 @@ tests=$(dirname "${BASH_SOURCE[0]}")
 
 if ! command -v node >/dev/null || ! command -v chromium >/dev/null ||
     [[ ! -d $tests/../node_modules/playwright-core ]]; then
-    echo "Skipped: needs chromium, node and 'npm ci' in web/. tools/test.sh --all installs them."
+    echo "Skipped: needs chromium, node and 'npm ci' in daemon/web/. tools/test.sh --all installs them."
     exit 77
 fi
 if (($(node -p 'parseInt(process.versions.node)') < 20)); then
