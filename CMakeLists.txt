@@ -23,6 +23,7 @@ option(FRAMEWATCH_CLIENT_ONLY "Build only the client library" ${is_client_only})
 option(FRAMEWATCH_INSTALL "Add framewatch's files to what is installed" ${is_top_level})
 option(FRAMEWATCH_TESTS "Build the tests and benchmarks" ${is_top_level})
 option(FRAMEWATCH_WERROR "Treat compiler warnings as errors" OFF)
+option(FRAMEWATCH_ASSERTS "Check the code's own invariants in every build type" OFF)
 set(FRAMEWATCH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=, such as address,undefined")
 
 if(is_top_level)

@@ -25,6 +25,9 @@ function(framewatch_configure target)
     # Its isnan and isfinite macros have a branch for float, which warns for every double.
     target_compile_options(${target} PRIVATE -Wno-float-conversion)
   endif()
+  if(FRAMEWATCH_ASSERTS)
+    target_compile_options(${target} PRIVATE -UNDEBUG)
+  endif()
   if(FRAMEWATCH_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${FRAMEWATCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
