@@ -3,7 +3,7 @@
 #ifndef FRAMEWATCH_ALERT_COMMAND_H
 #define FRAMEWATCH_ALERT_COMMAND_H
 
-#include "words.h"
+#include "shell_words.h"
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -4,7 +4,7 @@
 #include "alloc.h"
 #include "conversation.h"
 #include "places.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <poll.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "range_flags.h"
 #include "session_stream.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <string.h>
 #include <strings.h>

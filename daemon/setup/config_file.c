@@ -1,7 +1,7 @@
 #include "config_file.h"
 
+#include "shell_words.h"
 #include "text.h"
-#include "words.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "fuzz_checks.h"
 
 #include "alloc.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "cli.h"
 
 #include "completion.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <editline/readline.h>
 #include <errno.h>

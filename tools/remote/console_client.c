@@ -1,7 +1,7 @@
 #include "console_client.h"
 
+#include "shell_words.h"
 #include "text.h"
-#include "words.h"
 
 #include <errno.h>
 #include <netdb.h>

@@ -1,7 +1,7 @@
 #include "cmd_check.h"
 
 #include "alloc.h"
-#include "data_bar.h"
+#include "gate_minimums.h"
 
 #include <string.h>
 
@@ -48,12 +48,12 @@ static size_t show_rules(const rule_list *rules, const metrics *measured, buffer
     return failed;
 }
 
-static void judge(const rule_list *rules, const metrics *measured, const data_bar *bar,
+static void judge(const rule_list *rules, const metrics *measured, const gate_minimums *minimums,
                   const query *asked, report *out) {
     buffer reason = {0}, first_failure = {0};
     size_t failed = show_rules(rules, measured, &first_failure, out);
     phrase total = counted((int64_t)rules->count, "rule", "rules");
-    if (data_bar_finds_flaw(bar, asked, &reason)) {
+    if (gate_minimums_missed(minimums, asked, &reason)) {
         report_conclude(out, EXIT_INCONCLUSIVE, "Inconclusive", reason.bytes);
     } else if (failed > 0) {
         buffer_printf(&reason, "%zu of %s; %s", failed, total.text, first_failure.bytes);
@@ -70,14 +70,14 @@ static void judge(const rule_list *rules, const metrics *measured, const data_ba
 
 static bool check_query(const rule_list *rules, const invocation *call, query *asked, report *out,
                         fault *error) {
-    data_bar bar;
+    gate_minimums minimums;
     metrics measured;
-    if (!data_bar_read(call, &bar, error) ||
+    if (!gate_minimums_read(call, &minimums, error) ||
         !query_measure(asked, rule_list_needs_study(rules), &measured, error)) {
         return false;
     }
     query_describe(asked, "frames", out);
-    judge(rules, &measured, &bar, asked, out);
+    judge(rules, &measured, &minimums, asked, out);
     metrics_free(&measured);
     return true;
 }

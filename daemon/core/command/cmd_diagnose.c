@@ -1,5 +1,5 @@
 #include "diagnosis_report.h"
-#include "study_command.h"
+#include "query_causes.h"
 
 static bool diagnose(const invocation *call, const query *asked, const causes *study, report *out,
                      fault *error) {
@@ -9,7 +9,7 @@ static bool diagnose(const invocation *call, const query *asked, const causes *s
 }
 
 static bool run_diagnose(const invocation *call, catalog *sources, report *out, fault *error) {
-    return study_command_run(call, sources, QUERY_PLAY, "frames", diagnose, out, error);
+    return query_report_causes(call, sources, QUERY_PLAY, "frames", diagnose, out, error);
 }
 
 const command DIAGNOSE_COMMAND = {

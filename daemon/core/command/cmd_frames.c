@@ -1,6 +1,6 @@
 #include "alloc.h"
 #include "frame_evidence.h"
-#include "study_command.h"
+#include "query_causes.h"
 #include "wording.h"
 
 enum {
@@ -103,8 +103,8 @@ static bool list_frames(const invocation *call, const query *asked, const causes
 }
 
 static bool run_frames(const invocation *call, catalog *sources, report *out, fault *error) {
-    return study_command_run(call, sources, QUERY_EVERYTHING, "frame_count", list_frames, out,
-                             error);
+    return query_report_causes(call, sources, QUERY_EVERYTHING, "frame_count", list_frames, out,
+                               error);
 }
 
 const command FRAMES_COMMAND = {

@@ -2,7 +2,7 @@
 #include "diagnosis_report.h"
 #include "frame_evidence.h"
 #include "hitches_around.h"
-#include "study_command.h"
+#include "query_causes.h"
 #include "wording.h"
 
 enum {
@@ -108,7 +108,7 @@ static bool run_hitches(const invocation *call, catalog *sources, report *out, f
     if (invocation_flag(call, "within")) {
         return fail(error, FAULT_USAGE, "--within needs --around, such as --around 03:12");
     }
-    return study_command_run(call, sources, QUERY_PLAY, "frames", list_hitches, out, error);
+    return query_report_causes(call, sources, QUERY_PLAY, "frames", list_hitches, out, error);
 }
 
 const command HITCHES_COMMAND = {

@@ -1,6 +1,6 @@
 #include "alloc.h"
 #include "memory_wording.h"
-#include "study_command.h"
+#include "query_causes.h"
 #include "wording.h"
 
 enum {
@@ -130,7 +130,7 @@ static bool show_memory(const invocation *call, const query *asked, const causes
 }
 
 static bool run_memory(const invocation *call, catalog *sources, report *out, fault *error) {
-    return study_command_run(call, sources, QUERY_PLAY, "frames", show_memory, out, error);
+    return query_report_causes(call, sources, QUERY_PLAY, "frames", show_memory, out, error);
 }
 
 const command MEMORY_COMMAND = {

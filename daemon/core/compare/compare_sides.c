@@ -131,7 +131,7 @@ static bool read_run(reading *state, const char *spelling, bool is_app_open, fau
         cell_side *side = &into->sides[state->side];
         run_group_add(&side->runs, &run.frames, into->budget_us, &all->gate, state->draws);
         if (side->flaw.length == 0) {
-            data_bar_finds_flaw(&all->bar, &run, &side->flaw);
+            gate_minimums_missed(&all->minimums, &run, &side->flaw);
         }
         if (run.budget_us != into->budget_us) {
             side->other_budget_us = run.budget_us;
@@ -227,7 +227,7 @@ bool compare_sides_read(compare_sides *self, const invocation *call, catalog *so
     *self = (compare_sides){0};
     size_t count = 0;
     if (!count_sides(call, &count, error) || !read_gate(call, &self->gate, error) ||
-        !data_bar_read(call, &self->bar, error)) {
+        !gate_minimums_read(call, &self->minimums, error)) {
         return false;
     }
     self->side_count = count;

@@ -2,7 +2,7 @@
 #ifndef FRAMEWATCH_COMPARE_SIDES_H
 #define FRAMEWATCH_COMPARE_SIDES_H
 
-#include "data_bar.h"
+#include "gate_minimums.h"
 #include "run_group.h"
 
 /* One side's runs in one cell. */
@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     gate gate;
-    data_bar bar;
+    gate_minimums minimums;
     side_total *sides; /* the base first */
     size_t side_count;
     cell *cells; /* in order of name */

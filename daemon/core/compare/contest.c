@@ -56,7 +56,7 @@ const char *contest_problem(const contest *self, size_t index, buffer *why) {
     if (pairing_lacks_runs(pair)) {
         buffer_printf(why, "the %s side has no such run. Record one%s.",
                       pair->base->run_count == 0 ? "base" : "new",
-                      self->all.bar.allows_incomplete ? "" : ", or give --allow-incomplete");
+                      self->all.minimums.allows_incomplete ? "" : ", or give --allow-incomplete");
         return "missing";
     }
     if (absent && pair->verdict != VERDICT_WORSE) {
@@ -84,7 +84,7 @@ exit_status contest_status(const contest *self, size_t index) {
 static int weight_of(const contest *self, size_t index) {
     const pairing *pair = &self->pairs[index];
     exit_status status = contest_status(self, index);
-    if (self->all.bar.allows_incomplete && self->by && pairing_lacks_runs(pair)) {
+    if (self->all.minimums.allows_incomplete && self->by && pairing_lacks_runs(pair)) {
         return 0;
     }
     return status == EXIT_FAILED_CHECK       ? 4

@@ -4,8 +4,8 @@
 
 #include "buffer.h"
 #include "report.h"
+#include "shell_words.h"
 #include "source_info.h"
-#include "words.h"
 
 /* A session's tags as a nested object, and as "a=1,b=2". */
 value tags_as_report(const source_info *info, report *parent);

@@ -3,7 +3,7 @@
 #define FRAMEWATCH_INVOCATION_H
 
 #include "command.h"
-#include "words.h"
+#include "shell_words.h"
 
 typedef struct {
     const flag *flag;

@@ -3,7 +3,7 @@
 #include "block.h"
 #include "invocation.h"
 #include "render.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "alloc.h"
 #include "invocation.h"
 #include "render.h"
-#include "words.h"
+#include "shell_words.h"
 
 void add_frames(frames *set, size_t count, double frame_us) {
     int64_t number = frames_span(set).end, start_us = frames_end_us(set);

@@ -4,7 +4,7 @@
 #include "alloc.h"
 #include "invocation.h"
 #include "quantity.h"
-#include "words.h"
+#include "shell_words.h"
 
 static const char *say(const char *line) {
     return answer(NULL, &(frames){0}, line);

@@ -5,7 +5,7 @@
 
 #include "console_client.h"
 #include "program_help.h"
-#include "words.h"
+#include "shell_words.h"
 
 enum {
     /* Enough for a busy daemon far away, and little to lose at a prompt. */

@@ -4,8 +4,8 @@
 #include "alloc.h"
 #include "capture_writer.h"
 #include "cmd_check.h"
-#include "data_bar.h"
 #include "deadline.h"
+#include "gate_minimums.h"
 #include "output_file.h"
 #include "private_daemon.h"
 #include "query.h"
@@ -68,7 +68,8 @@ static bool prepare(job *self, fault *error) {
             return false;
         }
     }
-    if (!cli_read_rules(call, &self->rules, error) || !data_bar_read(call, &(data_bar){0}, error) ||
+    if (!cli_read_rules(call, &self->rules, error) ||
+        !gate_minimums_read(call, &(gate_minimums){0}, error) ||
         !invocation_duration(call, "timeout", &self->timeout_us, error) ||
         !try_range_flags(self, error)) {
         return false;

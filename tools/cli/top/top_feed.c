@@ -2,7 +2,7 @@
 
 #include "alloc.h"
 #include "deadline.h"
-#include "words.h"
+#include "shell_words.h"
 
 #include <pthread.h>
 #include <signal.h>

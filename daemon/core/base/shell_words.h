@@ -1,6 +1,6 @@
 /* A console line as words: shell-style quotes and backslashes, with no expansion. */
-#ifndef FRAMEWATCH_WORDS_H
-#define FRAMEWATCH_WORDS_H
+#ifndef FRAMEWATCH_SHELL_WORDS_H
+#define FRAMEWATCH_SHELL_WORDS_H
 
 #include "buffer.h"
 

@@ -1,7 +1,7 @@
-#include "study_command.h"
+#include "query_causes.h"
 
-bool study_command_run(const invocation *call, catalog *sources, query_scope scope,
-                       const char *count_key, study_reporter finish, report *out, fault *error) {
+bool query_report_causes(const invocation *call, catalog *sources, query_scope scope,
+                         const char *count_key, causes_reporter finish, report *out, fault *error) {
     query asked;
     bool ok = query_open(&asked, call, sources, call->operands[0], scope, error) &&
               query_load(&asked, error);

@@ -1,4 +1,4 @@
-#include "data_bar.h"
+#include "gate_minimums.h"
 
 #include <string.h>
 
@@ -7,19 +7,20 @@ enum {
     DEFAULT_LEAST_FRAMES = 100
 };
 
-bool data_bar_read(const invocation *call, data_bar *bar, fault *error) {
-    *bar = (data_bar){DEFAULT_LEAST_FRAMES, invocation_flag(call, "allow-incomplete") != NULL};
-    return invocation_integer(call, "min-frames", 1, INT64_MAX, &bar->least_frames, error);
+bool gate_minimums_read(const invocation *call, gate_minimums *minimums, fault *error) {
+    *minimums =
+        (gate_minimums){DEFAULT_LEAST_FRAMES, invocation_flag(call, "allow-incomplete") != NULL};
+    return invocation_integer(call, "min-frames", 1, INT64_MAX, &minimums->least_frames, error);
 }
 
-bool data_bar_finds_flaw(const data_bar *bar, const query *run, buffer *why) {
+bool gate_minimums_missed(const gate_minimums *minimums, const query *run, buffer *why) {
     const source_info *info = &run->source->info;
     phrase title = source_info_title(info);
-    if (run->frame_count < bar->least_frames) {
+    if (run->frame_count < minimums->least_frames) {
         buffer_printf(why,
                       "%s has only %s of the %s needed. Record for longer, or lower --min-frames.",
                       title.text, counted(run->frame_count, "frame", "frames").text,
-                      value_phrase(value_count(bar->least_frames)).text);
+                      value_phrase(value_count(minimums->least_frames)).text);
         return true;
     }
     if (run->total_us == 0) {
@@ -31,7 +32,7 @@ bool data_bar_finds_flaw(const data_bar *bar, const query *run, buffer *why) {
     bool was_lost = recording && strcmp(recording, session_state_name(STATE_LOST)) == 0;
     session_state state = was_lost ? STATE_LOST : info->state;
     bool is_cut_off = state == STATE_LOST || state == STATE_HUNG;
-    if (bar->allows_incomplete || (!is_cut_off && run->dropped == 0)) {
+    if (minimums->allows_incomplete || (!is_cut_off && run->dropped == 0)) {
         return false;
     }
     buffer_printf(why, "%s %s %s. Record it again, or give --allow-incomplete.", title.text,

@@ -1,4 +1,4 @@
-#include "words.h"
+#include "shell_words.h"
 
 #include "alloc.h"
 
