@@ -1,16 +1,23 @@
 framewatch_library(fw_test_support FOLDER support PUBLIC dep::cmocka dep::jansson m)
 target_compile_definitions(fw_test_support PRIVATE
   PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+framewatch_library(fw_test_samples FOLDER support/samples
+                   PUBLIC fw_test_support fw_command fw_render)
+framewatch_library(fw_test_scene FOLDER support/scene PUBLIC fw_test_support fw_metrics)
 
-# framewatch_tests(PREFIX [FOLDER dir] [LABEL label] [TIMEOUT seconds] [LINK target...])
-# Each test_NAME.c in the folder becomes the test PREFIX.NAME, built as PREFIX_NAME. The folder's
-# other C files are helpers that they share. Tests labelled `heavy` run only with `ctest -C heavy`.
-function(framewatch_tests prefix)
+# framewatch_tests([FOLDER dir] [LABEL label] [TIMEOUT seconds] [LINK target...])
+# Each test_NAME.c in the folder becomes a test that is named by its path: unit/store/test_commit.c
+# is the test unit.store.commit, built as unit_store_commit. The folder's other C files are helpers
+# that its tests share, unit_store_helpers. Tests labelled `heavy` run only with `ctest -C heavy`.
+function(framewatch_tests)
   cmake_parse_arguments(ARG "" "FOLDER;LABEL;TIMEOUT" "LINK" ${ARGN})
   if(NOT ARG_TIMEOUT)
     set(ARG_TIMEOUT 240)
   endif()
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_FOLDER}" ABSOLUTE)
+  file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}/tests" "${folder}")
+  string(REPLACE "/" "." suite "${path}")
+  string(REPLACE "/" "_" prefix "${path}")
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/test_*.c")
   file(GLOB helpers CONFIGURE_DEPENDS "${folder}/*.c")
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
@@ -31,8 +38,8 @@ function(framewatch_tests prefix)
     add_executable(${prefix}_${name} "${source}")
     framewatch_configure(${prefix}_${name})
     target_link_libraries(${prefix}_${name} PRIVATE ${libraries})
-    add_test(NAME ${prefix}.${name} COMMAND ${prefix}_${name} ${only})
-    set_tests_properties(${prefix}.${name} PROPERTIES
+    add_test(NAME ${suite}.${name} COMMAND ${prefix}_${name} ${only})
+    set_tests_properties(${suite}.${name} PROPERTIES
       TIMEOUT ${ARG_TIMEOUT} LABELS "${ARG_LABEL}" SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()
@@ -42,4 +49,13 @@ list(FILTER lists INCLUDE REGEX "/tests/((unit|integration)/[^/]+|fuzz)/CMakeLis
 foreach(list IN LISTS lists)
   get_filename_component(folder "${list}" DIRECTORY)
   add_subdirectory("${folder}")
+endforeach()
+
+# A test in a folder that has no CMakeLists.txt would never run, and nobody would notice.
+file(GLOB sources CONFIGURE_DEPENDS "unit/*/test_*.c" "integration/*/test_*.c")
+foreach(source IN LISTS sources)
+  get_filename_component(folder "${source}" DIRECTORY)
+  if(NOT EXISTS "${folder}/CMakeLists.txt")
+    message(FATAL_ERROR "${source} needs a CMakeLists.txt beside it that calls framewatch_tests().")
+  endif()
 endforeach()

@@ -50,6 +50,6 @@ if $all; then
     run_tests "$BUILD" -C heavy -L heavy
     build_sanitized address,undefined "$BUILD/address"
     run_tests "$BUILD/address" --parallel "$JOBS"
-    build_sanitized thread "$BUILD/thread" client_threads faults_rude_peers framewatchd framewatch
-    run_tests "$BUILD/thread" -C heavy -R '^(client\.threads|faults\.rude_peers)$'
+    build_sanitized thread "$BUILD/thread" integration_{client_threads,faults_rude_peers} framewatchd framewatch
+    run_tests "$BUILD/thread" -C heavy -R '^integration\.(client\.threads|faults\.rude_peers)$'
 fi

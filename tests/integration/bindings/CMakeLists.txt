@@ -3,9 +3,9 @@ if(FRAMEWATCH_SANITIZE)
   return()
 endif()
 
-framewatch_tests(bindings LABEL heavy)
-add_dependencies(bindings_helpers framewatch_shared)
-target_compile_definitions(bindings_helpers PUBLIC
+framewatch_tests(LABEL heavy)
+add_dependencies(integration_bindings_helpers framewatch_shared)
+target_compile_definitions(integration_bindings_helpers PUBLIC
   SHARED_LIBRARY="$<TARGET_FILE:framewatch_shared>"
   LIBRARY_FOLDER="$<TARGET_FILE_DIR:framewatch_shared>"
   C_COMPILER="${CMAKE_C_COMPILER}"

@@ -12,9 +12,9 @@ framewatch_configure(every_call)
 target_link_libraries(every_call PRIVATE framewatch_static)
 
 string(COMPARE NOTEQUAL "${FRAMEWATCH_SANITIZE}" "" sanitized)
-framewatch_tests(client LINK framewatch_static fw_proto dep::nng Threads::Threads)
-add_dependencies(client_helpers sealed_frames unloader framewatch_shared)
-target_compile_definitions(client_helpers PUBLIC
+framewatch_tests(LINK framewatch_static fw_proto dep::nng Threads::Threads)
+add_dependencies(integration_client_helpers sealed_frames unloader framewatch_shared)
+target_compile_definitions(integration_client_helpers PUBLIC
   SANITIZED=${sanitized}
   SEALED_FRAMES="$<TARGET_FILE:sealed_frames>"
   UNLOADER="$<TARGET_FILE:unloader>"
@@ -24,6 +24,6 @@ target_compile_definitions(client_helpers PUBLIC
   CLIENT_BUILD_FOLDER="${PROJECT_BINARY_DIR}/client"
   LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
 
-framewatch_tests(demo FOLDER heavy LABEL heavy TIMEOUT 600)
-target_compile_definitions(demo_scenes PRIVATE SANITIZED=${sanitized})
-set_tests_properties(demo.scenes PROPERTIES RUN_SERIAL ON)
+framewatch_tests(FOLDER heavy LABEL heavy TIMEOUT 600)
+target_compile_definitions(integration_client_heavy_scenes PRIVATE SANITIZED=${sanitized})
+set_tests_properties(integration.client.heavy.scenes PROPERTIES RUN_SERIAL ON)

@@ -1,3 +1,3 @@
-framewatch_tests(gating)
-framewatch_tests(gating_heavy FOLDER heavy LABEL heavy)
-set_tests_properties(gating_heavy.coins PROPERTIES RUN_SERIAL ON)
+framewatch_tests()
+framewatch_tests(FOLDER heavy LABEL heavy)
+set_tests_properties(integration.compare.heavy.coins PROPERTIES RUN_SERIAL ON)

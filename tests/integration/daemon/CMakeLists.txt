@@ -1,1 +1,1 @@
-framewatch_tests(daemon)
+framewatch_tests()

@@ -1,1 +1,1 @@
-framewatch_tests(diagnosis_cli)
+framewatch_tests()

@@ -7,12 +7,13 @@ if(NOT TARGET framewatch_man_pages)
   return()
 endif()
 
-framewatch_tests(install LINK fw_command framewatch_static)
-target_compile_definitions(install_helpers PUBLIC
+framewatch_tests(LINK fw_command framewatch_static)
+target_compile_definitions(integration_install_helpers PUBLIC
   CMAKE="${CMAKE_COMMAND}"
   C_COMPILER="${CMAKE_C_COMPILER}"
   BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
-add_dependencies(install_helpers framewatch_man_pages framewatch framewatch_shared)
+add_dependencies(integration_install_helpers framewatch_man_pages framewatch framewatch_shared)
 
-framewatch_tests(installed FOLDER heavy LABEL heavy TIMEOUT 900 LINK install_helpers terminal_helpers)
+framewatch_tests(FOLDER heavy LABEL heavy TIMEOUT 900
+  LINK integration_install_helpers integration_terminal_helpers)

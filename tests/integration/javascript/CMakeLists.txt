@@ -1,8 +1,8 @@
-framewatch_tests(javascript LINK fw_fault_rig)
+framewatch_tests(LINK fw_fault_rig)
 
 foreach(name logic allocation node browser package)
-  add_test(NAME javascript_heavy.${name} CONFIGURATIONS heavy
+  add_test(NAME integration.javascript.${name} CONFIGURATIONS heavy
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}/bin" ${name})
-  set_tests_properties(javascript_heavy.${name} PROPERTIES
+  set_tests_properties(integration.javascript.${name} PROPERTIES
     TIMEOUT 300 LABELS heavy SKIP_RETURN_CODE 77)
 endforeach()

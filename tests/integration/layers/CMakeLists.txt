@@ -1,2 +1,2 @@
-framewatch_tests(layers)
-target_compile_definitions(layers_includes PRIVATE CMAKE="${CMAKE_COMMAND}")
+framewatch_tests()
+target_compile_definitions(integration_layers_includes PRIVATE CMAKE="${CMAKE_COMMAND}")

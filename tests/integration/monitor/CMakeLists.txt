@@ -1,4 +1,4 @@
-framewatch_tests(monitor LINK framewatch_static)
-framewatch_tests(fleet FOLDER heavy LABEL heavy LINK monitor_helpers)
-target_compile_definitions(fleet_service PRIVATE
+framewatch_tests(LINK framewatch_static)
+framewatch_tests(FOLDER heavy LABEL heavy LINK integration_monitor_helpers)
+target_compile_definitions(integration_monitor_heavy_service PRIVATE
   CMAKE="${CMAKE_COMMAND}" DAEMON_BUILD_FOLDER="${PROJECT_BINARY_DIR}/daemon")

@@ -1,5 +1,5 @@
-framewatch_tests(platforms LABEL heavy TIMEOUT 900 LINK fw_model fw_capture)
-target_compile_definitions(platforms_helpers PRIVATE
+framewatch_tests(LABEL heavy TIMEOUT 900 LINK fw_model fw_capture)
+target_compile_definitions(integration_platforms_helpers PRIVATE
   CMAKE="${CMAKE_COMMAND}" TOOLS_FOLDER="${PROJECT_BINARY_DIR}/platforms")
 
 # Built here so that the linter sees it. The tests build their own.

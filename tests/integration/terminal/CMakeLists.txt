@@ -1,1 +1,1 @@
-framewatch_tests(terminal LABEL heavy)
+framewatch_tests(LABEL heavy)

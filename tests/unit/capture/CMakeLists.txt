@@ -1,1 +1,1 @@
-framewatch_tests(capture LINK fw_capture)
+framewatch_tests(LINK fw_capture)

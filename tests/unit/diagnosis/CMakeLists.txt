@@ -1,1 +1,1 @@
-framewatch_tests(diagnosis LINK fw_metrics fw_capture)
+framewatch_tests(LINK fw_test_scene fw_capture)

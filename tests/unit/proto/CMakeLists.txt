@@ -1,1 +1,1 @@
-framewatch_tests(proto LINK fw_proto dep::msgpack)
+framewatch_tests(LINK fw_proto dep::msgpack)

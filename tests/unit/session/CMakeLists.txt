@@ -1,1 +1,1 @@
-framewatch_tests(session LINK fw_alerts core_helpers)
+framewatch_tests(LINK fw_session fw_test_samples)

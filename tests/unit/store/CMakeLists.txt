@@ -1,1 +1,1 @@
-framewatch_tests(store LINK fw_store core_helpers dep::sqlite)
+framewatch_tests(LINK fw_store fw_test_samples dep::sqlite)

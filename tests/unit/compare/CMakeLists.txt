@@ -1,1 +1,0 @@
-framewatch_tests(compare LINK fw_command fw_render fw_capture)

@@ -1,1 +1,0 @@
-framewatch_tests(core LINK fw_command fw_codec fw_render)

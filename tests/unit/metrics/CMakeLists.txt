@@ -1,0 +1,1 @@
+framewatch_tests(LINK fw_command fw_render fw_capture)
