@@ -1,6 +1,18 @@
+/* Tells a leak from warm-up and from garbage.
+ *
+ *   1. Read the floor: the lowest heap after each collection, or every reading where none is made.
+ *   2. Cut the run into quarters, and take the lowest reading of each.
+ *   3. It leaks if those keep rising to the end, by more than the readings scatter.
+ *
+ * Lows of 20, 25, 30 and 35 MB are a leak. Lows of 20, 30, 31 and 31 MB are warm-up.
+ *
+ * Garbage that a generational collector has promoted lifts the floor until a major collection frees
+ * it. That can look like a leak, or hide one. */
 #include "heap_floor.h"
 
 #include "alloc.h"
+
+#include <assert.h>
 
 enum {
     QUARTERS = 4
@@ -33,7 +45,7 @@ typedef struct {
     double means[QUARTERS];
     size_t last_count;    /* of readings in the last quarter */
     double scatter_bytes; /* the median change from one reading to the next */
-} survey;
+} quarters;
 
 /* A collected heap shows its floor only after collections. Any other shows it in every frame. */
 static readings take_readings(const causes *study) {
@@ -68,8 +80,9 @@ static double scatter_of(readings taken) {
 }
 
 /* The quarters are equal in time, except that each has at least one reading. */
-static survey survey_quarters(readings taken) {
-    survey found = {.scatter_bytes = scatter_of(taken)};
+static quarters cut_into_quarters(readings taken) {
+    assert(taken.count >= QUARTERS);
+    quarters found = {.scatter_bytes = scatter_of(taken)};
     double first_us = taken.items[0].us;
     double quarter_us = (taken.items[taken.count - 1].us - first_us) / QUARTERS;
     size_t next = 0;
@@ -90,7 +103,7 @@ static survey survey_quarters(readings taken) {
     return found;
 }
 
-static bool keeps_rising(const survey *seen) {
+static bool keeps_rising(const quarters *seen) {
     const reading *lows = seen->lows;
     for (size_t i = 1; i < QUARTERS; i++) {
         if (lows[i].bytes < lows[i - 1].bytes - DIP_SCATTERS * seen->scatter_bytes) {
@@ -106,7 +119,7 @@ static bool keeps_rising(const survey *seen) {
 }
 
 /* The first quarter is mostly warm-up, so growth counts from the second. */
-static floor_trend judge_trend(const causes *study, const survey *seen) {
+static floor_trend judge_trend(const causes *study, const quarters *seen) {
     const reading *lows = seen->lows;
     if (study->heap.shape == HEAP_GROWING && study->collections.count == 0) {
         bool doubled =
@@ -142,7 +155,7 @@ heap_floor heap_floor_judge(const causes *study) {
     }
     readings taken = take_readings(study);
     if (taken.count >= FLOOR_LEAST_COLLECTIONS) {
-        survey seen = survey_quarters(taken);
+        quarters seen = cut_into_quarters(taken);
         reading since = seen.lows[1];
         reading low = seen.lows[QUARTERS - 1];
         found.trend = judge_trend(study, &seen);

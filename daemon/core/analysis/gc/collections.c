@@ -1,7 +1,25 @@
+/* Lists the collections in a run. What the runtime reports is taken as it is: its count, or else
+ * its pauses. The heap then only tells what each freed, and where a counted one began. Without a
+ * report they are read off the heap, where each step of a staircase is one. A sawtooth takes four
+ * steps:
+ *
+ *   1. Tell how the collector sweeps: at once, in steps over several frames, or lazily.
+ *   2. Pick the moves that show it at work: clear falls, and lesser signs that a pause backs up.
+ *   3. Join those that have hardly any climb between them into one collection.
+ *   4. Add to a stepped sweep the frames that it spends among live objects after its last fall.
+ *
+ * Say that a heap climbs from 20 to 30 MB, reads 26, 26.2, 22 and 20 MB, and climbs again. The 0.2
+ * MB between its falls is under a tenth of the climb, so this is one collection, of four frames.
+ *
+ * It misses a collection that leaves the figure level, as Ruby's do, and those that come between
+ * two samples of it. It takes the unloading of a level for one, if nothing else shows freeing by
+ * hand. */
 #include "collections.h"
 
 #include "alloc.h"
 #include "late_starts.h"
+
+#include <assert.h>
 
 /* A sweep that meets live objects, or waits for the game to allocate, lets the heap creep up
  * between its falls. Between two collections it climbs by far more of its usual climb than this. */
@@ -16,7 +34,7 @@ static const double MINOR_FALL_SHARE = 0.1;
  * undisturbed frame freed the rest. */
 static const double HIDDEN_FALL_SHARE = 0.92;
 enum {
-    LEAN_RISE_PERCENTILE = 5
+    LEAST_RISE_PERCENTILE = 5
 };
 /* A lazy sweep frees just what is allocated, so the heap keeps within this share of that... */
 static const double STALLED_SHARE = 0.1;
@@ -26,7 +44,7 @@ static const double LAZY_SHARE = 0.1;
  * take this share of the time that as much garbage does. A short sweep has no tail to speak of. */
 static const double LIVE_SWEEP_COST = 0.65;
 /* A collection that leaves this many times what it frees did not visit the old objects. */
-static const double WHOLE_HEAP_LIVE_A_FREED = 2;
+static const double WHOLE_HEAP_LIVE_PER_FREED = 2;
 enum {
     SHORT_SWEEP_FRAMES = 2
 };
@@ -43,22 +61,10 @@ static double freed_by(const heap_curve *heap, const heap_move *move) {
     return move->allocs * heap->bytes_per_alloc - move->bytes;
 }
 
-static bool falls_at_once(const heap_curve *heap) {
-    double jitter_bytes = JITTER_CLIMB_SHARE * heap->climb_bytes;
-    size_t falls = 0;
-    size_t continued = 0;
-    for (size_t i = 1; i < heap->move_count; i++) {
-        bool is_fall = heap->moves[i].bytes < -jitter_bytes;
-        falls += is_fall;
-        continued += is_fall && heap->moves[i - 1].bytes < -jitter_bytes;
-    }
-    return (double)continued < STEPPED_SHARE_OF_FALLS * (double)falls;
-}
-
 /* The rows from the first pause to the last since the figure was refreshed, for a sampled one shows
  * a collection late. False, with the move's own row, if there was no pause. */
-static bool find_pauses(const workload *load, const heap_curve *heap, const heap_move *move,
-                        collection *span) {
+static bool find_paused_rows(const workload *load, const heap_curve *heap, const heap_move *move,
+                             collection *span) {
     size_t rows = heap->sample_rows < move->rows ? heap->sample_rows : move->rows;
     bool any = false;
     *span = (collection){move->row, move->row, freed_by(heap, move)};
@@ -73,36 +79,25 @@ static bool find_pauses(const workload *load, const heap_curve *heap, const heap
 }
 
 /* The least that the heap gains for an object when nothing is freed. Unknown without counts. */
-static double lean_bytes_per_alloc(const workload *load, const heap_curve *heap) {
+static double least_bytes_per_alloc(const workload *load, const heap_curve *heap) {
     double *gains = alloc_zeroed(heap->move_count, sizeof *gains);
     size_t count = 0;
     for (size_t i = 0; i < heap->move_count; i++) {
         const heap_move *move = &heap->moves[i];
         collection span;
         if (load->allocs && move->bytes > 0 && !workload_is_quiet(load, move->row) &&
-            !find_pauses(load, heap, move, &span)) {
+            !find_paused_rows(load, heap, move, &span)) {
             gains[count++] = move->bytes / move->allocs;
         }
     }
-    double lean = percentile_of(gains, count, LEAN_RISE_PERCENTILE);
+    double least = percentile_of(gains, count, LEAST_RISE_PERCENTILE);
     free(gains);
-    return lean;
+    return least;
 }
 
 static bool is_stalled(const workload *load, const heap_curve *heap, const heap_move *move) {
     return !workload_is_quiet(load, move->row) &&
            fabs(move->bytes) < STALLED_SHARE * move->allocs * heap->bytes_per_alloc;
-}
-
-static bool sweeps_lazily(const workload *load, const heap_curve *heap) {
-    double stalled = 0;
-    double all = 0;
-    for (size_t i = 0; i < heap->move_count; i++) {
-        const heap_move *move = &heap->moves[i];
-        stalled += is_stalled(load, heap, move) ? move->allocs : 0;
-        all += move->allocs;
-    }
-    return load->allocs && stalled > LAZY_SHARE * all;
 }
 
 typedef enum {
@@ -111,8 +106,29 @@ typedef enum {
     SWEEP_LAZY,    /* as the game allocates, after the collection */
 } sweep_style;
 
+static sweep_style judge_sweep_style(const workload *load, const heap_curve *heap) {
+    double jitter_bytes = JITTER_CLIMB_SHARE * heap->climb_bytes;
+    double falls = 0;
+    double continued_falls = 0;
+    double allocs = 0;
+    double stalled_allocs = 0;
+    for (size_t i = 0; i < heap->move_count; i++) {
+        const heap_move *move = &heap->moves[i];
+        if (i > 0 && move->bytes < -jitter_bytes) {
+            falls++;
+            continued_falls += move[-1].bytes < -jitter_bytes;
+        }
+        allocs += move->allocs;
+        stalled_allocs += is_stalled(load, heap, move) ? move->allocs : 0;
+    }
+    if (heap->sample_rows > 1 || continued_falls < STEPPED_SHARE_OF_FALLS * falls) {
+        return SWEEP_AT_ONCE;
+    }
+    return load->allocs && stalled_allocs > LAZY_SHARE * allocs ? SWEEP_LAZY : SWEEP_STEPPED;
+}
+
 static bool shows_collector(const workload *load, const heap_curve *heap, sweep_style style,
-                            double lean_bytes, const heap_move *move) {
+                            double least_bytes, const heap_move *move) {
     if (move->bytes < -JITTER_CLIMB_SHARE * heap->climb_bytes) {
         return true;
     }
@@ -121,8 +137,8 @@ static bool shows_collector(const workload *load, const heap_curve *heap, sweep_
     }
     /* A nursery whose objects nearly all survive frees about what its frame allocates, or less. */
     collection span;
-    return (move->bytes < 0 || move->bytes < HIDDEN_FALL_SHARE * move->allocs * lean_bytes) &&
-           find_pauses(load, heap, move, &span) &&
+    return (move->bytes < 0 || move->bytes < HIDDEN_FALL_SHARE * move->allocs * least_bytes) &&
+           find_paused_rows(load, heap, move, &span) &&
            (move->bytes < 0 ||
             (!workload_is_quiet(load, span.row) && !workload_is_lone_burst(load, span.row)));
 }
@@ -130,13 +146,13 @@ static bool shows_collector(const workload *load, const heap_curve *heap, sweep_
 /* A stepped collector keeps pace with allocation, so the tail is measured in that. */
 static void add_sweep_tail(const workload *load, const heap_curve *heap, size_t end,
                            collection *sweep) {
-    double live_a_freed = heap->bytes[sweep->row] / sweep->freed_bytes;
+    double live_per_freed = heap->bytes[sweep->row] / sweep->freed_bytes;
     if (sweep->row - sweep->first_row < SHORT_SWEEP_FRAMES ||
-        !(live_a_freed < WHOLE_HEAP_LIVE_A_FREED)) {
+        !(live_per_freed < WHOLE_HEAP_LIVE_PER_FREED)) {
         return;
     }
     double left = workload_allocs(load, sweep->first_row, sweep->row + 1) * LIVE_SWEEP_COST *
-                  fmin(1, live_a_freed);
+                  fmin(1, live_per_freed);
     while (sweep->row + 1 < end && left > workload_allocs(load, sweep->row + 1, sweep->row + 2)) {
         sweep->row++;
         left -= workload_allocs(load, sweep->row, sweep->row + 1);
@@ -144,20 +160,19 @@ static void add_sweep_tail(const workload *load, const heap_curve *heap, size_t 
 }
 
 static void read_sawtooth(const workload *load, const heap_curve *heap, collections *found) {
-    sweep_style style = heap->sample_rows > 1 || falls_at_once(heap) ? SWEEP_AT_ONCE
-                        : sweeps_lazily(load, heap)                  ? SWEEP_LAZY
-                                                                     : SWEEP_STEPPED;
-    double lean_bytes = style == SWEEP_AT_ONCE ? lean_bytes_per_alloc(load, heap) : UNKNOWN;
-    double climb = 0;
-    double fallen = 0;
+    assert(heap->shape == HEAP_SAWTOOTH);
+    sweep_style style = judge_sweep_style(load, heap);
+    double least_bytes = style == SWEEP_AT_ONCE ? least_bytes_per_alloc(load, heap) : UNKNOWN;
+    double climb = 0;  /* since the collector last showed */
+    double fallen = 0; /* in the latest collection */
     for (size_t i = 0; i < heap->move_count; i++) {
         const heap_move *move = &heap->moves[i];
-        if (!shows_collector(load, heap, style, lean_bytes, move)) {
+        if (!shows_collector(load, heap, style, least_bytes, move)) {
             climb += move->bytes;
             continue;
         }
         collection span;
-        bool paused = find_pauses(load, heap, move, &span);
+        bool paused = find_paused_rows(load, heap, move, &span);
         bool stands_apart =
             style == SWEEP_AT_ONCE &&
             ((paused && climb > 0) || fallen <= MINOR_FALL_SHARE * fabs(move->bytes));
@@ -191,14 +206,6 @@ static void read_staircase(const heap_curve *heap, collections *found) {
     }
 }
 
-static void read_heap(const workload *load, const heap_curve *heap, collections *found) {
-    if (heap->shape == HEAP_SAWTOOTH) {
-        read_sawtooth(load, heap, found);
-    } else if (heap->shape == HEAP_STAIRCASE) {
-        read_staircase(heap, found);
-    }
-}
-
 static bool tells_pauses(const series *column) {
     return column->type == SERIES_GC_PAUSE || column->role == ROLE_GC;
 }
@@ -228,6 +235,7 @@ static bool pauses_are_collections(const double *pause_us, size_t rows) {
 
 /* Each fall belongs to the reported collection that is nearest in time. */
 static void share_out_falls(const heap_curve *heap, collections *found) {
+    assert(found->count > 0);
     collection *nearest = found->items;
     const collection *last = found->items + found->count - 1;
     for (size_t i = 0; i < heap->move_count; i++) {
@@ -260,29 +268,41 @@ static void extend_over_sweeps(const workload *load, const heap_curve *heap, col
     collections_free(&seen);
 }
 
+/* `reports` has the runtime's count or pause for each row. */
+static void read_reports(const workload *load, const heap_curve *heap, const double *reports,
+                         collections *found) {
+    for (size_t row = 0; row < load->set->count; row++) {
+        if (reports[row] > 0) {
+            add(found, row, UNKNOWN);
+        }
+    }
+    if (found->count > 0 && heap->shape >= HEAP_SAWTOOTH) {
+        share_out_falls(heap, found);
+    }
+    if (!found->reported_pause_us && heap->shape == HEAP_SAWTOOTH) {
+        extend_over_sweeps(load, heap, found);
+    }
+}
+
 collections collections_find(const workload *load, const heap_curve *heap) {
     size_t rows = load->set->count;
     const double *counts = frames_values(load->set, SERIES_GC_COUNT);
     collections found = {.reported_pause_us = gather_pauses(load->set)};
     found.reported = counts || pauses_are_collections(found.reported_pause_us, rows);
     found.known = found.reported || heap_is_usable(heap);
-    if (!found.reported) {
-        read_heap(load, heap, &found);
-        found.delay_frames =
-            !found.reported_pause_us && late_starts_claim(load, heap->sample_rows, &found);
-        return found;
+    if (found.reported) {
+        read_reports(load, heap, counts ? counts : found.reported_pause_us, &found);
+    } else if (heap->shape == HEAP_SAWTOOTH) {
+        read_sawtooth(load, heap, &found);
+    } else if (heap->shape == HEAP_STAIRCASE) {
+        read_staircase(heap, &found);
     }
-    const double *reports = counts ? counts : found.reported_pause_us;
-    for (size_t row = 0; row < rows; row++) {
-        if (reports[row] > 0) {
-            add(&found, row, UNKNOWN);
-        }
+    if (!found.reported && !found.reported_pause_us) {
+        found.between_callbacks = late_starts_match(load, heap->sample_rows, &found);
     }
-    if (found.count > 0 && heap->shape >= HEAP_SAWTOOTH) {
-        share_out_falls(heap, &found);
-    }
-    if (!found.reported_pause_us && heap->shape == HEAP_SAWTOOTH) {
-        extend_over_sweeps(load, heap, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        assert(found.items[i].first_row <= found.items[i].row && found.items[i].row < rows);
+        assert(i == 0 || found.items[i - 1].row < found.items[i].first_row);
     }
     return found;
 }

@@ -15,7 +15,7 @@ typedef struct {
     size_t count;
     bool reported;             /* by the runtime, and so facts */
     bool known;                /* false where nothing could have shown a collection */
-    bool delay_frames;         /* they also run between the game's callbacks: see late_starts.h */
+    bool between_callbacks;    /* as in a browser: see late_starts.h */
     double *reported_pause_us; /* for each row; null where the runtime reports no pauses */
 } collections;
 

@@ -1,6 +1,22 @@
+/* Tells from the heap figure what kind of memory manager is behind it.
+ *
+ *   1. List its moves: each change, with the frames and the allocations since the one before.
+ *   2. Measure them: how often the figure is refreshed, what an object adds, and the usual climb.
+ *   3. Take the first shape that fits: frozen, manual, staircase, growing or sawtooth.
+ *
+ * Say that a game makes 1,000 objects a frame. A heap that gains 64 KB a frame and drops 6.4 MB in
+ * every 100th is a sawtooth. One that stays level, and gains 0.5 MB in a long frame now and then,
+ * is a staircase: it counts only the objects that survive. One that goes up and down by 64 KB all
+ * the time is freed by hand, since no collector runs to win back so little.
+ *
+ * It fails on a figure that is coarser or slower than the collections: a sampled staircase reads as
+ * a sawtooth. A tiny heap that is collected in every other frame reads as freed by hand, unless the
+ * runtime counts its collections. */
 #include "heap_curve.h"
 
 #include "alloc.h"
+
+#include <assert.h>
 
 /* Chrome on a phone refreshes its figure every 20 minutes; any live one moves far more often. */
 static const size_t FROZEN_FRAMES_A_MOVE = 10000;
@@ -14,8 +30,8 @@ static const double CONSTANT_SHARE_OF_FRAMES = 0.1;
 /* Allocation sets a collector to work, so it frees in frames that allocate about as much as any. */
 static const double QUIET_FALL_SHARE = 0.4;
 /* No collector is run to win back this share of its heap, nor what two frames allocate. */
-static const double TRIFLING_SHARE_OF_HEAP = 0.001;
-static const double TRIFLING_RISES = 2;
+static const double TRIVIAL_SHARE_OF_HEAP = 0.001;
+static const double TRIVIAL_RISES = 2;
 /* Chance strings this many falls together, but then the rises are uneven too: where nothing is
  * freed between collections, every object adds about the same. */
 static const double CHANCE_RISES = 5;
@@ -99,39 +115,40 @@ typedef struct {
     double allocs;
     double bytes_per_alloc; /* a geometric mean */
     double spread;          /* the standard deviation of its logarithm */
-} direction;
+} move_means;
 
-static direction measure_direction(const heap_curve *curve, double sign) {
-    direction sum = {0};
+/* `sign` is 1 for the rises, and -1 for the falls. */
+static move_means measure_moves(const heap_curve *curve, double sign) {
+    move_means sum = {0};
     double run = 0;
     double squares = 0;
     for (size_t i = 0; i < curve->move_count; i++) {
         const heap_move *move = &curve->moves[i];
         double bytes = fmax(0, sign * move->bytes);
-        double each = bytes / fmax(1, move->allocs);
+        double log_each = bytes > 0 ? log(fmax(1e-9, bytes / fmax(1, move->allocs))) : 0;
         sum.bytes += bytes;
         sum.step_bytes += bytes * bytes;
         sum.run_bytes += bytes * (2 * run + bytes);
         sum.allocs += bytes * move->allocs / (double)move->rows;
-        sum.bytes_per_alloc += bytes * log(fmax(1e-9, each));
-        squares += bytes * pow(log(fmax(1e-9, each)), 2);
+        sum.bytes_per_alloc += bytes * log_each;
+        squares += bytes * log_each * log_each;
         run = bytes > 0 ? run + bytes : 0;
     }
     double weight = fmax(1, sum.bytes);
     double mean_log = sum.bytes_per_alloc / weight;
-    return (direction){sum.bytes,
-                       sum.step_bytes / weight,
-                       sum.run_bytes / weight,
-                       sum.allocs / weight,
-                       exp(mean_log),
-                       sqrt(fmax(0, squares / weight - mean_log * mean_log))};
+    return (move_means){sum.bytes,
+                        sum.step_bytes / weight,
+                        sum.run_bytes / weight,
+                        sum.allocs / weight,
+                        exp(mean_log),
+                        sqrt(fmax(0, squares / weight - mean_log * mean_log))};
 }
 
 /* Whether falls that come constantly are too small, beside the rises, to be collections. Without
  * allocation counts a run of them cannot be told from a sweep, so each must speak for itself. */
-static bool falls_are_jitter(const workload *load, const heap_curve *curve, const direction *up,
-                             const direction *down) {
-    double least_bytes = TRIFLING_RISES * up->step_bytes / (double)curve->sample_rows;
+static bool falls_are_jitter(const workload *load, const heap_curve *curve, const move_means *up,
+                             const move_means *down) {
+    double least_bytes = TRIVIAL_RISES * up->step_bytes / (double)curve->sample_rows;
     if (!load->allocs && percentile_of_moves(curve, fall_bytes, 50) < least_bytes) {
         return true;
     }
@@ -157,15 +174,16 @@ static bool falls_at_counted_collections(const workload *load, const heap_curve 
     return counted_bytes > COUNTED_FALL_SHARE * all_bytes;
 }
 
-static bool is_freed_by_hand(const workload *load, const heap_curve *curve, const direction *up) {
+static bool is_freed_by_hand(const workload *load, const heap_curve *curve, const move_means *up) {
+    assert(curve->move_count > 0);
     double falls = (double)curve->fall_count;
     bool constantly = falls > CONSTANT_SHARE_OF_MOVES * (double)curve->move_count;
     bool often = falls > OFTEN_SHARE_OF_MOVES * (double)curve->move_count &&
                  falls > OFTEN_SHARE_OF_FRAMES * (double)load->set->count;
-    direction down = measure_direction(curve, -1);
+    move_means down = measure_moves(curve, -1);
     double heap_bytes = curve->bytes[curve->moves[curve->move_count / 2].row];
     return (often && down.allocs < QUIET_FALL_SHARE * up->allocs) ||
-           ((often || constantly) && down.run_bytes < TRIFLING_SHARE_OF_HEAP * heap_bytes) ||
+           ((often || constantly) && down.run_bytes < TRIVIAL_SHARE_OF_HEAP * heap_bytes) ||
            (often && constantly && falls_are_jitter(load, curve, up, &down));
 }
 
@@ -182,7 +200,8 @@ static double uncounted_share(const workload *load, const heap_curve *curve) {
 }
 
 /* Every frame of a burst may be long, but only a pause is longer than the frames beside it. */
-static bool stands_alone(const workload *load, size_t row) {
+static bool looks_like_a_pause(const workload *load, size_t row) {
+    assert(row > 0); /* a move needs a reading before it */
     double after_us = load->work_us[row + 1 < load->set->count ? row + 1 : row];
     return workload_is_spike(load, row) &&
            load->work_us[row] > SPIKE_FACTOR * fmin(load->work_us[row - 1], after_us);
@@ -191,12 +210,12 @@ static bool stands_alone(const workload *load, size_t row) {
 static bool rises_at_pauses(const workload *load, const heap_curve *curve) {
     size_t paused = 0;
     for (size_t i = 0; i < curve->move_count; i++) {
-        paused += curve->moves[i].bytes > 0 && stands_alone(load, curve->moves[i].row);
+        paused += curve->moves[i].bytes > 0 && looks_like_a_pause(load, curve->moves[i].row);
     }
     return (double)paused > PAUSED_STEP_SHARE * (double)(curve->move_count - curve->fall_count);
 }
 
-static heap_shape judge_shape(const workload *load, const heap_curve *curve, const direction *up) {
+static heap_shape judge_shape(const workload *load, const heap_curve *curve, const move_means *up) {
     if (!curve->moves || curve->move_count <= 1 + load->set->count / FROZEN_FRAMES_A_MOVE) {
         return HEAP_FROZEN;
     }
@@ -248,7 +267,8 @@ heap_curve heap_curve_read(const workload *load) {
     if (percentile_of_moves(&curve, rows_between, 50) <= SAMPLING_SPREAD * gap_rows) {
         curve.sample_rows = (size_t)gap_rows;
     }
-    direction up = measure_direction(&curve, 1);
+    assert(curve.sample_rows >= 1);
+    move_means up = measure_moves(&curve, 1);
     curve.risen_bytes = up.bytes;
     curve.climb_bytes = usual_climb_bytes(load, &curve);
     curve.bytes_per_alloc = up.bytes_per_alloc;

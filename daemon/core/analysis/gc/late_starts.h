@@ -11,6 +11,6 @@ double late_start_us(const workload *load, size_t row);
 
 /* If late starts go with the inferred collections by more than chance, moves each collection to its
  * own, and returns true. The heap's figure may be `sample_rows` frames old. */
-bool late_starts_claim(const workload *load, size_t sample_rows, collections *found);
+bool late_starts_match(const workload *load, size_t sample_rows, collections *found);
 
 #endif

@@ -1,20 +1,40 @@
+/* Estimates the collector's time in each frame, where the runtime does not measure it.
+ *
+ * A frame's jump is how far its work stands above that of the frames around it. In a collection the
+ * jump is the collector's, unless the game had a spike of its own in the same frame. Say that
+ * frames take 6 ms, collections add 10 ms, and path finding adds 20 ms to every 50th frame. A frame
+ * of 36 ms has both: of its jump of 30 ms, 10 are the pause.
+ *
+ *   1. Decide whether the collector marks in steps. Marking frees nothing, so it shows only as slow
+ *      frames that lead up to the heap's falls.
+ *   2. For each collection, find the row where its work begins, and its mean jump.
+ *   3. Learn each phase's own spikes, from the slow frames that are away from every collection.
+ *   4. Charge each frame of a collection its jump. What lies beyond the usual cost of similar
+ *      collections goes back to the game, as far as a phase's own spikes can explain it.
+ *
+ * With no way to see collections, a spike in a frame that allocates heavily is only a suspect.
+ *
+ * It fails where the game's only spike shares a frame with a collection, since step 3 has nothing
+ * to learn from, and where a concurrent collector slows one phase just as the game's own spikes do.
+ */
 #include "pauses.h"
 
 #include "alloc.h"
 #include "beat.h"
 #include "late_starts.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
     /* A collection's cost follows the live heap, so it is compared with this many on each side. */
     PEER_REACH = 16,
     LEAST_PEERS = 2,
-    /* Fewer spikes away from collections than this are accidents, and not a habit. */
-    LEAST_HABIT_SPIKES = 3,
+    /* Fewer spikes away from collections than this are accidents, and tell nothing of a phase. */
+    LEAST_SPIKES = 3,
 };
-/* Nor are they a habit if spikes at collections outnumber them by this much. */
-static const double HABIT_OUTNUMBERED = 8;
+/* Nor do they if spikes at collections outnumber them by this much. */
+static const double OUTNUMBERED_FACTOR = 8;
 /* Collections that free within this factor of each other are of one kind, minor or major. */
 static const double PEER_FREED_FACTOR = 2;
 /* An incremental collector marks during about this last share of a cycle's allocations. */
@@ -22,26 +42,26 @@ static const double MARKING_SHARE = 0.25;
 /* Spikes crowd there by more than chance when they are this many standard deviations too many. */
 static const double CROWDED_DEVIATIONS = 3.5;
 /* Its steps slow every phase that allocates, so this share of the jump is outside the worst one. */
-static const double SPREAD_SHARE = 0.15;
+static const double OTHER_PHASES_SHARE = 0.15;
 
 /* The slow spikes that one part of the frame has on its own, away from any collection. */
 typedef struct {
     int64_t *numbers;
     double *jump_us;
     size_t count;
-    double high_us; /* 0 if it has no such habit */
+    double high_us; /* P90 of their jumps; 0 if they are too few to count */
     beat beat;
     size_t next; /* the first that is not before the row in hand */
-} habit;
+} own_spikes;
 
 typedef struct {
     const workload *load;
     const collections *found;
-    bool stepped;     /* the collector marks in steps, over many frames */
-    size_t *lead_row; /* for each collection, where its work seems to begin */
-    double *cost_us;  /* for each collection, its jump a frame while the heap fell */
-    habit *habits;    /* for each part */
-} estimate;
+    bool marks_in_steps;    /* the collector marks in steps, over many frames */
+    size_t *first_work_row; /* for each collection, where its work seems to begin */
+    double *cost_us;        /* for each collection, its jump a frame while the heap fell */
+    own_spikes *spikes;     /* for each part */
+} pause_study;
 
 static bool is_work(const frame_part *part) {
     return !part_is_track(part) && part->role != ROLE_IDLE && part->role != ROLE_GC;
@@ -69,11 +89,12 @@ static bool is_slow_spike(const workload *load, size_t row) {
     return workload_is_slow(load, row) && workload_is_spike(load, row);
 }
 
-static size_t cycle_start(const estimate *self, size_t index) {
+static size_t cycle_start(const pause_study *self, size_t index) {
     return index > 0 ? self->found->items[index - 1].row + 1 : 0;
 }
 
-static size_t marking_start(const estimate *self, size_t index) {
+/* The first row of the part of a cycle in which a stepped collector marks. */
+static size_t marking_start(const pause_study *self, size_t index) {
     size_t start = cycle_start(self, index);
     size_t row = self->found->items[index].first_row;
     double left = MARKING_SHARE * workload_allocs(self->load, start, row);
@@ -89,60 +110,62 @@ static bool may_be_marking(const workload *load, size_t row) {
 }
 
 /* The other parts must at least double, which is more than a busy machine slows them. */
-static bool is_spread_spike(const workload *load, size_t row) {
+static bool slows_several_phases(const workload *load, size_t row) {
     if (!may_be_marking(load, row)) {
         return false;
     }
     const frame_part *worst = part_that_jumped(load, row);
     double jump_us = work_jump(load, row);
     double others_jump_us = jump_us - workload_jump(load, worst->us, row);
-    return others_jump_us > SPREAD_SHARE * jump_us &&
+    return others_jump_us > OTHER_PHASES_SHARE * jump_us &&
            others_jump_us > (load->work_us[row] - worst->us[row]) / 2;
 }
 
 /* Marking frees nothing, so it shows only as long frames that lead up to the falls. */
-static bool marks_in_steps(const estimate *self) {
+static bool spikes_lead_to_falls(const pause_study *self) {
     double spikes = 0;
     double late = 0;
-    double late_and_spread = 0;
+    double late_in_several = 0;
     for (size_t i = 0; i < self->found->count; i++) {
         size_t marking = marking_start(self, i);
         for (size_t row = cycle_start(self, i); row < self->found->items[i].first_row; row++) {
             if (may_be_marking(self->load, row)) {
                 spikes++;
                 late += row >= marking;
-                late_and_spread += row >= marking && is_spread_spike(self->load, row);
+                late_in_several += row >= marking && slows_several_phases(self->load, row);
             }
         }
     }
     double deviation = sqrt(spikes * MARKING_SHARE * (1 - MARKING_SHARE));
-    return late_and_spread >= LEAST_HABIT_SPIKES ||
+    return late_in_several >= LEAST_SPIKES ||
            late > spikes * MARKING_SHARE + CROWDED_DEVIATIONS * deviation;
 }
 
-static bool is_marking_step(const estimate *self, size_t row) {
-    return self->stepped && is_spread_spike(self->load, row);
+static bool is_marking_step(const pause_study *self, size_t row) {
+    return self->marks_in_steps && slows_several_phases(self->load, row);
 }
 
-static bool collector_may_run(const estimate *self, size_t index, size_t row) {
-    if (index == self->found->count || row < self->lead_row[index]) {
+/* `index` is that of the first collection that ends in this row or later, or their count. */
+static bool collector_may_run(const pause_study *self, size_t index, size_t row) {
+    if (index == self->found->count || row < self->first_work_row[index]) {
         return false;
     }
     const collection *each = &self->found->items[index];
+    assert(row <= each->row);
     if (row < each->first_row) {
         return may_be_marking(self->load, row);
     }
     return row == each->first_row || row == each->row || !workload_is_quiet(self->load, row);
 }
 
-static void measure_collection(estimate *self, size_t index) {
+static void measure_collection(pause_study *self, size_t index) {
     const workload *load = self->load;
     const collection *each = &self->found->items[index];
-    size_t lead = self->stepped ? marking_start(self, index) : each->first_row;
-    while (lead > cycle_start(self, index) && may_be_marking(load, lead - 1)) {
-        lead--;
+    size_t first = self->marks_in_steps ? marking_start(self, index) : each->first_row;
+    while (first > cycle_start(self, index) && may_be_marking(load, first - 1)) {
+        first--;
     }
-    self->lead_row[index] = lead;
+    self->first_work_row[index] = first;
     double sum_us = 0;
     double count = 0;
     for (size_t row = each->first_row; row <= each->row; row++) {
@@ -151,10 +174,11 @@ static void measure_collection(estimate *self, size_t index) {
             count++;
         }
     }
+    assert(count > 0);
     self->cost_us[index] = sum_us / count;
 }
 
-static void learn_habits(estimate *self) {
+static void learn_own_spikes(pause_study *self) {
     const workload *load = self->load;
     double at_collections = 0;
     size_t next = 0;
@@ -168,15 +192,15 @@ static void learn_habits(estimate *self) {
             continue;
         }
         const frame_part *part = part_that_jumped(load, row);
-        habit *own = &self->habits[part - load->parts];
+        own_spikes *own = &self->spikes[part - load->parts];
         own->jump_us = alloc_grow(own->jump_us, own->count, sizeof *own->jump_us);
         own->jump_us[own->count] = workload_jump(load, part->us, row);
         APPEND(own->numbers, own->count, load->set->number[row]);
     }
     for (size_t i = 0; i < load->part_count; i++) {
-        habit *own = &self->habits[i];
-        if (own->count >= LEAST_HABIT_SPIKES &&
-            (double)own->count * HABIT_OUTNUMBERED >= at_collections) {
+        own_spikes *own = &self->spikes[i];
+        if (own->count >= LEAST_SPIKES &&
+            (double)own->count * OUTNUMBERED_FACTOR >= at_collections) {
             own->high_us = percentile_of(own->jump_us, own->count, 90);
             own->beat = beat_find(own->numbers, own->count);
         }
@@ -184,13 +208,15 @@ static void learn_habits(estimate *self) {
 }
 
 /* Rows must be asked about in order. */
-static bool is_on_beat(habit *own, int64_t number) {
+static bool is_on_beat(own_spikes *own, int64_t number) {
+    assert(own->beat.exact && own->next < own->count);
+    assert(own->next == 0 || own->numbers[own->next] <= number);
     while (own->next + 1 < own->count && own->numbers[own->next + 1] <= number) {
         own->next++;
     }
     size_t after = own->next + 1 < own->count ? own->next + 1 : own->next;
-    return own->beat.exact && ((number - own->numbers[own->next]) % own->beat.frames == 0 ||
-                               (number - own->numbers[after]) % own->beat.frames == 0);
+    return (number - own->numbers[own->next]) % own->beat.frames == 0 ||
+           (number - own->numbers[after]) % own->beat.frames == 0;
 }
 
 static bool are_alike(const collection *one, const collection *other) {
@@ -202,7 +228,7 @@ static bool are_alike(const collection *one, const collection *other) {
 }
 
 /* The median cost of the collections around this one, of its own kind if there are enough. */
-static double usual_cost(const estimate *self, size_t index) {
+static double usual_cost(const pause_study *self, size_t index) {
     const collection *items = self->found->items;
     double alike[2 * PEER_REACH + 1];
     double any[2 * PEER_REACH + 1];
@@ -223,12 +249,12 @@ static double usual_cost(const estimate *self, size_t index) {
 
 /* The most of this frame's jump that could be the game's own spike. A lone burst of allocations
  * vouches for one, but only if other collections show what this one would have cost. */
-static double own_spike_limit(estimate *self, size_t row, bool cost_is_known) {
+static double own_spike_limit(pause_study *self, size_t row, bool cost_is_known) {
     const workload *load = self->load;
     double limit_us = 0;
     for (size_t i = 0; i < load->part_count; i++) {
         const frame_part *part = &load->parts[i];
-        habit *own = &self->habits[i];
+        own_spikes *own = &self->spikes[i];
         double most_us = own->high_us;
         if (own->beat.exact && !is_on_beat(own, load->set->number[row])) {
             most_us = 0;
@@ -245,40 +271,43 @@ static double own_spike_limit(estimate *self, size_t row, bool cost_is_known) {
 }
 
 /* The game's own spikes mostly stand alone, and a collector's steps follow one another. */
-static bool is_in_a_run(const workload *load, size_t row) {
+static bool follows_or_leads_a_spike(const workload *load, size_t row) {
     return may_be_marking(load, row) &&
            ((row > 0 && may_be_marking(load, row - 1)) ||
             (row + 1 < load->set->count && may_be_marking(load, row + 1)));
 }
 
-static void charge_collection(estimate *self, size_t index, double *pause_us) {
+static void charge_collection(pause_study *self, size_t index, double *pause_us) {
     const collection *each = &self->found->items[index];
     double usual_us = usual_cost(self, index);
-    for (size_t row = self->lead_row[index]; row <= each->row; row++) {
-        if (collector_may_run(self, index, row)) {
-            double jump_us = work_jump(self->load, row);
-            bool in_steps = row < each->first_row ? self->stepped : each->first_row < each->row;
-            double expected_us = row < each->first_row ? 0 : fmax(0, usual_us);
-            double own_us =
-                in_steps && is_in_a_run(self->load, row) ? 0 : fmax(0, jump_us - expected_us);
-            pause_us[row] = jump_us - fmin(own_us, own_spike_limit(self, row, is_known(usual_us)));
+    for (size_t row = self->first_work_row[index]; row <= each->row; row++) {
+        if (!collector_may_run(self, index, row)) {
+            continue;
         }
+        bool marking = row < each->first_row;
+        bool in_steps = marking ? self->marks_in_steps : each->first_row < each->row;
+        double jump_us = work_jump(self->load, row);
+        double unusual_us = fmax(0, jump_us - (marking ? 0 : fmax(0, usual_us)));
+        double games_us = fmin(unusual_us, own_spike_limit(self, row, is_known(usual_us)));
+        pause_us[row] =
+            in_steps && follows_or_leads_a_spike(self->load, row) ? jump_us : jump_us - games_us;
+        assert(pause_us[row] >= 0);
     }
 }
 
 static void charge_collections(const workload *load, const collections *found, double *pause_us) {
-    estimate self = {
+    pause_study self = {
         .load = load,
         .found = found,
-        .lead_row = alloc_zeroed(found->count, sizeof(size_t)),
+        .first_work_row = alloc_zeroed(found->count, sizeof(size_t)),
         .cost_us = alloc_zeroed(found->count, sizeof(double)),
-        .habits = alloc_zeroed(load->part_count, sizeof(habit)),
+        .spikes = alloc_zeroed(load->part_count, sizeof(own_spikes)),
     };
-    self.stepped = marks_in_steps(&self);
+    self.marks_in_steps = spikes_lead_to_falls(&self);
     for (size_t i = 0; i < found->count; i++) {
         measure_collection(&self, i);
     }
-    learn_habits(&self);
+    learn_own_spikes(&self);
     for (size_t i = 0; i < found->count; i++) {
         charge_collection(&self, i, pause_us);
     }
@@ -287,12 +316,12 @@ static void charge_collections(const workload *load, const collections *found, d
     }
 
     for (size_t i = 0; i < load->part_count; i++) {
-        free(self.habits[i].numbers);
-        free(self.habits[i].jump_us);
+        free(self.spikes[i].numbers);
+        free(self.spikes[i].jump_us);
     }
-    free(self.lead_row);
+    free(self.first_work_row);
     free(self.cost_us);
-    free(self.habits);
+    free(self.spikes);
 }
 
 static void charge_suspects(const workload *load, double *pause_us) {
@@ -311,7 +340,7 @@ double *pauses_estimate(const workload *load, const collections *found) {
         memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
     } else if (found->count > 0) {
         charge_collections(load, found, pause_us);
-        for (size_t i = 0; found->delay_frames && i < found->count; i++) {
+        for (size_t i = 0; found->between_callbacks && i < found->count; i++) {
             pause_us[found->items[i].row] += late_start_us(load, found->items[i].row);
         }
     } else if (!found->known) {
