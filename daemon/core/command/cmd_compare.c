@@ -1,7 +1,7 @@
 #include "alloc.h"
 #include "change_tables.h"
 #include "change_wording.h"
-#include "contest.h"
+#include "compare_result.h"
 #include "quantity.h"
 
 #include <string.h>
@@ -24,13 +24,13 @@ static value regression_value(exit_status status) {
     return status == EXIT_INCONCLUSIVE ? value_unknown() : value_flag(status == EXIT_FAILED_CHECK);
 }
 
-static void say_pair(const contest *self, size_t index, buffer *out) {
-    if (!contest_problem(self, index, out)) {
+static void say_pair(const compare_result *self, size_t index, buffer *out) {
+    if (!pair_problem(self, index, out)) {
         change_say_what_moved(&self->pairs[index], self->threshold, out);
     }
 }
 
-static void show_sides(const contest *self, report *out) {
+static void show_sides(const compare_result *self, report *out) {
     static const table_column COLUMNS[] = {
         {"name", NULL}, {"runs", NULL}, {"frames", NULL}, {"duration_s", NULL}};
     table *rows = report_table(out, "sides", NULL, COLUMNS, COUNT_OF(COLUMNS));
@@ -50,7 +50,7 @@ static void show_sides(const contest *self, report *out) {
     report_break(out);
 }
 
-static void list_pairs(const contest *self, report *out) {
+static void list_pairs(const compare_result *self, report *out) {
     value_list *list = report_list(out, self->by ? "cells" : "comparisons", NULL);
     table *rows = self->by ? change_table_of_cells(self->by, out) : NULL;
     for (size_t i = 0; i < self->count; i++) {
@@ -58,15 +58,15 @@ static void list_pairs(const contest *self, report *out) {
         buffer sentence = {0};
         report *item = report_child(out);
         if (rows) {
-            change_table_add_cell(rows, contest_cell(self, i)->label.bytes, pair,
-                                  contest_problem(self, i, &sentence));
+            change_table_add_cell(rows, pair_cell(self, i)->label.bytes, pair,
+                                  pair_problem(self, i, &sentence));
             buffer_free(&sentence);
         }
         say_pair(self, i, &sentence);
-        report_field(item, "name", NULL, value_text(contest_name(self, i)));
+        report_field(item, "name", NULL, value_text(pair_name(self, i)));
         report_field(item, "base_runs", NULL, value_count((int64_t)pair->base->run_count));
         report_field(item, "new_runs", NULL, value_count((int64_t)pair->changed->run_count));
-        report_field(item, "regression", NULL, regression_value(contest_status(self, i)));
+        report_field(item, "regression", NULL, regression_value(pair_status(self, i)));
         report_field(item, "detectable", NULL, value_number(pair->detectable, UNIT_SHARE));
         report_field(item, "summary", NULL, value_text(sentence.bytes));
         change_table_of_pair(pair, NULL, item);
@@ -76,9 +76,9 @@ static void list_pairs(const contest *self, report *out) {
     report_break(out);
 }
 
-static void conclude(const contest *self, size_t index, size_t others, report *out) {
+static void conclude(const compare_result *self, size_t index, size_t others, report *out) {
     const pairing *told = &self->pairs[index];
-    exit_status status = contest_status(self, index);
+    exit_status status = pair_status(self, index);
     verdict overall = self->overall.verdict;
     buffer reason = {0};
     /* The average speaks where no cell stands out, or where most of them do. */
@@ -90,10 +90,10 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
         buffer_add_text(&reason, "over all cells, ");
         change_say_what_moved(told, self->threshold, &reason);
     } else {
-        bool names_its_run = contest_flaw(self, index)->length > 0;
+        bool names_its_run = pair_flaw(self, index)->length > 0;
         if (self->count > 1 && !names_its_run &&
             (status != EXIT_OK || told->verdict != VERDICT_SAME)) {
-            buffer_printf(&reason, "in %s%s, ", contest_name(self, index),
+            buffer_printf(&reason, "in %s%s, ", pair_name(self, index),
                           others > 0 ? phrase_of(" (and %zu more)", others).text : "");
         }
         say_pair(self, index, &reason);
@@ -108,8 +108,8 @@ static void conclude(const contest *self, size_t index, size_t others, report *o
     buffer_free(&reason);
 }
 
-static void show(const contest *self, report *out) {
-    size_t others, deciding = contest_deciding_pair(self, &others);
+static void show(const compare_result *self, report *out) {
+    size_t others, deciding = compare_result_deciding_pair(self, &others);
     const pairing *shown = self->by ? &self->overall : &self->pairs[deciding];
     conclude(self, deciding, others, out);
     report_field(out, "threshold", NULL, value_number(self->threshold, UNIT_SHARE));
@@ -122,18 +122,18 @@ static void show(const contest *self, report *out) {
     if (!self->by && self->count > 1) {
         change_table_of_sides(self->pairs, self->count, out);
     }
-    contest_add_caveats(self, out);
+    compare_result_add_caveats(self, out);
 }
 
 static bool run_compare(const invocation *call, catalog *sources, report *out, fault *error) {
-    contest self = {.by = invocation_flag(call, "by")};
+    compare_result self = {.by = invocation_flag(call, "by")};
     bool ok = read_threshold(call, &self.threshold, error) &&
               compare_sides_read(&self.all, call, sources, out, error);
     if (ok) {
-        contest_judge(&self);
+        compare_result_judge(&self);
         show(&self, out);
     }
-    contest_free(&self);
+    compare_result_free(&self);
     return ok;
 }
 

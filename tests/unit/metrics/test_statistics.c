@@ -61,14 +61,14 @@ TEST(a_replicate_is_the_statistic_of_the_blocks_that_it_drew) {
     };
     uint64_t seed = 1;
     block_draws *draws = block_draws_new();
-    estimate *found = alloc_zeroed(1, sizeof *found);
+    resampled *found = alloc_zeroed(1, sizeof *found);
     double values[700];
     for (size_t trial = 0; trial < 50; trial++) {
         size_t count = 100 + random_below(&seed, COUNT_OF(values) - 100);
         for (size_t row = 0; row < count; row++) {
             values[row] = random_below(&seed, 9) ? (double)random_below(&seed, 500) : UNKNOWN;
         }
-        sample column = {.values = values, .frame_us = values, .count = count};
+        run_column column = {.values = values, .frame_us = values, .count = count};
         statistic wanted = WANTED[trial % COUNT_OF(WANTED)];
         resample(&column, wanted, draws, found);
         for (size_t cut = 0; cut < CUTS; cut++) {
@@ -78,7 +78,7 @@ TEST(a_replicate_is_the_statistic_of_the_blocks_that_it_drew) {
                                             blocks_in_cut(cut), wanted),
                         1e-3);
         }
-        sample_free(&column);
+        run_column_free(&column);
     }
     free(found);
     free(draws);

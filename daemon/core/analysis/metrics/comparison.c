@@ -1,7 +1,21 @@
+/* Say that P99 is 10.0 ms in the base's runs and 11.2 ms in the new ones. Is the 1.2 ms real?
+ *
+ * 1. Within runs: subtract the base's replicates (see resample.c) from the new side's. How far
+ * those differences reach, downwards and upwards, is what the frames leave unsure.
+ * 2. Between runs: add whatever the runs of a side scatter beyond that.
+ * 3. Widen both into an interval. The 5% of false alarms is split among all the gates of all the
+ *    pairs, so with 10 gates each interval may be wrong one time in 200.
+ * 4. The change is worse if it is over the threshold, and its interval leaves out zero. From +0.7
+ * to +1.7 ms it is worse. From -0.3 to +2.7 ms it is unknown.
+ * 5. A pair is worse if any gate is, and unknown if no gate rules out a large worsening.
+ *
+ * With one run a side, step 2 has nothing to go on, so a noisy machine can look like a regression.
+ */
 #include "comparison.h"
 
 #include "alloc.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* The replicates' reach is read at their 1st and 99th percentiles. A standard deviation would miss
@@ -13,7 +27,7 @@ static const double REACH_IN_ERRORS = 2.326;
 /* The bootstrap is only approximate, so it spends only this much of its false alarms. */
 static const double BOOTSTRAP_SHARE = 0.4;
 /* The cut with the fewest blocks is so rough that it is used only where the error has grown this
- * much with the length of the blocks, which shows that the frames' memory is longer still. */
+ * much with the length of the blocks, which shows that slow stretches are longer still. */
 static const double STILL_GROWING = 1.3;
 /* An interval that leaves room for a worsening this large, or twice the threshold, says nothing. */
 static const double LARGE_CHANGE = 0.25;
@@ -34,11 +48,11 @@ static double reach_of(const double *errors, double sign) {
     return furthest[0];
 }
 
-/* Blocks that are shorter than the frames' memory understate the error, so the widest cut counts.
- */
+/* Blocks that are shorter than a slow stretch understate the error, so the widest cut counts. */
 static uncertainty within_runs(const figure *base, const figure *changed) {
     uncertainty widest = {.block_degrees = MOST_BLOCKS - 1};
     double first_width = 0;
+    assert(base->run_count > 0 && changed->run_count > 0);
     for (size_t cut = 0; cut < CUTS; cut++) {
         if (cut + 1 == CUTS && widest.below + widest.above <= STILL_GROWING * first_width) {
             break;
@@ -182,6 +196,7 @@ static bool judge_change(change *self, double tail, double threshold) {
         spread->run_degrees > 0 ? spread->between * student_limit(tail, spread->run_degrees) : 0;
     self->low = difference - hypot(within * spread->below, between);
     self->high = difference + hypot(within * spread->above, between);
+    assert(!(self->low > difference || self->high < difference));
 
     bool flipped = self->figure->higher_is_better;
     double worsening = flipped ? -difference : difference;
@@ -203,7 +218,7 @@ static void judge_pair(pairing *pair, double tail, double threshold) {
     for (size_t at = 0; at < pair->change_count; at++) {
         change *one = &pair->changes[at];
         bool is_narrow = judge_change(one, tail, threshold);
-        if (one->figure->yields && one->verdict == VERDICT_WORSE && slowest &&
+        if (one->figure->defers_to_low && one->verdict == VERDICT_WORSE && slowest &&
             slowest->verdict == VERDICT_BETTER) {
             one->gates = false;
         }

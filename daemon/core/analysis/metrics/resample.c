@@ -1,9 +1,29 @@
+/* Frames depend on their neighbours: a fight is slow for seconds on end. Drawing single frames
+ * would hide that, and make every figure look sure. So whole stretches are drawn:
+ *
+ * 1. Cut the run into 64 blocks. In a run of 6,400 frames, each has 100.
+ * 2. Draw 64 blocks at random, with repeats. That is one replicate: a run that might have been.
+ * 3. Take the statistic of each of 1,000 replicates, less that of the real run. These are the
+ * errors.
+ * 4. Join neighbouring blocks, and do the same with 32, 16 and 8. Each of the four is a cut.
+ *
+ * No frames are copied. A replicate is only how often each block was drawn, so a mean comes from
+ * the blocks' totals. For a percentile the values are sorted once. A replicate's P99 lies near the
+ * real one, and is found by a short walk from there, counting each value as often as its block was
+ * drawn.
+ *
+ * Every run takes the same draws. Two runs of one script are heavy in the same blocks, so that load
+ * cancels in their difference.
+ *
+ * The errors say nothing of what the run never showed, such as a warmer machine on another day.
+ * comparison.c adds that from the differences between runs. */
 #include "resample.h"
 
 #include "alloc.h"
 #include "distribution.h"
 #include "series.h"
 
+#include <assert.h>
 #include <string.h>
 
 block_draws *block_draws_new(void) {
@@ -35,7 +55,7 @@ typedef struct {
     const ranked_value *anchor;
 } cut_run;
 
-static size_t block_of(const sample *column, size_t row) {
+static size_t block_of(const run_column *column, size_t row) {
     return row * MOST_BLOCKS / column->count;
 }
 
@@ -44,7 +64,7 @@ static int by_falling_value(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-static void rank_values(sample *column) {
+static void rank_values(run_column *column) {
     column->ranked = alloc_zeroed(column->count, sizeof *column->ranked);
     for (size_t row = 0; row < column->count; row++) {
         if (is_known(column->values[row])) {
@@ -66,7 +86,7 @@ static bool is_ranked(statistic wanted) {
     return wanted.kind == STATISTIC_PERCENTILE || wanted.kind == STATISTIC_HIGHEST;
 }
 
-static void total_blocks(sample *column, cut_run *run) {
+static void total_blocks(run_column *column, cut_run *run) {
     for (size_t row = 0; row < column->count; row++) {
         if (is_known(column->values[row])) {
             block_total *block = &run->blocks[block_of(column, row)];
@@ -96,6 +116,7 @@ static void add_block(block_total *to, const block_total *from, double times) {
 }
 
 static void join_neighbours(cut_run *run) {
+    assert(run->cut < CUTS);
     run->cut++;
     for (size_t i = 0; i < blocks_in_cut(run->cut); i++) {
         run->blocks[i] = run->blocks[2 * i];
@@ -105,6 +126,7 @@ static void join_neighbours(cut_run *run) {
 
 static double ranked_statistic(const cut_run *run, const uint8_t *times, block_total drawn) {
     double depth = depth_of(run->wanted, drawn.count);
+    assert(depth >= 1 && depth <= drawn.count); /* or the walk would leave the values */
     const ranked_value *next = run->anchor;
     while (drawn.high_count >= depth) {
         next--;
@@ -134,7 +156,7 @@ static double evaluate(const cut_run *run, const uint8_t *times) {
     return isfinite(found) ? found : UNKNOWN;
 }
 
-void resample(sample *column, statistic wanted, const block_draws *draws, estimate *out) {
+void resample(run_column *column, statistic wanted, const block_draws *draws, resampled *out) {
     cut_run run = {.wanted = wanted};
     total_blocks(column, &run);
     uint8_t once[MOST_BLOCKS];
@@ -148,9 +170,9 @@ void resample(sample *column, statistic wanted, const block_draws *draws, estima
     }
 }
 
-void sample_free(sample *column) {
+void run_column_free(run_column *column) {
     free(column->ranked);
-    *column = (sample){0};
+    *column = (run_column){0};
 }
 
 /* P(|T| < sqrt(degrees) tan(angle)), which for whole degrees is a finite series in the cosine. */
@@ -165,6 +187,7 @@ static double student_within(double angle, size_t degrees) {
 }
 
 double student_limit(double tail, size_t degrees_of_freedom) {
+    assert(tail > 0 && tail < 0.5 && degrees_of_freedom > 0);
     double low = 0, high = M_PI_2;
     while (high - low > 1e-10) {
         double middle = (low + high) / 2;

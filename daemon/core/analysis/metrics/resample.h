@@ -1,6 +1,5 @@
-/* The block bootstrap of one statistic of one run. Frames depend on their neighbours, so a run is
- * cut into blocks, and whole blocks are drawn. Every run takes the same draws, so that the load
- * that two runs of one script share cancels in their difference. */
+/* How much one statistic of one run, such as its P99, would differ if the run were played again.
+ * This is a block bootstrap, and resample.c has the steps. */
 #ifndef FRAMEWATCH_RESAMPLE_H
 #define FRAMEWATCH_RESAMPLE_H
 
@@ -43,7 +42,7 @@ typedef struct {
 typedef struct {
     double value;                   /* unknown if no value is known */
     float errors[CUTS][REPLICATES]; /* each replicate, less `value` */
-} estimate;
+} resampled;
 
 typedef struct {
     double value;
@@ -57,10 +56,10 @@ typedef struct {
     size_t count;
     ranked_value *ranked; /* sorted once, for all its percentiles */
     size_t ranked_count;
-} sample;
+} run_column;
 
-void resample(sample *column, statistic wanted, const block_draws *draws, estimate *out);
-void sample_free(sample *column);
+void resample(run_column *column, statistic wanted, const block_draws *draws, resampled *out);
+void run_column_free(run_column *column);
 
 /* The t such that Student's distribution has `tail` above it. */
 double student_limit(double tail, size_t degrees_of_freedom);

@@ -1,8 +1,19 @@
+/* A rule is read from left to right, in three parts. For `heap.max_bytes <= 200MB`:
+ *
+ * 1. The metric is the text before the first of < > = !, or a name in double quotes. It must be one
+ *    that some game could have, and it decides what the limit may be.
+ * 2. The comparison becomes three flags: whether a value below, at or above the limit passes.
+ * 3. The limit is a number with a unit or none, and becomes 200000000 in the metric's own unit. For
+ * a metric that is a word, such as `pattern`, it is one of the words.
+ *
+ * There is no `and` or `or`: each comparison is a rule of its own. A rule that does not parse fails
+ * with the part that was wrong. One whose metric the frames lack is neither true nor false. */
 #include "rule.h"
 
 #include "alloc.h"
 #include "quantity.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
@@ -164,6 +175,7 @@ rule_outcome rule_test(const rule *self, value found) {
         return RULE_UNKNOWN;
     }
     if (self->word) {
+        assert(found.kind == VALUE_FLAG || found.kind == VALUE_TEXT);
         const char *word = found.kind == VALUE_FLAG ? self->traits.word(found.flag) : found.text;
         holds = (strcmp(word, self->word) == 0) == self->equal;
     } else if (fabs(found.number - self->limit) <= EQUAL_WITHIN * fabs(found.number)) {

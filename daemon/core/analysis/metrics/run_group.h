@@ -26,11 +26,11 @@ typedef struct {
     unit unit;
     topic topic;
     bool higher_is_better;
-    bool gates;     /* it can fail the verdict */
-    bool yields;    /* but not if the slowest frames got better */
-    double *values; /* of each run that gave it */
+    bool gates;         /* it can fail the verdict */
+    bool defers_to_low; /* but not where the 1% low got better */
+    double *values;     /* of each run that gave it */
     size_t run_count;
-    estimate *total; /* summed over those runs */
+    resampled *total; /* summed over those runs */
 } figure;
 
 /* A zeroed one is empty. */

@@ -1,5 +1,5 @@
 /* What else than the change under test may explain a difference between the sides. */
-#include "contest.h"
+#include "compare_result.h"
 
 /* A run this many times as long, in frames and in time, has probably played something else. */
 static const double UNLIKE_LENGTHS = 1.5;
@@ -37,14 +37,13 @@ static void note_mixed_apps(const compare_sides *all, report *out) {
     }
 }
 
-void contest_add_caveats(const contest *self, report *out) {
+void compare_result_add_caveats(const compare_result *self, report *out) {
     note_mixed_apps(&self->all, out);
     bool device = false, budget = false, length = false;
     const figure *one_sided = NULL;
     size_t single = 0, repeated = 0;
     for (size_t i = 0; i < self->count; i++) {
-        const cell_side *base = &contest_cell(self, i)->sides[0],
-                        *changed = contest_new_side(self, i);
+        const cell_side *base = &pair_cell(self, i)->sides[0], *changed = pair_new_side(self, i);
         double other_us = fmax(base->other_budget_us, changed->other_budget_us);
         if (pairing_lacks_runs(&self->pairs[i])) {
             continue;
@@ -56,7 +55,7 @@ void contest_add_caveats(const contest *self, report *out) {
         }
         if (!budget && (budget = other_us > 0)) {
             report_note(out, "The runs have different budgets, %s and %s. Hitches use the first.",
-                        value_phrase(value_ms(contest_cell(self, i)->budget_us)).text,
+                        value_phrase(value_ms(pair_cell(self, i)->budget_us)).text,
                         value_phrase(value_ms(other_us)).text);
         }
         if (!length && (length = differ_in_length(&base->runs, &changed->runs))) {

@@ -1,27 +1,27 @@
-#include "contest.h"
+#include "compare_result.h"
 
 #include "alloc.h"
 
 #include <stdlib.h>
 
-const cell *contest_cell(const contest *self, size_t pair) {
+const cell *pair_cell(const compare_result *self, size_t pair) {
     return &self->all.cells[self->by ? pair : 0];
 }
 
-const cell_side *contest_new_side(const contest *self, size_t pair) {
-    return &contest_cell(self, pair)->sides[self->by ? 1 : pair + 1];
+const cell_side *pair_new_side(const compare_result *self, size_t pair) {
+    return &pair_cell(self, pair)->sides[self->by ? 1 : pair + 1];
 }
 
-const char *contest_name(const contest *self, size_t pair) {
-    return self->by ? contest_cell(self, pair)->name : self->all.sides[pair + 1].name.bytes;
+const char *pair_name(const compare_result *self, size_t pair) {
+    return self->by ? pair_cell(self, pair)->name : self->all.sides[pair + 1].name.bytes;
 }
 
-void contest_judge(contest *self) {
+void compare_result_judge(compare_result *self) {
     self->count = self->by ? self->all.cell_count : self->all.side_count - 1;
     self->pairs = alloc_zeroed(self->count, sizeof *self->pairs);
     for (size_t i = 0; i < self->count; i++) {
-        self->pairs[i].base = &contest_cell(self, i)->sides[0].runs;
-        self->pairs[i].changed = &contest_new_side(self, i)->runs;
+        self->pairs[i].base = &pair_cell(self, i)->sides[0].runs;
+        self->pairs[i].changed = &pair_new_side(self, i)->runs;
     }
     pairings_judge(self->pairs, self->count, self->threshold, self->by ? &self->overall : NULL);
 }
@@ -30,7 +30,7 @@ bool pairing_lacks_runs(const pairing *pair) {
     return pair->base->run_count == 0 || pair->changed->run_count == 0;
 }
 
-static const char *absent_gate(const contest *self, const pairing *pair) {
+static const char *absent_gate(const compare_result *self, const pairing *pair) {
     for (size_t i = 0; i < self->all.gate.count; i++) {
         const change *found = pairing_find(pair, self->all.gate.names[i]);
         if (!found || !found->gates) {
@@ -40,14 +40,14 @@ static const char *absent_gate(const contest *self, const pairing *pair) {
     return NULL;
 }
 
-const buffer *contest_flaw(const contest *self, size_t pair) {
-    const buffer *of_base = &contest_cell(self, pair)->sides[0].flaw;
-    return of_base->length > 0 ? of_base : &contest_new_side(self, pair)->flaw;
+const buffer *pair_flaw(const compare_result *self, size_t pair) {
+    const buffer *of_base = &pair_cell(self, pair)->sides[0].flaw;
+    return of_base->length > 0 ? of_base : &pair_new_side(self, pair)->flaw;
 }
 
-const char *contest_problem(const contest *self, size_t index, buffer *why) {
+const char *pair_problem(const compare_result *self, size_t index, buffer *why) {
     const pairing *pair = &self->pairs[index];
-    const buffer *flaw = contest_flaw(self, index);
+    const buffer *flaw = pair_flaw(self, index);
     const char *absent = absent_gate(self, pair);
     if (flaw->length > 0) {
         buffer_add_text(why, flaw->bytes);
@@ -71,9 +71,9 @@ const char *contest_problem(const contest *self, size_t index, buffer *why) {
     return NULL;
 }
 
-exit_status contest_status(const contest *self, size_t index) {
+exit_status pair_status(const compare_result *self, size_t index) {
     buffer why = {0};
-    bool has_problem = contest_problem(self, index, &why) != NULL;
+    bool has_problem = pair_problem(self, index, &why) != NULL;
     buffer_free(&why);
     return has_problem                                   ? EXIT_INCONCLUSIVE
            : self->pairs[index].verdict == VERDICT_WORSE ? EXIT_FAILED_CHECK
@@ -81,9 +81,9 @@ exit_status contest_status(const contest *self, size_t index) {
 }
 
 /* A regression on sound data stands, whatever else is missing. */
-static int weight_of(const contest *self, size_t index) {
+static int weight_of(const compare_result *self, size_t index) {
     const pairing *pair = &self->pairs[index];
-    exit_status status = contest_status(self, index);
+    exit_status status = pair_status(self, index);
     if (self->all.minimums.allows_incomplete && self->by && pairing_lacks_runs(pair)) {
         return 0;
     }
@@ -93,7 +93,7 @@ static int weight_of(const contest *self, size_t index) {
                                              : 1;
 }
 
-size_t contest_deciding_pair(const contest *self, size_t *others) {
+size_t compare_result_deciding_pair(const compare_result *self, size_t *others) {
     size_t best = 0;
     *others = 0;
     for (size_t i = 1; i < self->count; i++) {
@@ -104,7 +104,7 @@ size_t contest_deciding_pair(const contest *self, size_t *others) {
     return best;
 }
 
-void contest_free(contest *self) {
+void compare_result_free(compare_result *self) {
     for (size_t i = 0; i < self->count; i++) {
         pairing_free(&self->pairs[i]);
     }
