@@ -1,5 +1,5 @@
 framewatch_library(fw_base FOLDER core/base PUBLIC m)
-framewatch_library(fw_model FOLDER core/model PUBLIC fw_base)
+framewatch_library(fw_model FOLDER core/model PUBLIC fw_base fw_proto)
 framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
 framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
 

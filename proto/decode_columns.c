@@ -8,22 +8,14 @@ typedef struct {
 } value_rule;
 
 static value_rule rule_of(wire_column_type type) {
-    switch (type) {
-    case WIRE_START:
-        return (value_rule){.max = WIRE_MAX_INTEGER, .required = true};
-    case WIRE_BUSY:
-    case WIRE_GC_PAUSE:
-    case WIRE_THREAD_CPU:
-    case WIRE_RUN_QUEUE:
-    case WIRE_THROTTLED:
-    case WIRE_PHASE:
-    case WIRE_TRACK:
-        return (value_rule){.max = WIRE_MAX_DURATION_US};
-    case WIRE_COUNTER:
-        return (value_rule){0};
-    default:
-        return (value_rule){.max = WIRE_MAX_INTEGER};
-    }
+#define RULE(series, wire, name, unit, ...)                                                        \
+    [wire] = {.max = (unit) == AMOUNT_US ? WIRE_MAX_DURATION_US : WIRE_MAX_INTEGER},
+    static const value_rule rules[] = {[WIRE_START] = {.max = WIRE_MAX_INTEGER, .required = true},
+                                       [WIRE_PHASE] = {.max = WIRE_MAX_DURATION_US},
+                                       [WIRE_TRACK] = {.max = WIRE_MAX_DURATION_US},
+                                       [WIRE_COUNTER] = {0},
+                                       EACH_COLUMN_TYPE(RULE)};
+    return rules[type];
 }
 
 /* Returns how many values there are before the first one that breaks the rule. */

@@ -3,6 +3,7 @@
 #ifndef FRAMEWATCH_WIRE_H
 #define FRAMEWATCH_WIRE_H
 
+#include "wire_columns.h"
 #include "wire_limits.h"
 
 #include <stdbool.h>
@@ -19,24 +20,6 @@ typedef struct {
 typedef struct {
     char message[WIRE_MAX_REASON_BYTES + 1];
 } wire_fault;
-
-typedef enum {
-    WIRE_START, /* only where frames do not follow each other without a break */
-    WIRE_BUSY,
-    WIRE_GC_PAUSE,
-    WIRE_GC_COUNT,
-    WIRE_ALLOCS,
-    WIRE_HEAP,
-    WIRE_HEAP_TOTAL,
-    WIRE_HEAP_LIMIT,
-    WIRE_THREAD_CPU, /* these four are samples of the host, on a few of the frames */
-    WIRE_RUN_QUEUE,
-    WIRE_THROTTLED,
-    WIRE_RESIDENT,
-    WIRE_PHASE, /* this type and those after it have a name */
-    WIRE_TRACK,
-    WIRE_COUNTER,
-} wire_column_type;
 
 typedef struct {
     wire_column_type type;

@@ -6,23 +6,12 @@
 
 /* For a named type, this is the key of the map that holds its columns. */
 static inline const char *wire_column_key(wire_column_type type) {
-    static const char *const keys[] = {
-        [WIRE_START] = "start_us",
-        [WIRE_BUSY] = "busy_us",
-        [WIRE_GC_PAUSE] = "gc_us",
-        [WIRE_GC_COUNT] = "gc_count",
-        [WIRE_ALLOCS] = "allocs",
-        [WIRE_HEAP] = "heap_bytes",
-        [WIRE_HEAP_TOTAL] = "heap_total_bytes",
-        [WIRE_HEAP_LIMIT] = "heap_limit_bytes",
-        [WIRE_THREAD_CPU] = "cpu_us",
-        [WIRE_RUN_QUEUE] = "run_queue_us",
-        [WIRE_THROTTLED] = "throttled_us",
-        [WIRE_RESIDENT] = "resident_bytes",
-        [WIRE_PHASE] = "phases",
-        [WIRE_TRACK] = "tracks",
-        [WIRE_COUNTER] = "counters",
-    };
+#define WIRE_COLUMN_KEY(series, wire, name, unit, scope, key, csv) [wire] = (key),
+    static const char *const keys[] = {[WIRE_START] = "start_us",
+                                       [WIRE_PHASE] = "phases",
+                                       [WIRE_TRACK] = "tracks",
+                                       [WIRE_COUNTER] = "counters",
+                                       EACH_COLUMN_TYPE(WIRE_COLUMN_KEY)};
     return keys[type];
 }
 

@@ -23,11 +23,6 @@ enum {
     MOST_BATCHES_PER_SECOND = 4000,
 };
 
-_Static_assert((int)STORE_MOST_EDITED_TAGS == WIRE_MAX_TAGS &&
-                   (int)STORE_MOST_NAME_BYTES == WIRE_MAX_NAME_BYTES &&
-                   (int)STORE_MOST_VALUE_BYTES == WIRE_MAX_TEXT_BYTES,
-               "the store cannot see the protocol's limits, so it has them again");
-
 /* A delivery that is with the store. */
 typedef struct pending {
     delivery delivery; /* first, so that one leads to the other */
@@ -59,7 +54,7 @@ static size_t weight_of(const delivery *arrived) {
     };
     const frames *set = &arrived->frames;
     return RECORD_VALUES + set->count * (set->series_count + 3) +
-           (set->marker_count + set->section_count) * TEXT_VALUES;
+           (set->events[EVENT_MARKER].count + set->events[EVENT_SECTION].count) * TEXT_VALUES;
 }
 
 static int64_t interval_ms(const ingest *self) {

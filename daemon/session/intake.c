@@ -5,23 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const series_type SERIES_TYPES[] = {
-    [WIRE_BUSY] = SERIES_BUSY,
-    [WIRE_GC_PAUSE] = SERIES_GC_PAUSE,
-    [WIRE_GC_COUNT] = SERIES_GC_COUNT,
-    [WIRE_ALLOCS] = SERIES_ALLOCS,
-    [WIRE_HEAP] = SERIES_HEAP,
-    [WIRE_HEAP_TOTAL] = SERIES_HEAP_TOTAL,
-    [WIRE_HEAP_LIMIT] = SERIES_HEAP_LIMIT,
-    [WIRE_THREAD_CPU] = SERIES_THREAD_CPU,
-    [WIRE_RUN_QUEUE] = SERIES_RUN_QUEUE,
-    [WIRE_THROTTLED] = SERIES_THROTTLED,
-    [WIRE_RESIDENT] = SERIES_RESIDENT,
-    [WIRE_PHASE] = SERIES_PHASE,
-    [WIRE_TRACK] = SERIES_TRACK,
-    [WIRE_COUNTER] = SERIES_COUNTER,
-};
-
 static char *copy_text(wire_text text) {
     return text_import(text.bytes, text.length);
 }
@@ -52,7 +35,7 @@ static void take_description(const wire_meta *meta, delivery *out) {
                (tag){copy_text(meta->tags[i].name), copy_text(meta->tags[i].value)});
     }
     for (size_t i = 0; i < meta->role_count; i++) {
-        series_type type = SERIES_TYPES[meta->roles[i].type];
+        series_type type = series_type_from_wire(meta->roles[i].type);
         char *name = copy_text(meta->roles[i].name), *role_text = copy_text(meta->roles[i].role);
         series_role role;
         if (role_parse(type, role_text, &role)) {
@@ -82,13 +65,13 @@ static void take_rows(const wire_batch *batch, frames *out) {
             continue;
         }
         char *name = copy_text(column->name);
-        series *kept = frames_ensure_series(out, SERIES_TYPES[column->type], name);
+        series *kept = frames_ensure_series(out, series_type_from_wire(column->type), name);
         memcpy(kept->values, column->values, count * sizeof *kept->values);
         free(name);
     }
 }
 
-static void take_lists(const wire_batch *batch, frames *out) {
+static void take_events(const wire_batch *batch, frames *out) {
     for (size_t i = 0; i < batch->marker_count; i++) {
         char *text = copy_text(batch->markers[i].text);
         frames_add_marker(out, batch->markers[i].frame, text);
@@ -117,6 +100,6 @@ delivery intake_delivery(const wire_batch *batch, bool imported) {
     if (batch->frame_count > 0) {
         take_rows(batch, &made.frames);
     }
-    take_lists(batch, &made.frames);
+    take_events(batch, &made.frames);
     return made;
 }

@@ -8,9 +8,6 @@ enum {
 };
 
 bool window_check_names(const frame_window *window, const frames *arriving, fault *error) {
-    static const size_t LIMITS[] = {[SERIES_PHASE] = WIRE_MAX_PHASES,
-                                    [SERIES_TRACK] = WIRE_MAX_TRACKS,
-                                    [SERIES_COUNTER] = WIRE_MAX_COUNTERS};
     size_t counts[SERIES_TYPE_COUNT] = {0};
     for (size_t i = 0; i < window->rows.series_count; i++) {
         counts[window->rows.series[i].type]++;
@@ -19,10 +16,10 @@ bool window_check_names(const frame_window *window, const frames *arriving, faul
         const series *column = &arriving->series[i];
         if (series_type_is_named(column->type) &&
             !frames_find(&window->rows, column->type, column->name) &&
-            ++counts[column->type] > LIMITS[column->type]) {
+            ++counts[column->type] > series_type_limit(column->type)) {
             return fail(error, FAULT_LIMIT, "the %s %s is past the limit of %zu in a session",
                         series_type_name(column->type), quote(column->name).text,
-                        LIMITS[column->type]);
+                        series_type_limit(column->type));
         }
     }
     return true;
@@ -46,7 +43,7 @@ static void add_range(frame_window *window, const frames *arrived, frame_range r
 
 void window_add(frame_window *window, const frames *arrived, frame_range range) {
     /* Names count towards the limits even if they were only used while loading. */
-    for (size_t i = 0; arrived->section_count > 0 && i < arrived->series_count; i++) {
+    for (size_t i = 0; arrived->events[EVENT_SECTION].count > 0 && i < arrived->series_count; i++) {
         frames_ensure_series(&window->rows, arrived->series[i].type, arrived->series[i].name);
     }
     for (play_stretch play = {0}; frames_next_play(arrived, &play);) {

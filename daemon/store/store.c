@@ -3,6 +3,7 @@
 
 #include "alloc.h"
 #include "schema.h"
+#include "wire_limits.h"
 
 #include <string.h>
 
@@ -111,17 +112,18 @@ bool store_maintain(store *self, int64_t now_unix_us, bool *has_more, fault *err
     return ok;
 }
 
+/* An edit keeps a session within the protocol's limits, so that it can be exported and imported. */
 static bool edit_info(source_info *info, const session_edit *edit, fault *error) {
     size_t tags_before = info->tag_count;
     for (size_t i = 0; i < edit->tag_count; i++) {
         const tag *change = &edit->tags[i];
         bool is_app = strcmp(change->name, "app") == 0;
-        if (strlen(change->name) > STORE_MOST_NAME_BYTES ||
-            strlen(change->value) > (is_app ? STORE_MOST_NAME_BYTES : STORE_MOST_VALUE_BYTES)) {
+        if (strlen(change->name) > WIRE_MAX_NAME_BYTES ||
+            strlen(change->value) > (is_app ? WIRE_MAX_NAME_BYTES : WIRE_MAX_TEXT_BYTES)) {
             return fail(
                 error, FAULT_LIMIT,
                 "the tag %s is too long: a name or an app has at most %d bytes, and a value %d",
-                quote(change->name).text, STORE_MOST_NAME_BYTES, STORE_MOST_VALUE_BYTES);
+                quote(change->name).text, WIRE_MAX_NAME_BYTES, WIRE_MAX_TEXT_BYTES);
         }
         if (is_app && !change->value[0]) {
             return fail(error, FAULT_USAGE, "a session must have an app");
@@ -129,8 +131,8 @@ static bool edit_info(source_info *info, const session_edit *edit, fault *error)
         source_info_set_tag(info, change->name, change->value);
     }
     info->pinned = (info->pinned || edit->pin) && !edit->unpin;
-    return info->tag_count <= STORE_MOST_EDITED_TAGS || info->tag_count <= tags_before ||
-           fail(error, FAULT_LIMIT, "a session has at most %d tags", STORE_MOST_EDITED_TAGS);
+    return info->tag_count <= WIRE_MAX_TAGS || info->tag_count <= tags_before ||
+           fail(error, FAULT_LIMIT, "a session has at most %d tags", WIRE_MAX_TAGS);
 }
 
 /* Begins a change to one session. Null if it is gone, and then the transaction has failed. */

@@ -14,13 +14,6 @@ typedef struct {
     void (*log)(const char *message); /* says what retention removes */
 } store_options;
 
-/* An edit keeps a session within the protocol's limits, so that it can be exported and imported. */
-enum {
-    STORE_MOST_EDITED_TAGS = 32,
-    STORE_MOST_NAME_BYTES = 63,
-    STORE_MOST_VALUE_BYTES = 127,
-};
-
 typedef struct store store;
 
 /* Refuses, and leaves as it is, a file that is damaged, foreign or from a newer version. The caller

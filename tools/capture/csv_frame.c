@@ -151,7 +151,7 @@ static bool read_series(csv_reader *reader, bound_column *column, double *stored
 }
 
 static bool has_rows(const csv_reader *reader) {
-    return reader->frames->count || reader->frames->gap_count;
+    return reader->frames->count || reader->frames->events[EVENT_GAP].count;
 }
 
 static bool read_number(csv_reader *reader, const bound_column *column, fault *error) {

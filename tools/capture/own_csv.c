@@ -3,25 +3,19 @@
 #include "alloc.h"
 #include "csv_format.h"
 
+#define SERIES_RULE(series, wire, name, unit, scope, key, csv)                                     \
+    {csv, USE_SERIES, (unit) == AMOUNT_US ? IN_MS : 0, .type = (series)},
+// clang-format off
 static const column_rule RULES[] = {
     {"frame_ms", .use = USE_FRAME_TIME, .unit = IN_MS},
     {"frame", .use = USE_FRAME_NUMBER},
     {"time_s", .use = USE_START, .unit = IN_SECONDS},
-    {"busy_ms", USE_SERIES, IN_MS, .type = SERIES_BUSY},
-    {"gc_ms", USE_SERIES, IN_MS, .type = SERIES_GC_PAUSE},
-    {"gc_count", USE_SERIES, .type = SERIES_GC_COUNT},
-    {"allocs", USE_SERIES, .type = SERIES_ALLOCS},
-    {"heap_bytes", USE_SERIES, .type = SERIES_HEAP},
-    {"heap_total_bytes", USE_SERIES, .type = SERIES_HEAP_TOTAL},
-    {"heap_limit_bytes", USE_SERIES, .type = SERIES_HEAP_LIMIT},
-    {"thread_cpu_ms", USE_SERIES, IN_MS, .type = SERIES_THREAD_CPU},
-    {"run_queue_ms", USE_SERIES, IN_MS, .type = SERIES_RUN_QUEUE},
-    {"throttled_ms", USE_SERIES, IN_MS, .type = SERIES_THROTTLED},
-    {"resident_bytes", USE_SERIES, .type = SERIES_RESIDENT},
+    EACH_COLUMN_TYPE(SERIES_RULE)
     {"section", .use = USE_SECTION},
     {"marker", .use = USE_MARKER},
     {0},
 };
+// clang-format on
 
 static const char GPU_HEADER[] = "gpu_ms";
 static const char GPU_TRACK[] = "gpu";
@@ -167,13 +161,13 @@ static bool needs_play_prefix(span name) {
     return says_loading(name);
 }
 
-void own_csv_spell_section(const section *part, buffer *out) {
-    span name = span_of(part->name);
-    if (part->loading ? !span_is(name, LOADING) : needs_play_prefix(name)) {
-        buffer_add_text(out, part->loading ? LOADING_PREFIX : PLAY_PREFIX);
-        text_add_printable(out, part->name);
+void own_csv_spell_section(const frame_event *part, buffer *out) {
+    span name = span_of(part->text);
+    if (section_is_loading(part) ? !span_is(name, LOADING) : needs_play_prefix(name)) {
+        buffer_add_text(out, section_is_loading(part) ? LOADING_PREFIX : PLAY_PREFIX);
+        text_add_printable(out, part->text);
     } else {
-        add_guarded(out, part->name);
+        add_guarded(out, part->text);
     }
 }
 

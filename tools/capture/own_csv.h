@@ -7,7 +7,7 @@
 
 /* Each appends a cell's text, before any quoting, that reads back as what it was given. */
 void own_csv_spell_header(const series *column, buffer *out);
-void own_csv_spell_section(const section *part, buffer *out);
+void own_csv_spell_section(const frame_event *part, buffer *out);
 /* A frame's markers share a cell, a line each. */
 void own_csv_spell_marker(const char *text, buffer *out);
 

@@ -6,21 +6,12 @@ enum {
     TOKEN_ROOM_BYTES = WIRE_MAX_TEXT_BYTES + 16,
 };
 
-static const wire_column_type WIRE_TYPES[SERIES_TYPE_COUNT] = {
-    [SERIES_PHASE] = WIRE_PHASE,           [SERIES_TRACK] = WIRE_TRACK,
-    [SERIES_COUNTER] = WIRE_COUNTER,       [SERIES_BUSY] = WIRE_BUSY,
-    [SERIES_GC_PAUSE] = WIRE_GC_PAUSE,     [SERIES_GC_COUNT] = WIRE_GC_COUNT,
-    [SERIES_ALLOCS] = WIRE_ALLOCS,         [SERIES_HEAP] = WIRE_HEAP,
-    [SERIES_HEAP_TOTAL] = WIRE_HEAP_TOTAL, [SERIES_HEAP_LIMIT] = WIRE_HEAP_LIMIT,
-    [SERIES_THREAD_CPU] = WIRE_THREAD_CPU, [SERIES_RUN_QUEUE] = WIRE_RUN_QUEUE,
-    [SERIES_THROTTLED] = WIRE_THROTTLED,   [SERIES_RESIDENT] = WIRE_RESIDENT,
-};
-
 typedef struct {
     batch_visitor visit;
     void *context;
     wire_meta meta;
-    frames seen; /* the markers and gaps so far, with no rows */
+    event_list seen_markers;
+    event_list seen_gaps;
     size_t next_marker;
     size_t next_gap;
     int64_t next_number; /* on the wire, where only dropped frames may be skipped */
@@ -42,7 +33,7 @@ static wire_meta meta_from(const source_info *info) {
     wire_role *roles = alloc_zeroed(info->role_count, sizeof *roles);
     for (size_t i = 0; i < info->role_count; i++) {
         const role_override *role = &info->roles[i];
-        roles[i] = (wire_role){WIRE_TYPES[role->type], wire_text_from(role->name),
+        roles[i] = (wire_role){series_type_to_wire(role->type), wire_text_from(role->name),
                                wire_text_from(role_name(role->role))};
     }
     return (wire_meta){.app = wire_text_from(info->app),
@@ -60,9 +51,9 @@ static wire_meta meta_from(const source_info *info) {
 
 /* An empty batch, placed after the frames that were dropped before `number`. */
 static wire_batch start_batch(batcher *self, int64_t number, int64_t time_us) {
-    while (self->next_gap < self->seen.gap_count &&
-           self->seen.gaps[self->next_gap].first < number) {
-        frame_range gap = self->seen.gaps[self->next_gap++];
+    while (self->next_gap < self->seen_gaps.count &&
+           self->seen_gaps.items[self->next_gap].range.first < number) {
+        frame_range gap = self->seen_gaps.items[self->next_gap++].range;
         self->dropped += gap.end - gap.first;
         self->next_number += gap.end - gap.first;
     }
@@ -79,27 +70,26 @@ static wire_batch start_batch(batcher *self, int64_t number, int64_t time_us) {
 /* `range` is the batch's frames as the source numbers them. A marker whose frame was dropped goes
  * on the next frame. Stops one past the limit. */
 static void add_markers(batcher *self, frame_range range, wire_batch *batch) {
-    const frames *seen = &self->seen;
-    for (size_t i = self->next_marker;
-         i < seen->marker_count && seen->markers[i].frame < range.end &&
-         batch->marker_count < COUNT_OF(self->markers);
+    const event_list *seen = &self->seen_markers;
+    for (size_t i = self->next_marker; i < seen->count && seen->items[i].range.first < range.end &&
+                                       batch->marker_count < COUNT_OF(self->markers);
          i++) {
-        int64_t offset = batch->bye ? 0 : seen->markers[i].frame - range.first;
+        int64_t offset = batch->bye ? 0 : seen->items[i].range.first - range.first;
         self->markers[batch->marker_count++] = (wire_marker){
-            batch->first + (offset > 0 ? offset : 0), wire_text_from(seen->markers[i].text)};
+            batch->first + (offset > 0 ? offset : 0), wire_text_from(seen->items[i].text)};
     }
 }
 
 static void add_sections(batcher *self, const frames *block, int64_t first, wire_batch *batch) {
-    const section *current = NULL;
+    const frame_event *current = NULL;
     for (int64_t offset = 0;
          offset < (int64_t)batch->frame_count && batch->section_count < COUNT_OF(self->sections);
          offset++) {
-        const section *part = frames_section_of(block, first + offset);
+        const frame_event *part = frames_section_of(block, first + offset);
         if (part != current) {
             self->sections[batch->section_count++] =
-                (wire_section){batch->first + offset, wire_text_from(part ? part->name : ""),
-                               part && part->loading};
+                (wire_section){batch->first + offset, wire_text_from(part ? part->text : ""),
+                               part && section_is_loading(part)};
             current = part;
         }
     }
@@ -116,8 +106,8 @@ static void add_columns(batcher *self, const frames *block, size_t row, wire_bat
     }
     for (size_t i = 0; i < block->series_count; i++) {
         const series *each = &block->series[i];
-        self->columns[batch->column_count++] =
-            (wire_column){WIRE_TYPES[each->type], wire_text_from(each->name), each->values + row};
+        self->columns[batch->column_count++] = (wire_column){
+            series_type_to_wire(each->type), wire_text_from(each->name), each->values + row};
     }
 }
 
@@ -149,12 +139,8 @@ static size_t consecutive_rows(const frames *block, size_t row, size_t most) {
 
 static bool cut_block(void *context, const frames *block, fault *error) {
     batcher *self = context;
-    for (size_t i = 0; i < block->marker_count; i++) {
-        frames_add_marker(&self->seen, block->markers[i].frame, block->markers[i].text);
-    }
-    for (size_t i = 0; i < block->gap_count; i++) {
-        frames_add_gap(&self->seen, block->gaps[i]);
-    }
+    events_append(&self->seen_markers, &block->events[EVENT_MARKER], EVENT_MARKER, ALL_FRAMES);
+    events_append(&self->seen_gaps, &block->events[EVENT_GAP], EVENT_GAP, ALL_FRAMES);
     self->columns = alloc_resize(self->columns, block->series_count + 1, sizeof *self->columns);
     for (size_t row = 0; row < block->count;) {
         wire_batch batch =
@@ -188,7 +174,8 @@ bool import_batches(source *from, batch_visitor visit, void *context, fault *err
     free((void *)self->meta.tags);
     free((void *)self->meta.roles);
     free(self->columns);
-    frames_free(&self->seen);
+    events_free(&self->seen_markers);
+    events_free(&self->seen_gaps);
     free(self);
     return ok;
 }

@@ -13,25 +13,20 @@ typedef struct {
 } checker;
 
 static bool check_names(checker *self, const wire_batch *batch, fault *error) {
-    static const wire_column_type WIRE_TYPES[] = {
-        [SERIES_PHASE] = WIRE_PHASE, [SERIES_TRACK] = WIRE_TRACK, [SERIES_COUNTER] = WIRE_COUNTER};
-    static const size_t LIMITS[] = {[SERIES_PHASE] = WIRE_MAX_PHASES,
-                                    [SERIES_TRACK] = WIRE_MAX_TRACKS,
-                                    [SERIES_COUNTER] = WIRE_MAX_COUNTERS};
-    for (series_type type = 0; type < COUNT_OF(LIMITS); type++) {
+    for (series_type type = 0; series_type_is_named(type); type++) {
         size_t count = 0;
         for (size_t i = 0; i < batch->column_count; i++) {
-            if (batch->columns[i].type == WIRE_TYPES[type]) {
+            if (batch->columns[i].type == series_type_to_wire(type)) {
                 frames_ensure_series(&self->names, type, batch->columns[i].name.bytes);
             }
         }
         for (size_t i = 0; i < self->names.series_count; i++) {
             count += self->names.series[i].type == type;
         }
-        if (count > LIMITS[type]) {
+        if (count > series_type_limit(type)) {
             return fail(error, FAULT_LIMIT,
                         "it has %zu %ss, and a session holds %zu. Remove some columns.", count,
-                        series_type_name(type), LIMITS[type]);
+                        series_type_name(type), series_type_limit(type));
         }
     }
     return true;

@@ -26,20 +26,23 @@ static void add_range(buffer *out, frame_range range) {
 }
 
 static void add_lists(const frames *set, buffer *out) {
-    varint_add(out, set->marker_count);
-    for (size_t i = 0; i < set->marker_count; i++) {
-        varint_add(out, (uint64_t)set->markers[i].frame);
-        add_text(out, set->markers[i].text);
-    }
-    varint_add(out, set->section_count);
-    for (size_t i = 0; i < set->section_count; i++) {
-        add_range(out, set->sections[i].range);
-        varint_add(out, set->sections[i].loading);
-        add_text(out, set->sections[i].name);
-    }
-    varint_add(out, set->gap_count);
-    for (size_t i = 0; i < set->gap_count; i++) {
-        add_range(out, set->gaps[i]);
+    for (event_kind kind = 0; kind <= EVENT_GAP; kind++) {
+        const event_list *list = &set->events[kind];
+        varint_add(out, list->count);
+        for (size_t i = 0; i < list->count; i++) {
+            const frame_event *one = &list->items[i];
+            if (kind == EVENT_MARKER) {
+                varint_add(out, (uint64_t)one->range.first);
+            } else {
+                add_range(out, one->range);
+            }
+            if (kind == EVENT_SECTION) {
+                varint_add(out, section_is_loading(one));
+            }
+            if (kind != EVENT_GAP) {
+                add_text(out, one->text);
+            }
+        }
     }
 }
 
@@ -165,7 +168,9 @@ static void read_lists(cursor *in, frames *set) {
         char *text = read_text(in);
         in->failed |= frame < least;
         least = frame;
-        frames_add_marker(set, frame, text);
+        if (!in->failed) {
+            frames_add_marker(set, frame, text);
+        }
         free(text);
     }
     least = 0;
@@ -173,12 +178,17 @@ static void read_lists(cursor *in, frames *set) {
         frame_range range = read_range(in, &least);
         bool loading = cursor_at_most(in, 1);
         char *name = read_text(in);
-        frames_add_section(set, range, name, loading);
+        if (!in->failed) {
+            frames_add_section(set, range, name, loading);
+        }
         free(name);
     }
     least = 0;
     for (uint64_t left = cursor_varint(in); left > 0 && !in->failed; left--) {
-        frames_add_gap(set, read_range(in, &least));
+        frame_range range = read_range(in, &least);
+        if (!in->failed) {
+            frames_add_gap(set, range);
+        }
     }
 }
 

@@ -63,7 +63,7 @@ bool session_stream_detect(const void *bytes, size_t length) {
 
 typedef struct {
     buffer bytes;
-    frame_range touched; /* by its rows, gaps and markers */
+    frame_range touched; /* by its rows and events */
     int64_t last_start_us;
 } held_block;
 
@@ -138,17 +138,6 @@ static bool read_piece(stream_reader read, void *context, size_t most, buffer *p
     return true;
 }
 
-static frame_range touched_by(const frames *block) {
-    frame_range touched = frames_span(block);
-    if (block->marker_count > 0) {
-        int64_t first = block->markers[0].frame;
-        int64_t end = block->markers[block->marker_count - 1].frame + 1;
-        touched.first = touched.end == 0 || first < touched.first ? first : touched.first;
-        touched.end = end > touched.end ? end : touched.end;
-    }
-    return touched;
-}
-
 /* Checks a block and takes over its bytes. `block` is scratch. */
 static bool hold_block(stream_source *stream, buffer *piece, frames *block, fault *error) {
     if (!block_decode(piece->bytes, piece->length, block, error)) {
@@ -160,7 +149,7 @@ static bool hold_block(stream_source *stream, buffer *piece, frames *block, faul
     if (frames_is_empty(block)) {
         return true;
     }
-    held_block held = {*piece, touched_by(block), INT64_MIN};
+    held_block held = {*piece, frames_touched(block), INT64_MIN};
     const held_block *before =
         stream->block_count ? &stream->blocks[stream->block_count - 1] : NULL;
     if (before && (held.touched.first < before->touched.end ||

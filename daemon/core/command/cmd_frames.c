@@ -21,9 +21,9 @@ enum {
 
 /* Such as "phase.update_ms", "counter.draw_calls", "allocs" and "heap_bytes". */
 static phrase series_key(const series *column) {
-    const char *suffix = series_type_is_duration(column->type) ? "_ms"
-                         : column->type >= SERIES_HEAP         ? "_bytes"
-                                                               : "";
+    const char *suffix = series_type_is_duration(column->type)            ? "_ms"
+                         : series_type_unit(column->type) == AMOUNT_BYTES ? "_bytes"
+                                                                          : "";
     return phrase_of("%s%s%s%s", series_type_name(column->type), column->name[0] ? "." : "",
                      column->name, suffix);
 }
@@ -57,7 +57,7 @@ static table *start_table(const frames *set, report *out) {
 static void add_row(const query *asked, const causes *study, size_t row, value *cells,
                     table *rows) {
     const frames *set = &asked->frames;
-    const section *within = frames_section_of(set, set->number[row]);
+    const frame_event *within = frames_section_of(set, set->number[row]);
     bool stall = set->frame_us[row] > asked->stall_us;
     phrase told = {""};
     cells[CAUSE] = value_unknown();
@@ -65,12 +65,12 @@ static void add_row(const query *asked, const causes *study, size_t row, value *
         blame found = causes_blame(study, row);
         cells[CAUSE] = value_text(cause_name(found.cause));
         told = phrase_of("%s%s%s", evidence_cause(&found).text, stall ? ", stall" : "",
-                         within && within->loading ? ", loading" : "");
+                         within && section_is_loading(within) ? ", loading" : "");
     }
     cells[FRAME] = value_id(set->number[row]);
     cells[TIME_S] = value_seconds((double)set->start_us[row]);
     cells[MS] = value_ms(set->frame_us[row]);
-    cells[SECTION] = value_text(within ? within->name : NULL);
+    cells[SECTION] = value_text(within ? within->text : NULL);
     cells[STALL] = value_flag(stall);
     cells[CAUSE_TEXT] = value_text(told.text);
     for (size_t i = 0; i < set->series_count; i++) {

@@ -80,22 +80,23 @@ static void add_lists(const timeline *line, report *out) {
     static const table_column MARKERS[] = {{"frame", NULL}, {"time_s", NULL}, {"text", NULL}};
     static const table_column SECTIONS[] = {{"name", NULL}, {"loading", NULL}, {"first", NULL},
                                             {"end", NULL},  {"from_s", NULL},  {"to_s", NULL}};
-    const frames *all = line->all;
+    const event_list *markers = &line->all->events[EVENT_MARKER];
+    const event_list *sections = &line->all->events[EVENT_SECTION];
     table *rows = report_table(out, "markers", NULL, MARKERS, COUNT_OF(MARKERS));
-    for (size_t i = 0; i < all->marker_count && i < MOST_LISTED; i++) {
-        const marker *one = &all->markers[i];
-        table_add_row(rows, (value[]){value_id(one->frame), time_of(line, one->frame),
+    for (size_t i = 0; i < markers->count && i < MOST_LISTED; i++) {
+        const frame_event *one = &markers->items[i];
+        table_add_row(rows, (value[]){value_id(one->range.first), time_of(line, one->range.first),
                                       value_text(one->text)});
     }
     rows = report_table(out, "sections", NULL, SECTIONS, COUNT_OF(SECTIONS));
-    for (size_t i = 0; i < all->section_count && i < MOST_LISTED; i++) {
-        const section *one = &all->sections[i];
+    for (size_t i = 0; i < sections->count && i < MOST_LISTED; i++) {
+        const frame_event *one = &sections->items[i];
         table_add_row(rows,
-                      (value[]){value_text(one->name), value_flag(one->loading),
+                      (value[]){value_text(one->text), value_flag(section_is_loading(one)),
                                 value_id(one->range.first), value_id(one->range.end),
                                 time_of(line, one->range.first), time_of(line, one->range.end)});
     }
-    if (all->marker_count > MOST_LISTED || all->section_count > MOST_LISTED) {
+    if (markers->count > MOST_LISTED || sections->count > MOST_LISTED) {
         report_note(out,
                     "Only the first 2,000 markers and sections are shown. Narrow the range for "
                     "the others.");

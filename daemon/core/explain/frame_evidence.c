@@ -44,13 +44,15 @@ static void add_moved_counters(const workload *load, size_t row, buffer *out) {
 }
 
 /* The latest marker up to this frame, else the first after it. */
-static const marker *nearby_marker(const frames *set, int64_t number) {
-    size_t after = frames_marker_from(set, number + 1);
-    if (after > 0 && number - set->markers[after - 1].frame <= NEARBY_MARKER_FRAMES) {
-        return &set->markers[after - 1];
+static const frame_event *nearby_marker(const frames *set, int64_t number) {
+    const event_list *markers = &set->events[EVENT_MARKER];
+    size_t after = events_from(markers, number + 1);
+    if (after > 0 && number - markers->items[after - 1].range.first <= NEARBY_MARKER_FRAMES) {
+        return &markers->items[after - 1];
     }
-    if (after < set->marker_count && set->markers[after].frame - number <= NEARBY_MARKER_FRAMES) {
-        return &set->markers[after];
+    if (after < markers->count &&
+        markers->items[after].range.first - number <= NEARBY_MARKER_FRAMES) {
+        return &markers->items[after];
     }
     return NULL;
 }
@@ -70,7 +72,7 @@ void evidence_add(const causes *study, size_t row, const blame *found, buffer *o
         buffer_printf(out, "; about %s waiting for a CPU", say_ms(study->starved_us[row]).text);
     }
     add_moved_counters(load, row, out);
-    const marker *near = nearby_marker(load->set, load->set->number[row]);
+    const frame_event *near = nearby_marker(load->set, load->set->number[row]);
     if (near) {
         buffer_printf(out, "; near %s", quote(near->text).text);
     }
@@ -82,7 +84,7 @@ phrase evidence_cause(const blame *found) {
 
 static void show_place(const query *asked, const workload *load, size_t row, report *out) {
     const frames *set = load->set;
-    const section *within = frames_section_of(set, set->number[row]);
+    const frame_event *within = frames_section_of(set, set->number[row]);
     value time = query_time_of_day(asked, set->start_us[row]);
     bool stall = set->frame_us[row] > asked->stall_us;
     report_field(out, "frame", "Frame", value_id(set->number[row]));
@@ -90,7 +92,7 @@ static void show_place(const query *asked, const workload *load, size_t row, rep
     report_inline(out, "time", time.kind == VALUE_UNKNOWN ? NULL : "at",
                   value_number(time.kind == VALUE_UNKNOWN ? UNKNOWN : time.number, UNIT_CLOCK));
     report_field(out, "section", within ? "Section" : NULL,
-                 value_text(within ? within->name : NULL));
+                 value_text(within ? within->text : NULL));
     report_field(out, "ms", "Took", value_ms(set->frame_us[row]));
     report_inline(out, "usual_ms", "usually", value_ms(load->usual_frame_us));
     report_inline(out, NULL, "budget", value_ms(load->pacing.budget_us));
@@ -147,10 +149,12 @@ static void show_counters(const workload *load, size_t row, report *out) {
 static void show_markers(const frames *set, int64_t number, report *out) {
     static const table_column COLUMNS[] = {{"frame", "frame"}, {"text", "marker"}};
     table *rows = report_table(out, "markers", "", COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = frames_marker_from(set, number - NEARBY_MARKER_FRAMES);
-         i < set->marker_count && set->markers[i].frame - number <= NEARBY_MARKER_FRAMES; i++) {
-        table_add_row(rows,
-                      (value[]){value_id(set->markers[i].frame), value_text(set->markers[i].text)});
+    const event_list *markers = &set->events[EVENT_MARKER];
+    for (size_t i = events_from(markers, number - NEARBY_MARKER_FRAMES);
+         i < markers->count && markers->items[i].range.first - number <= NEARBY_MARKER_FRAMES;
+         i++) {
+        table_add_row(rows, (value[]){value_id(markers->items[i].range.first),
+                                      value_text(markers->items[i].text)});
     }
 }
 

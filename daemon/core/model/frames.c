@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void fill_unknown(double *values, size_t first, size_t end) {
@@ -16,13 +17,10 @@ static void free_series(series *column) {
 }
 
 void frames_clear(frames *set) {
-    for (size_t i = 0; i < set->marker_count; i++) {
-        free(set->markers[i].text);
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        events_free(&set->events[kind]);
     }
-    for (size_t i = 0; i < set->section_count; i++) {
-        free(set->sections[i].name);
-    }
-    set->count = set->marker_count = set->section_count = set->gap_count = 0;
+    set->count = 0;
 }
 
 void frames_free(frames *set) {
@@ -34,9 +32,6 @@ void frames_free(frames *set) {
     free(set->start_us);
     free(set->frame_us);
     free(set->series);
-    free(set->markers);
-    free(set->sections);
-    free(set->gaps);
     *set = (frames){0};
 }
 
@@ -97,41 +92,29 @@ series *frames_ensure_series(frames *set, series_type type, const char *name) {
     return &set->series[at];
 }
 
+void frames_add_event(frames *set, event_kind kind, frame_event added) {
+    events_add(&set->events[kind], kind, added);
+}
+
 void frames_add_marker(frames *set, int64_t frame, const char *text) {
-    APPEND(set->markers, set->marker_count, (marker){frame, alloc_text(text)});
+    frames_add_event(set, EVENT_MARKER, (frame_event){.range = {frame, frame + 1}, .text = text});
 }
 
 void frames_add_section(frames *set, frame_range range, const char *name, bool loading) {
-    if (range.first >= range.end) {
-        return;
-    }
-    section *last = set->section_count > 0 ? &set->sections[set->section_count - 1] : NULL;
-    if (last && last->range.end == range.first && last->loading == loading &&
-        strcmp(last->name, name) == 0) {
-        last->range.end = range.end;
-    } else {
-        APPEND(set->sections, set->section_count, (section){range, alloc_text(name), loading});
-    }
+    frames_add_event(set, EVENT_SECTION,
+                     (frame_event){.range = range, .text = name, .numbers = {loading}});
 }
 
 void frames_add_gap(frames *set, frame_range range) {
-    if (range.first >= range.end) {
-        return;
-    }
-    if (set->gap_count > 0 && set->gaps[set->gap_count - 1].end == range.first) {
-        set->gaps[set->gap_count - 1].end = range.end;
-    } else {
-        APPEND(set->gaps, set->gap_count, range);
-    }
+    frames_add_event(set, EVENT_GAP, (frame_event){.range = range});
 }
 
-/* The first of `count` rising numbers, `stride` bytes apart, that is `wanted` or more. */
-static size_t first_at_least(const void *items, size_t offset, size_t stride, size_t count,
-                             int64_t wanted) {
+/* The first of `count` rising numbers that is `wanted` or more. */
+static size_t first_at_least(const int64_t *numbers, size_t count, int64_t wanted) {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        if (*(const int64_t *)((const char *)items + offset + middle * stride) < wanted) {
+        if (numbers[middle] < wanted) {
             low = middle + 1;
         } else {
             count = middle;
@@ -141,62 +124,37 @@ static size_t first_at_least(const void *items, size_t offset, size_t stride, si
 }
 
 size_t frames_row_of(const frames *set, int64_t number) {
-    return first_at_least(set->number, 0, sizeof(int64_t), set->count, number);
+    return first_at_least(set->number, set->count, number);
 }
 
 size_t frames_row_at(const frames *set, int64_t time_us) {
-    return first_at_least(set->start_us, 0, sizeof(int64_t), set->count, time_us);
+    return first_at_least(set->start_us, set->count, time_us);
 }
 
-size_t frames_marker_from(const frames *set, int64_t number) {
-    return first_at_least(set->markers, offsetof(marker, frame), sizeof(marker), set->marker_count,
-                          number);
-}
-
-static size_t section_from(const frames *set, int64_t number) {
-    return first_at_least(set->sections, offsetof(section, range.end), sizeof(section),
-                          set->section_count, number + 1);
-}
-
-static size_t gap_from(const frames *set, int64_t number) {
-    return first_at_least(set->gaps, offsetof(frame_range, end), sizeof(frame_range),
-                          set->gap_count, number + 1);
-}
-
-const section *frames_section_of(const frames *set, int64_t number) {
-    size_t at = section_from(set, number);
-    bool is_inside = at < set->section_count && set->sections[at].range.first <= number;
-    return is_inside ? &set->sections[at] : NULL;
+const frame_event *frames_section_of(const frames *set, int64_t number) {
+    const event_list *sections = &set->events[EVENT_SECTION];
+    size_t at = events_from(sections, number);
+    bool is_inside = at < sections->count && sections->items[at].range.first <= number;
+    return is_inside ? &sections->items[at] : NULL;
 }
 
 int64_t frames_dropped(const frames *set) {
+    const event_list *gaps = &set->events[EVENT_GAP];
     int64_t dropped = 0;
-    for (size_t i = 0; i < set->gap_count; i++) {
-        dropped += set->gaps[i].end - set->gaps[i].first;
+    for (size_t i = 0; i < gaps->count; i++) {
+        dropped += gaps->items[i].range.end - gaps->items[i].range.first;
     }
     return dropped;
 }
 
-static void append_lists(frames *to, const frames *from, frame_range range) {
-    for (size_t i = frames_marker_from(from, range.first);
-         i < from->marker_count && from->markers[i].frame < range.end; i++) {
-        frames_add_marker(to, from->markers[i].frame, from->markers[i].text);
-    }
-    for (size_t i = section_from(from, range.first);
-         i < from->section_count && from->sections[i].range.first < range.end; i++) {
-        const section *part = &from->sections[i];
-        frames_add_section(to, range_overlap(part->range, range), part->name, part->loading);
-    }
-    for (size_t i = gap_from(from, range.first);
-         i < from->gap_count && from->gaps[i].first < range.end; i++) {
-        frames_add_gap(to, range_overlap(from->gaps[i], range));
-    }
+void frames_append(frames *to, const frames *from, frame_range range) {
+    frames_append_events(to, from, range);
+    frames_append_rows(to, from, range);
 }
 
-void frames_append(frames *to, const frames *from, frame_range range) {
-    if (range.first < range.end) {
-        append_lists(to, from, range);
-        frames_append_rows(to, from, range);
+void frames_append_events(frames *to, const frames *from, frame_range range) {
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        events_append(&to->events[kind], &from->events[kind], kind, range);
     }
 }
 
@@ -205,6 +163,7 @@ void frames_append_rows(frames *to, const frames *from, frame_range range) {
     if (first >= end) {
         return;
     }
+    assert(to->count == 0 || to->number[to->count - 1] < from->number[first]);
     size_t count = end - first;
     size_t at = frames_add_rows(to, count);
     memcpy(to->number + at, from->number + first, count * sizeof *to->number);
@@ -223,17 +182,13 @@ void frames_keep_last(frames *set, size_t count) {
         return;
     }
     size_t first = set->count - count;
-    frames old_lists = {.markers = set->markers,
-                        .marker_count = set->marker_count,
-                        .sections = set->sections,
-                        .section_count = set->section_count,
-                        .gaps = set->gaps,
-                        .gap_count = set->gap_count};
-    set->markers = NULL, set->sections = NULL, set->gaps = NULL;
-    set->marker_count = set->section_count = set->gap_count = 0;
-    int64_t from = count > 0 ? set->number[first] : set->number[first - 1] + 1;
-    append_lists(set, &old_lists, (frame_range){from, INT64_MAX});
-    frames_free(&old_lists);
+    frame_range kept = {count > 0 ? set->number[first] : set->number[first - 1] + 1, INT64_MAX};
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        event_list all = set->events[kind];
+        set->events[kind] = (event_list){0};
+        events_append(&set->events[kind], &all, kind, kept);
+        events_free(&all);
+    }
 
     set->count = count;
     memmove(set->number, set->number + first, count * sizeof *set->number);
@@ -257,20 +212,34 @@ void frames_prune(frames *set) {
     set->series_count = kept;
 }
 
-static void widen(frame_range *span, int64_t first, int64_t end) {
-    span->first = first < span->first ? first : span->first;
-    span->end = end > span->end ? end : span->end;
+/* Widens `span`, which may be empty, to cover the events. */
+static frame_range covering(frame_range span, const event_list *list) {
+    if (list->count == 0) {
+        return span;
+    }
+    int64_t first = list->items[0].range.first, end = list->items[list->count - 1].range.end;
+    return (frame_range){span.first < span.end && span.first < first ? span.first : first,
+                         span.end > end ? span.end : end};
 }
 
 frame_range frames_span(const frames *set) {
-    frame_range span = {INT64_MAX, 0};
+    frame_range rows = {0, 0};
     if (set->count > 0) {
-        widen(&span, set->number[0], set->number[set->count - 1] + 1);
+        rows = (frame_range){set->number[0], set->number[set->count - 1] + 1};
     }
-    if (set->gap_count > 0) {
-        widen(&span, set->gaps[0].first, set->gaps[set->gap_count - 1].end);
+    return covering(rows, &set->events[EVENT_GAP]);
+}
+
+frame_range frames_touched(const frames *set) {
+    frame_range touched = frames_span(set);
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        touched = covering(touched, &set->events[kind]);
     }
-    return span.first < span.end ? span : (frame_range){0, 0};
+    return touched;
+}
+
+bool frames_is_empty(const frames *set) {
+    return frames_touched(set).end == 0;
 }
 
 int64_t frames_end_us(const frames *set) {

@@ -6,8 +6,8 @@
 
 /* Start with a zeroed one. */
 typedef struct {
-    frame_range range;      /* may hold no frame; the last has no end */
-    const section *loading; /* the section that ends it, or null for the last */
+    frame_range range;          /* may hold no frame; the last has no end */
+    const frame_event *loading; /* the section that ends it, or null for the last */
 } play_stretch;
 
 /* Moves on to the next stretch, of which there is at least one. False after the last. */

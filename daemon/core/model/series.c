@@ -1,5 +1,8 @@
 #include "series.h"
 
+#include "wire_limits.h"
+
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -43,22 +46,50 @@ bool series_has_values(const series *column, size_t count) {
     return false;
 }
 
+#define TYPE(series, wire, name, unit, scope, ...) [series] = {name, unit, scope, wire, 1},
+static const struct {
+    const char *name;
+    amount_unit unit;
+    amount_scope scope;
+    wire_column_type on_wire;
+    size_t limit;
+} TYPES[] = {
+    [SERIES_PHASE] = {"phase", AMOUNT_US, OF_ITS_FRAME, WIRE_PHASE, WIRE_MAX_PHASES},
+    [SERIES_TRACK] = {"track", AMOUNT_US, OF_ITS_FRAME, WIRE_TRACK, WIRE_MAX_TRACKS},
+    [SERIES_COUNTER] = {"counter", AMOUNT_COUNT, OF_ITS_FRAME, WIRE_COUNTER, WIRE_MAX_COUNTERS},
+    EACH_COLUMN_TYPE(TYPE)};
+
+amount_unit series_type_unit(series_type type) {
+    return TYPES[type].unit;
+}
+
 bool series_type_is_duration(series_type type) {
-    return type == SERIES_PHASE || type == SERIES_TRACK || type == SERIES_BUSY ||
-           type == SERIES_GC_PAUSE || (series_type_is_sampled(type) && type != SERIES_RESIDENT);
+    return TYPES[type].unit == AMOUNT_US;
+}
+
+bool series_type_is_sampled(series_type type) {
+    return TYPES[type].scope == OF_THE_HOST;
+}
+
+size_t series_type_limit(series_type type) {
+    return TYPES[type].limit;
+}
+
+wire_column_type series_type_to_wire(series_type type) {
+    return TYPES[type].on_wire;
+}
+
+series_type series_type_from_wire(wire_column_type type) {
+    assert(type != WIRE_START);
+    series_type found = 0;
+    while (found + 1 < SERIES_TYPE_COUNT && TYPES[found].on_wire != type) {
+        found++;
+    }
+    return found;
 }
 
 const char *series_type_name(series_type type) {
-    static const char *const NAMES[SERIES_TYPE_COUNT] = {
-        [SERIES_PHASE] = "phase",           [SERIES_TRACK] = "track",
-        [SERIES_COUNTER] = "counter",       [SERIES_BUSY] = "busy",
-        [SERIES_GC_PAUSE] = "gc_pause",     [SERIES_GC_COUNT] = "gc_count",
-        [SERIES_ALLOCS] = "allocs",         [SERIES_HEAP] = "heap",
-        [SERIES_HEAP_TOTAL] = "heap_total", [SERIES_HEAP_LIMIT] = "heap_limit",
-        [SERIES_THREAD_CPU] = "thread_cpu", [SERIES_RUN_QUEUE] = "run_queue",
-        [SERIES_THROTTLED] = "throttled",   [SERIES_RESIDENT] = "resident",
-    };
-    return NAMES[type];
+    return TYPES[type].name;
 }
 
 /* Each list ends with ROLE_OTHER. */

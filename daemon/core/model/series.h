@@ -2,6 +2,8 @@
 #ifndef FRAMEWATCH_SERIES_H
 #define FRAMEWATCH_SERIES_H
 
+#include "wire_columns.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,25 +15,13 @@ static inline bool is_known(double amount) {
     return !isnan(amount);
 }
 
-/* These numbers are stored, so add to the end. Durations are whole microseconds. */
+/* These numbers are stored. Durations are whole microseconds. */
+#define SERIES_TYPE_CONSTANT(series, ...) series,
 typedef enum {
     SERIES_PHASE,   /* named; self time on the frame's own thread */
     SERIES_TRACK,   /* named; a duration from elsewhere, which overlaps the frame */
     SERIES_COUNTER, /* named; the only type that may be negative or have a fraction */
-    SERIES_BUSY,
-    SERIES_GC_PAUSE, /* as the runtime reports it */
-    SERIES_GC_COUNT, /* as the runtime reports it */
-    SERIES_ALLOCS,
-    SERIES_HEAP,
-    SERIES_HEAP_TOTAL,
-    SERIES_HEAP_LIMIT,
-    /* Samples of the host, on a few of the frames. Each is taken during the frame after its own,
-     * and its times are since the sample before. */
-    SERIES_THREAD_CPU,
-    SERIES_RUN_QUEUE, /* the frame thread was runnable, and not running */
-    SERIES_THROTTLED, /* the whole cgroup's */
-    SERIES_RESIDENT,
-    SERIES_TYPE_COUNT,
+    EACH_COLUMN_TYPE(SERIES_TYPE_CONSTANT) SERIES_TYPE_COUNT,
 } series_type;
 
 typedef enum {
@@ -62,14 +52,18 @@ static inline bool series_type_is_named(series_type type) {
     return type <= SERIES_COUNTER;
 }
 
-static inline bool series_type_is_sampled(series_type type) {
-    return type >= SERIES_THREAD_CPU && type <= SERIES_RESIDENT;
-}
-
 /* Whether any of the first `count` values is known. */
 bool series_has_values(const series *column, size_t count);
 
+amount_unit series_type_unit(series_type type);
 bool series_type_is_duration(series_type type);
+/* Whether its scope is OF_THE_HOST. */
+bool series_type_is_sampled(series_type type);
+/* How many series of this type a session may have. */
+size_t series_type_limit(series_type type);
+wire_column_type series_type_to_wire(series_type type);
+/* Not for WIRE_START, which is no series. */
+series_type series_type_from_wire(wire_column_type type);
 /* "phase", "track", "counter", "busy", "allocs", "heap" and so on. */
 const char *series_type_name(series_type type);
 

@@ -16,7 +16,7 @@ typedef struct source source;
 
 struct source {
     source_info info;
-    /* Visits exactly the frames, markers, sections and gaps within `range`. */
+    /* Visits exactly the frames and events within `range`. */
     bool (*scan)(source *self, frame_range range, frames_visitor visit, void *context,
                  fault *error);
     /* The number of the first frame that starts at `time_us` or later, else `info.range.end`. */

@@ -74,14 +74,14 @@ typedef struct {
     size_t other_count;
 } scan;
 
-static void tally_loading(query *self, const frames *block, const section *part) {
+static void tally_loading(query *self, const frames *block, const frame_event *part) {
     size_t at = 0;
-    while (at < self->loading_count && strcmp(self->loading[at].name, part->name) != 0) {
+    while (at < self->loading_count && strcmp(self->loading[at].name, part->text) != 0) {
         at++;
     }
     if (at == self->loading_count) {
         APPEND(self->loading, self->loading_count,
-               (loading_total){.name = alloc_text(part->name), .end_frame = -1});
+               (loading_total){.name = alloc_text(part->text), .end_frame = -1});
     }
     loading_total *total = &self->loading[at];
     total->times += total->end_frame != part->range.first;
@@ -123,16 +123,17 @@ static void remember_section(scan *state, const char *name) {
 }
 
 static void choose_section(scan *state, const frames *block) {
-    for (size_t i = 0, gap = 0; i < block->section_count; i++) {
-        frame_range range = block->sections[i].range;
-        if (strcmp(block->sections[i].name, state->query->section) != 0) {
-            remember_section(state, block->sections[i].name);
+    const event_list *sections = &block->events[EVENT_SECTION], *gaps = &block->events[EVENT_GAP];
+    for (size_t i = 0; i < sections->count; i++) {
+        frame_range range = sections->items[i].range;
+        if (strcmp(sections->items[i].text, state->query->section) != 0) {
+            remember_section(state, sections->items[i].text);
             continue;
         }
         /* Dropped frames have no section of their own, and count with the frame after them. */
-        for (; gap < block->gap_count && block->gaps[gap].end <= range.first; gap++) {
-            range.first =
-                block->gaps[gap].end == range.first ? block->gaps[gap].first : range.first;
+        size_t gap = events_from(gaps, range.first - 1);
+        if (gap < gaps->count && gaps->items[gap].range.end == range.first) {
+            range.first = gaps->items[gap].range.first;
         }
         state->section_found = true;
         choose(state, block, range);

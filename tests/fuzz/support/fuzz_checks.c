@@ -28,7 +28,10 @@ void fuzz_check_frames(const frames *set) {
     fault error;
     block_encode(set, BLOCK_PLAIN, &block);
     HOLDS(block_decode(block.bytes, block.length, &back, &error));
-    HOLDS(back.count == set->count && back.marker_count == set->marker_count);
+    HOLDS(back.count == set->count);
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        HOLDS(back.events[kind].count == set->events[kind].count);
+    }
     for (size_t row = 0; row < set->count; row++) {
         HOLDS(row == 0 || set->number[row] > set->number[row - 1]);
         HOLDS(row == 0 || set->start_us[row] >= set->start_us[row - 1]);

@@ -71,10 +71,11 @@ static void expect_script(const frames *set) {
         assert_near(column(set, SERIES_HEAP, "")[row], expected.heap_bytes, 0);
         assert_near(column(set, SERIES_COUNTER, "depth")[row], expected.depth, 0);
     }
-    assert_int_equal(set->marker_count, ACTS);
+    const event_list *markers = &set->events[EVENT_MARKER];
+    assert_int_equal(markers->count, ACTS);
     for (size_t act = 0; act < ACTS; act++) {
-        assert_int_equal(set->markers[act].frame, act * ACT_FRAMES);
-        assert_string_equal(set->markers[act].text, SCRIPT_MARKER);
+        assert_int_equal(markers->items[act].range.first, act * ACT_FRAMES);
+        assert_string_equal(markers->items[act].text, SCRIPT_MARKER);
     }
 }
 

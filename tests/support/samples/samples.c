@@ -79,16 +79,21 @@ static void assert_has_series_of(const frames *actual, const frames *expected) {
     }
 }
 
-static void assert_same_range(frame_range actual, frame_range expected) {
-    assert_int_equal(actual.first, expected.first);
-    assert_int_equal(actual.end, expected.end);
+static void assert_same_events(const event_list *actual, const event_list *expected) {
+    assert_int_equal(actual->count, expected->count);
+    for (size_t i = 0; i < expected->count; i++) {
+        const frame_event *got = &actual->items[i], *wanted = &expected->items[i];
+        assert_int_equal(got->range.first, wanted->range.first);
+        assert_int_equal(got->range.end, wanted->range.end);
+        assert_string_equal(got->text, wanted->text);
+        assert_memory_equal(got->numbers, wanted->numbers, sizeof wanted->numbers);
+        assert_int_equal(got->payload_bytes, wanted->payload_bytes);
+        assert_memory_equal(got->payload, wanted->payload, wanted->payload_bytes);
+    }
 }
 
 void assert_same_frames(const frames *actual, const frames *expected) {
     assert_int_equal(actual->count, expected->count);
-    assert_int_equal(actual->marker_count, expected->marker_count);
-    assert_int_equal(actual->section_count, expected->section_count);
-    assert_int_equal(actual->gap_count, expected->gap_count);
     for (size_t row = 0; row < expected->count; row++) {
         assert_int_equal(actual->number[row], expected->number[row]);
         assert_int_equal(actual->start_us[row], expected->start_us[row]);
@@ -96,17 +101,8 @@ void assert_same_frames(const frames *actual, const frames *expected) {
     }
     assert_has_series_of(actual, expected);
     assert_has_series_of(expected, actual);
-    for (size_t i = 0; i < expected->marker_count; i++) {
-        assert_int_equal(actual->markers[i].frame, expected->markers[i].frame);
-        assert_string_equal(actual->markers[i].text, expected->markers[i].text);
-    }
-    for (size_t i = 0; i < expected->section_count; i++) {
-        assert_same_range(actual->sections[i].range, expected->sections[i].range);
-        assert_string_equal(actual->sections[i].name, expected->sections[i].name);
-        assert_int_equal(actual->sections[i].loading, expected->sections[i].loading);
-    }
-    for (size_t i = 0; i < expected->gap_count; i++) {
-        assert_same_range(actual->gaps[i], expected->gaps[i]);
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        assert_same_events(&actual->events[kind], &expected->events[kind]);
     }
 }
 

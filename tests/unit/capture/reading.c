@@ -97,18 +97,19 @@ const char *spelled(const frames *set) {
         buffer_printf(&text, "\n%s '%s': ", series_type_name(each->type), each->name);
         add_values(&text, each->values, set->count);
     }
-    for (size_t i = 0; i < set->marker_count; i++) {
-        buffer_printf(&text, "\nmarker %" PRId64 " '%s'", set->markers[i].frame,
-                      set->markers[i].text);
+    for (size_t i = 0; i < set->events[EVENT_MARKER].count; i++) {
+        const frame_event *one = &set->events[EVENT_MARKER].items[i];
+        buffer_printf(&text, "\nmarker %" PRId64 " '%s'", one->range.first, one->text);
     }
-    for (size_t i = 0; i < set->section_count; i++) {
-        const section *part = &set->sections[i];
+    for (size_t i = 0; i < set->events[EVENT_SECTION].count; i++) {
+        const frame_event *part = &set->events[EVENT_SECTION].items[i];
         buffer_printf(&text, "\n%s %" PRId64 ":%" PRId64 " '%s'",
-                      part->loading ? "loading" : "section", part->range.first, part->range.end,
-                      part->name);
+                      section_is_loading(part) ? "loading" : "section", part->range.first,
+                      part->range.end, part->text);
     }
-    for (size_t i = 0; i < set->gap_count; i++) {
-        buffer_printf(&text, "\ngap %" PRId64 ":%" PRId64, set->gaps[i].first, set->gaps[i].end);
+    for (size_t i = 0; i < set->events[EVENT_GAP].count; i++) {
+        frame_range gap = set->events[EVENT_GAP].items[i].range;
+        buffer_printf(&text, "\ngap %" PRId64 ":%" PRId64, gap.first, gap.end);
     }
     return kept(&text);
 }

@@ -122,9 +122,9 @@ TEST(figures_over_many_blocks_match_a_plain_count) {
         size_t first = random_below(&seed, 30000), end = 70000 - random_below(&seed, 3000);
         double count = 0, total_us = 0;
         for (size_t row = first; row < end; row++) {
-            const section *part = frames_section_of(&set, set.number[row]);
-            count += !part || !part->loading;
-            total_us += !part || !part->loading ? set.frame_us[row] : 0;
+            const frame_event *part = frames_section_of(&set, set.number[row]);
+            count += !part || !section_is_loading(part);
+            total_us += !part || !section_is_loading(part) ? set.frame_us[row] : 0;
         }
         json_t *figures =
             answer_json(NULL, &set, formatted("stats 1 --frames %zu:%zu", first, end));

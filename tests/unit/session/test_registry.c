@@ -90,8 +90,8 @@ TEST(the_hud_agrees_with_stats_on_the_newest_frames_of_play) {
             random_frames(&seed, next - resent, 0, 6 + random_below(&seed, round % 7 ? 20 : 900));
         window_add(&window, &batch, (frame_range){next, INT64_MAX});
         for (size_t row = (size_t)resent; row < batch.count; row++) {
-            const section *part = frames_section_of(&batch, batch.number[row]);
-            add_frames(&play, !part || !part->loading, batch.frame_us[row]);
+            const frame_event *part = frames_section_of(&batch, batch.number[row]);
+            add_frames(&play, !part || !section_is_loading(part), batch.frame_us[row]);
         }
         next = frames_span(&batch).end;
         frames_free(&batch);
@@ -141,6 +141,7 @@ TEST(names_are_limited_across_batches) {
         frames batch = {0};
         fault error;
         add_frames(&batch, 1, 1000);
+        batch.number[0] = i;
         frames_ensure_series(&batch, SERIES_PHASE, "phase 0");
         frames_ensure_series(&batch, SERIES_PHASE, formatted("phase %d", i));
         assert_int_equal(window_check_names(&window, &batch, &error), i < WIRE_MAX_PHASES);

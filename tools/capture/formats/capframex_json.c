@@ -187,9 +187,9 @@ static void describe(const run_reader *self, json_t *root, source_info *info) {
         source_info_add_note(info, "Frames with no time in %s are left out: %" PRId64 ".",
                              info->column, self->left_out);
     }
-    if (self->frames->section_count) {
+    if (self->frames->events[EVENT_SECTION].count) {
         source_info_add_note(info, "Its %zu runs are read as one. --section run1 shows the first.",
-                             self->frames->section_count);
+                             self->frames->events[EVENT_SECTION].count);
     }
 }
 

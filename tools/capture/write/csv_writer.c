@@ -16,8 +16,9 @@ typedef struct {
     FILE *file;
     buffer pending;
     buffer cell;
-    frames outline; /* the series that have a value, the markers and the gaps, with no rows */
+    frames outline; /* the series that have a value, and the events, with no rows */
     bool has_sections;
+    bool has_markers;
     frame_range numbers; /* of the rows */
     size_t next_marker;
 } csv_output;
@@ -30,13 +31,7 @@ static bool survey(void *context, const frames *block, fault *error) {
             frames_ensure_series(&out->outline, block->series[i].type, block->series[i].name);
         }
     }
-    for (size_t i = 0; i < block->marker_count; i++) {
-        frames_add_marker(&out->outline, block->markers[i].frame, block->markers[i].text);
-    }
-    for (size_t i = 0; i < block->gap_count; i++) {
-        frames_add_gap(&out->outline, block->gaps[i]);
-    }
-    out->has_sections |= block->section_count > 0;
+    frames_append_events(&out->outline, block, ALL_FRAMES);
     if (block->count) {
         out->numbers.first = out->numbers.end ? out->numbers.first : block->number[0];
         out->numbers.end = block->number[block->count - 1] + 1;
@@ -89,15 +84,16 @@ static void add_header(csv_output *out) {
         add_text_cell(out);
     }
     buffer_printf(&out->pending, "%s%s\n", out->has_sections ? ",section" : "",
-                  out->outline.marker_count ? ",marker" : "");
+                  out->has_markers ? ",marker" : "");
 }
 
 /* A marker whose frame has no row goes on the next row, or else the last. */
 static void add_markers(csv_output *out, int64_t number) {
-    const frames *outline = &out->outline;
-    while (out->next_marker < outline->marker_count &&
-           (outline->markers[out->next_marker].frame <= number || number + 1 == out->numbers.end)) {
-        own_csv_spell_marker(outline->markers[out->next_marker++].text, &out->cell);
+    const event_list *markers = &out->outline.events[EVENT_MARKER];
+    while (out->next_marker < markers->count &&
+           (markers->items[out->next_marker].range.first <= number ||
+            number + 1 == out->numbers.end)) {
+        own_csv_spell_marker(markers->items[out->next_marker++].text, &out->cell);
     }
     add_text_cell(out);
 }
@@ -114,13 +110,13 @@ static void add_row(csv_output *out, const frames *block, const series **columns
                   columns[i] ? columns[i]->values[row] : UNKNOWN);
     }
     if (out->has_sections) {
-        const section *part = frames_section_of(block, number);
+        const frame_event *part = frames_section_of(block, number);
         if (part) {
             own_csv_spell_section(part, &out->cell);
         }
         add_text_cell(out);
     }
-    if (out->outline.marker_count) {
+    if (out->has_markers) {
         add_markers(out, number);
     }
     buffer_add(&out->pending, "\n", 1);
@@ -146,8 +142,7 @@ static bool write_block(void *context, const frames *block, fault *error) {
 /* Skipped numbers show a gap between rows. One at either end needs a row with no frame time. */
 static void add_dropped_row(csv_output *out, int64_t number) {
     add_fixed(&out->pending, number, 0);
-    size_t cells =
-        2 + out->outline.series_count + out->has_sections + (out->outline.marker_count > 0);
+    size_t cells = 2 + out->outline.series_count + out->has_sections + out->has_markers;
     for (size_t i = 0; i < cells; i++) {
         buffer_add(&out->pending, ",", 1);
     }
@@ -155,17 +150,18 @@ static void add_dropped_row(csv_output *out, int64_t number) {
 }
 
 static bool write_rows(csv_output *out, const frame_feed *feed, fault *error) {
-    const frame_range *gaps = out->outline.gaps;
-    size_t gap_count = out->outline.gap_count;
+    frame_range gaps = frames_span(&out->outline); /* it has no rows */
+    out->has_sections = out->outline.events[EVENT_SECTION].count > 0;
+    out->has_markers = out->outline.events[EVENT_MARKER].count > 0;
     add_header(out);
-    if (gap_count && gaps[0].first < out->numbers.first) {
-        add_dropped_row(out, gaps[0].first);
+    if (gaps.end > 0 && gaps.first < out->numbers.first) {
+        add_dropped_row(out, gaps.first);
     }
     if (!feed->scan(feed->context, write_block, out, error)) {
         return false;
     }
-    if (gap_count && gaps[gap_count - 1].end > out->numbers.end) {
-        add_dropped_row(out, gaps[gap_count - 1].end - 1);
+    if (gaps.end > out->numbers.end) {
+        add_dropped_row(out, gaps.end - 1);
     }
     return capture_writer_drain(&out->pending, out->file, error);
 }

@@ -134,19 +134,21 @@ static void add_instant(trace *self, const char *category, const char *name, int
 }
 
 static void add_lists(trace *self) {
-    const frames *set = self->line.all;
-    for (size_t i = 0; i < set->marker_count; i++) {
-        add_instant(self, "marker", set->markers[i].text, set->markers[i].frame);
+    const event_list *events = self->line.all->events;
+    for (size_t i = 0; i < events[EVENT_MARKER].count; i++) {
+        const frame_event *one = &events[EVENT_MARKER].items[i];
+        add_instant(self, "marker", one->text, one->range.first);
     }
-    for (size_t i = 0; i < set->gap_count; i++) {
-        phrase count = counted(set->gaps[i].end - set->gaps[i].first, "frame", "frames");
-        add_instant(self, "dropped", phrase_of("%s dropped", count.text).text, set->gaps[i].end);
+    for (size_t i = 0; i < events[EVENT_GAP].count; i++) {
+        frame_range gap = events[EVENT_GAP].items[i].range;
+        phrase count = counted(gap.end - gap.first, "frame", "frames");
+        add_instant(self, "dropped", phrase_of("%s dropped", count.text).text, gap.end);
     }
-    for (size_t i = 0; i < set->section_count; i++) {
-        const section *one = &set->sections[i];
+    for (size_t i = 0; i < events[EVENT_SECTION].count; i++) {
+        const frame_event *one = &events[EVENT_SECTION].items[i];
         int64_t at_us = timeline_time_us(&self->line, one->range.first);
-        add_slice(self, one->loading ? "loading" : "section", one->name, SECTIONS_THREAD, at_us,
-                  timeline_time_us(&self->line, one->range.end) - at_us, NULL);
+        add_slice(self, section_is_loading(one) ? "loading" : "section", one->text, SECTIONS_THREAD,
+                  at_us, timeline_time_us(&self->line, one->range.end) - at_us, NULL);
     }
 }
 

@@ -99,18 +99,18 @@ static void check_row(const frames *set, size_t row, int64_t number, int64_t sta
     assert_int_equal((int64_t)value_at(set, SERIES_TRACK, "gpu", row), frame_us(number) / 2);
     assert_true(value_at(set, SERIES_PHASE, "logic", row) >= 0); /* it is on the real clock */
 
-    size_t markers = frames_marker_from(set, number + 1) - frames_marker_from(set, number);
+    const event_list *all = &set->events[EVENT_MARKER];
+    size_t markers = events_from(all, number + 1) - events_from(all, number);
     assert_int_equal(markers, number % MARKER_PERIOD == 0);
     if (markers > 0) {
-        assert_string_equal(set->markers[frames_marker_from(set, number)].text,
-                            marker_text(number).text);
+        assert_string_equal(all->items[events_from(all, number)].text, marker_text(number).text);
     }
     /* The frame in which a loading section ends still belongs to it. */
     int64_t owner = number > 0 && is_loading(number - 1) ? number - 1 : number;
-    const section *part = frames_section_of(set, number);
+    const frame_event *part = frames_section_of(set, number);
     require(part);
-    assert_string_equal(part->name, section_name(owner).text);
-    assert_int_equal(part->loading, is_loading(owner));
+    assert_string_equal(part->text, section_name(owner).text);
+    assert_int_equal(section_is_loading(part), is_loading(owner));
 }
 
 static frames exported(const test_daemon *daemon, const char *id) {
@@ -144,9 +144,10 @@ void game_finish_with_gap(known_game *game, const test_daemon *daemon, frame_ran
         }
     }
     assert_int_equal(set.count, row);
-    assert_int_equal(set.gap_count, gap.end > gap.first);
-    assert_true(set.gap_count == 0 ||
-                (set.gaps[0].first == gap.first && set.gaps[0].end == gap.end));
+    const event_list *gaps = &set.events[EVENT_GAP];
+    assert_int_equal(gaps->count, gap.end > gap.first);
+    assert_true(gaps->count == 0 ||
+                (gaps->items[0].range.first == gap.first && gaps->items[0].range.end == gap.end));
     frames_free(&set);
 }
 
