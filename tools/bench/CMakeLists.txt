@@ -6,7 +6,7 @@ target_link_libraries(bench_shared_frame PRIVATE framewatch_shared)
 framewatch_program(framewatch-bare-receiver SOURCES bare/main.c LINK fw_proto dep::nng)
 
 framewatch_program(framewatch-bench
-  LINK framewatch_static fw_swarm fw_test_support compare_helpers Threads::Threads ${CMAKE_DL_LIBS})
+  LINK framewatch_static fw_swarm fw_test_support unit_metrics_helpers Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(framewatch-bench bench_shared_frame framewatch-bare-receiver framewatchd framewatch)
 target_compile_definitions(framewatch-bench PRIVATE
   SHARED_FRAME_MODULE="$<TARGET_FILE:bench_shared_frame>"
