@@ -6,7 +6,7 @@ cmake_minimum_required(VERSION 3.16)
 # Pairs of patterns: a library's headers, and the only files that may include them. The wire_
 # headers are those of proto/ that would bring msgpack-c with them.
 set(rules
-  "uv[./]" "daemon/(setup|ingest|alerts|console|http)/|daemon/main"
+  "uv[./]" "daemon/(setup|ingest|alerts|console|http)/|daemon/(main|core/os|session|store)|tools/"
   "nng/" "client/|daemon/(setup|ingest)/|tools/cli/"
   "msgpack[./]|wire_(read|write)[.]|decode_parts[.]" "proto/"
   "sqlite3" "daemon/store/"
@@ -16,7 +16,7 @@ set(rules
   "n?curses|editline/|histedit" "tools/cli/"
   "gc[./]" "tools/demo/"
   "(pthread|threads|netdb|poll|sys/socket)[.]|netinet/"
-  "client/|daemon/(setup|ingest|alerts|console|http|session|store)/|daemon/main|tools/")
+  "client/|daemon/(setup|ingest|alerts|console|http|session|store)/|daemon/(main|core/os)|tools/")
 set(product "proto/|client/(src|include)/|daemon/|tools/(capture|cli|demo|remote)/")
 
 file(GLOB_RECURSE sources RELATIVE "${ROOT}" "${ROOT}/client/*.[ch]" "${ROOT}/daemon/*.[ch]"

@@ -1,4 +1,8 @@
-framewatch_library(fw_base FOLDER core/base PUBLIC m)
+framewatch_library(fw_libc FOLDER core/os/libc/posix)
+framewatch_library(fw_base FOLDER core/base PUBLIC fw_libc m)
+framewatch_library(fw_os FOLDER core/os PUBLIC fw_base dep::uv PRIVATE Threads::Threads)
+framewatch_take_folders(fw_os PRIVATE core/os/posix core/os/linux)
+
 framewatch_library(fw_model FOLDER core/model PUBLIC fw_base fw_proto)
 framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
 framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
@@ -17,8 +21,7 @@ add_subdirectory(web)
 framewatch_library(fw_session FOLDER session PUBLIC fw_metrics fw_proto PRIVATE Threads::Threads)
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec dep::sqlite Threads::Threads)
-framewatch_library(fw_setup FOLDER setup PUBLIC fw_session fw_store fw_query dep::uv
-                   PRIVATE dep::nng)
+framewatch_library(fw_setup FOLDER setup PUBLIC fw_session fw_store fw_query fw_os)
 framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup PRIVATE dep::nng Threads::Threads)
 framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_ingest PRIVATE fw_explain fw_render)
 framewatch_library(fw_console FOLDER console PUBLIC fw_alerts fw_command fw_render PRIVATE fw_codec)

@@ -1,20 +1,17 @@
 /* framewatchd: wires the parts together, runs the loop, and takes them apart again. */
+#include "addresses.h"
 #include "alloc.h"
-#include "claims.h"
-#include "clocks.h"
 #include "console.h"
 #include "http.h"
-#include "places.h"
+#include "locks.h"
+#include "os_clock.h"
+#include "os_resources.h"
+#include "os_terminal.h"
 #include "websocket_gate.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-#include <unistd.h>
 
 typedef struct {
     daemon_parts parts;
@@ -25,25 +22,6 @@ typedef struct {
     http_server *http;
     uv_signal_t signals[3];
 } daemon_state;
-
-static void prepare_process(void) {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, like a full disk */
-#ifdef __GLIBC__
-    /* Left to itself, glibc raises this after a large query, and keeps the next one's memory. */
-    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
-    /* That also fixes this at 128 KiB, where each large batch would fault its pages in anew. */
-    mallopt(M_TRIM_THRESHOLD, 1024 * 1024);
-#endif
-    /* A slow query holds one of these threads. */
-    setenv("UV_THREADPOOL_SIZE", "8", 0);
-    /* At the usual 1,024 descriptors, the next game's handshake hangs with no error. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
 
 static int64_t descriptors_per_connection(const settings *chosen) {
     for (size_t i = 0; i < chosen->listen.count; i++) {
@@ -61,11 +39,9 @@ static void fit_connections_to_descriptors(settings *chosen) {
     enum {
         KEPT_DESCRIPTORS = 512
     };
-    struct rlimit files;
-    int64_t each = descriptors_per_connection(chosen);
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-        files.rlim_cur < (rlim_t)(chosen->most_connections * each) + KEPT_DESCRIPTORS) {
-        int64_t limit = (int64_t)files.rlim_cur;
+    /* At the usual 1,024, the next game's handshake would hang with no error. */
+    int64_t limit = os_raise_descriptor_limit(), each = descriptors_per_connection(chosen);
+    if (limit < chosen->most_connections * each + KEPT_DESCRIPTORS) {
         chosen->most_connections =
             (limit > 2 * KEPT_DESCRIPTORS ? limit - KEPT_DESCRIPTORS : limit / 2) / each;
         log_line(LEVEL_INFO, "the limit on open files (ulimit -n) allows %lld connections",
@@ -73,18 +49,18 @@ static void fit_connections_to_descriptors(settings *chosen) {
     }
 }
 
-static bool claim_sockets(const settings *chosen, claims *held, fault *error) {
+static bool lock_sockets(const settings *chosen, locks *held, fault *error) {
     for (size_t i = 0; i < chosen->listen.count; i++) {
         listen_url url;
         if (!listen_url_parse(chosen->listen.items[i], &url, error) ||
-            (url.is_ipc && !claim_socket(held, url.host, error))) {
+            (url.is_ipc && !lock_socket(held, url.host, error))) {
             return false;
         }
     }
     for (size_t i = 0; i < chosen->console.count; i++) {
         console_address address;
         if (!console_address_parse(chosen->console.items[i], &address, error) ||
-            (address.is_path && !claim_socket(held, address.path, error))) {
+            (address.is_path && !lock_socket(held, address.path, error))) {
             return false;
         }
     }
@@ -162,7 +138,7 @@ static void on_signal(uv_signal_t *handle, int number) {
 static void watch_signals(daemon_state *self, uv_loop_t *loop) {
     static const int NUMBERS[] = {SIGINT, SIGTERM, SIGHUP};
     /* With nothing to reload, a daemon in a terminal ends when that closes, as programs do. */
-    bool hangs_up = !self->parts.settings->config && isatty(STDERR_FILENO);
+    bool hangs_up = !self->parts.settings->config && os_is_terminal(stderr);
     for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
         uv_signal_init(loop, &self->signals[i]);
         self->signals[i].data = self;
@@ -247,14 +223,18 @@ static bool check(const settings *chosen, fault *error) {
 
 static bool run(settings *chosen, fault *error) {
     log_set_level(chosen->log_level);
-    prepare_process();
+    os_survive_failed_writes();
+    os_heap_keep_small();
+    if (!getenv("UV_THREADPOOL_SIZE")) {
+        uv_os_setenv("UV_THREADPOOL_SIZE", "8"); /* a slow query holds one of these threads */
+    }
     fit_connections_to_descriptors(chosen);
-    claims held = {0};
+    locks held = {0};
     access_tokens tokens;
-    bool ok = monitor_check(chosen, error) && claim_folder(&held, chosen->data, error) &&
-              access_prepare(chosen, &tokens, error) && claim_sockets(chosen, &held, error) &&
+    bool ok = monitor_check(chosen, error) && lock_folder(&held, chosen->data, error) &&
+              access_prepare(chosen, &tokens, error) && lock_sockets(chosen, &held, error) &&
               run_with_store(chosen, &tokens, error);
-    claims_release(&held);
+    locks_release(&held);
     return ok;
 }
 

@@ -6,7 +6,6 @@
 #include "shell_words.h"
 
 #include <stdint.h>
-#include <sys/types.h>
 
 enum {
     ALERT_COMMANDS_AT_ONCE = 8,
@@ -15,7 +14,7 @@ enum {
 typedef struct {
     int64_t alert_id;
     buffer input;
-    pid_t process; /* 0 until it starts */
+    int process; /* 0 until it starts */
     int64_t deadline_us;
     bool is_killed;
 } command_run;

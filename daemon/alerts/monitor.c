@@ -4,7 +4,8 @@
 #include "alert_report.h"
 #include "alerting.h"
 #include "alloc.h"
-#include "clocks.h"
+#include "os_clock.h"
+#include "os_thread.h"
 #include "render.h"
 
 #include <string.h>
@@ -205,7 +206,7 @@ monitor *monitor_start(const daemon_parts *parts, fault *error) {
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->woken);
     monitor_reload(self, parts->settings);
-    alloc_checked(uv_thread_create(&self->thread, run, self) == 0 ? self : NULL);
+    os_thread_start(&self->thread, run, self);
     return self;
 }
 

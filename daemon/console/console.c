@@ -1,15 +1,13 @@
 #include "console.h"
 
-#include "addresses.h"
 #include "alloc.h"
 #include "conversation.h"
-#include "places.h"
+#include "linked_list.h"
+#include "os_socket.h"
+#include "os_thread.h"
 #include "shell_words.h"
 
-#include <poll.h>
 #include <string.h>
-#include <sys/queue.h>
-#include <sys/stat.h>
 
 enum {
     /* On sockets, and as many on TCP, so that strangers there cannot keep the owner out. */
@@ -46,7 +44,7 @@ typedef struct connection {
     bool has_ended;      /* the peer will send no more */
     bool is_lingering;
     int holds; /* open handles and running work; it is freed when none is left */
-    LIST_ENTRY(connection) link;
+    linked_node node;
 } connection;
 
 struct console {
@@ -57,7 +55,7 @@ struct console {
     service *service;
     any_stream **servers;
     size_t server_count;
-    LIST_HEAD(, connection) connections;
+    linked_list connections;
     size_t tcp_count;
     size_t socket_count;
 };
@@ -84,7 +82,7 @@ static void on_closed(uv_handle_t *handle) {
 
 static void hang_up(connection *self) {
     if (!uv_is_closing(&self->socket.handle)) {
-        LIST_REMOVE(self, link);
+        linked_remove(&self->owner->connections, &self->node);
         --*count_of_kind(self);
         uv_close(&self->socket.handle, on_closed);
         uv_close((uv_handle_t *)&self->deadline, on_closed);
@@ -189,10 +187,8 @@ static bool find_line(connection *self) {
 /* The end of its input does not mean that a follower has gone: `nc -N` sends that at once. */
 static void on_follow(uv_timer_t *timer) {
     connection *self = timer->data;
-    struct pollfd peer = {.fd = -1};
-    uv_fileno(&self->socket.handle, &peer.fd);
     conversation_follow(&self->talk, &self->output);
-    if (poll(&peer, 1, 0) > 0) {
+    if (os_socket_has_hung_up(&self->socket.handle)) {
         hang_up(self);
     } else if (self->output.length > 0) {
         send_output(self);
@@ -262,7 +258,7 @@ static void on_connection(uv_stream_t *server, int status) {
     init_stream(&owner->loop, &self->socket, server->type == UV_NAMED_PIPE);
     uv_timer_init(&owner->loop, &self->deadline);
     self->socket.handle.data = self->deadline.data = self->work.data = self->write.data = self;
-    LIST_INSERT_HEAD(&owner->connections, self, link);
+    linked_append(&owner->connections, &self->node, self);
     ++*count_of_kind(self);
     if (uv_accept(server, &self->socket.stream) == 0) {
         greet(self);
@@ -277,8 +273,8 @@ static void on_stop(uv_async_t *stop) {
     for (size_t i = 0; i < self->server_count; i++) {
         uv_close(&self->servers[i]->handle, NULL);
     }
-    while (!LIST_EMPTY(&self->connections)) {
-        hang_up(LIST_FIRST(&self->connections));
+    while (self->connections.first) {
+        hang_up(self->connections.first->item);
     }
 }
 
@@ -305,7 +301,7 @@ bool console_listen(console *self, const char *text, fault *error) {
     int status = address.is_path ? uv_pipe_bind(&server->pipe, address.path)
                                  : uv_tcp_bind(&server->tcp, (struct sockaddr *)&resolved, 0);
     /* Nobody can connect until it listens, so the mode is set in time. */
-    if (status == 0 && address.is_path && chmod(address.path, 0600) != 0) {
+    if (status == 0 && address.is_path && !os_socket_share(address.path, -1, 0600)) {
         status = uv_translate_sys_error(errno);
     }
     status = status ? status : uv_listen(&server->stream, SOMAXCONN, on_connection);
@@ -329,7 +325,7 @@ static void run_loop(void *loop) {
 
 void console_start(console *self) {
     self->is_started = true;
-    alloc_checked(uv_thread_create(&self->thread, run_loop, &self->loop) == 0 ? self : NULL);
+    os_thread_start(&self->thread, run_loop, &self->loop);
 }
 
 void console_free(console *self) {

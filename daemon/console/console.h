@@ -9,7 +9,7 @@
 typedef struct console console;
 
 console *console_new(service *commands);
-/* A socket's path must have been claimed. Adds what was bound to the service's consoles. */
+/* A socket's path must have been locked. Adds what was bound to the service's consoles. */
 bool console_listen(console *self, const char *address, fault *error);
 /* After the last console_listen(). */
 void console_start(console *self);

@@ -1,6 +1,6 @@
 #include "service.h"
 
-#include "clocks.h"
+#include "os_clock.h"
 
 #include <stdlib.h>
 

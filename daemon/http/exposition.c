@@ -1,7 +1,7 @@
 #include "exposition.h"
 
 #include "alloc.h"
-#include "clocks.h"
+#include "os_clock.h"
 
 /* Busy time is read against the budget, for which every other bound is fine enough. */
 enum {

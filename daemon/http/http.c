@@ -1,16 +1,13 @@
 #include "http.h"
 
-#include "addresses.h"
 #include "alloc.h"
 #include "http_routes.h"
-#include "places.h"
+#include "os_libc.h"
+#include "os_socket.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 enum {
     MOST_CONNECTIONS = 128,
@@ -41,7 +38,7 @@ static bool names_this_machine(const http_server *self, const char *header) {
     const char *start = header + is_bracketed;
     phrase host = phrase_of("%.*s", (int)strcspn(start, is_bracketed ? "]" : ":"), start);
     struct in6_addr digits;
-    if (inet_pton(is_bracketed ? AF_INET6 : AF_INET, host.text, &digits) == 1) {
+    if (uv_inet_pton(is_bracketed ? AF_INET6 : AF_INET, host.text, &digits) == 0) {
         return host_is_loopback(host.text);
     }
     return strcasecmp(host.text, "localhost") == 0 ||
@@ -133,36 +130,28 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return send_answer(connection, &answer);
 }
 
-/* A listening socket, or -1. It is made here because the library does not say why it failed. */
-static int open_socket(http_server *self, fault *error) {
+/* The socket is made here because the library does not say why it failed. */
+static bool open_socket(http_server *self, uv_os_sock_t *listening, fault *error) {
     const console_address *where = &self->address;
     struct sockaddr_storage resolved = {0};
-    struct sockaddr *address = (struct sockaddr *)&resolved;
     if (!address_resolve(where->host, where->port, &resolved, error)) {
-        return -1;
+        return false;
     }
-    int listening = socket(resolved.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listening < 0 ||
-        setsockopt(listening, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(listening, address, sizeof resolved) != 0 || listen(listening, SOMAXCONN) != 0 ||
-        getsockname(listening, address, &(socklen_t){sizeof resolved}) != 0) {
-        fail(error, FAULT_CONNECTION, "%s; --http HOST:PORT chooses another address, or 'off'",
-             strerror(errno));
-        if (listening >= 0) {
-            close(listening);
-        }
-        return -1;
+    if (!os_socket_listen(&resolved, listening)) {
+        return fail(error, FAULT_CONNECTION,
+                    "%s; --http HOST:PORT chooses another address, or 'off'", strerror(errno));
     }
-    self->service->http_address = host_and_port(where->host, address_port(address));
-    return listening;
+    self->service->http_address =
+        host_and_port(where->host, address_port((struct sockaddr *)&resolved));
+    return true;
 }
 
 http_server *http_start(service *commands, const char *address, fault *error) {
     http_server *self = alloc_zeroed(1, sizeof *self);
     self->service = commands;
-    int listening =
-        console_address_parse(address, &self->address, error) ? open_socket(self, error) : -1;
-    if (listening >= 0) {
+    uv_os_sock_t listening = 0;
+    if (console_address_parse(address, &self->address, error) &&
+        open_socket(self, &listening, error)) {
         self->is_loopback = host_is_loopback(self->address.host);
         self->daemon = MHD_start_daemon(
             MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL,

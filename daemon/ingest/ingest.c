@@ -1,7 +1,8 @@
 #include "ingest.h"
 
 #include "alloc.h"
-#include "clocks.h"
+#include "os_clock.h"
+#include "os_resources.h"
 #include "writer.h"
 
 #include <inttypes.h>
@@ -231,7 +232,7 @@ static void on_tick(uv_timer_t *timer) {
     registry_expire(self->parts.running, now_us, is_lost, self);
     if (self->burst_us != 0 && now_us - self->burst_us >= CALM_US) {
         self->burst_us = 0;
-        alloc_give_back();
+        os_heap_give_back();
     }
 }
 

@@ -1,6 +1,8 @@
 #include "listener.h"
 
-#include "addresses.h"
+#include "os_file.h"
+#include "os_socket.h"
+#include "peer_address.h"
 #include "websocket_wire.h"
 
 #include <errno.h>
@@ -8,14 +10,12 @@
 #include <nng/supplemental/util/platform.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool read_pem(const char *path, buffer *text, fault *error) {
     enum {
         MOST_BYTES = 1 << 20
     };
-    FILE *file = fopen(path, "re");
+    FILE *file = os_open_to_read(path);
     if (!file) {
         return fail(error, FAULT_NOT_FOUND, "cannot read %s: %s", quote(path).text,
                     strerror(errno));
@@ -57,8 +57,7 @@ void listener_free_tls(nng_tls_config *tls) {
 /* It starts private, so that the mode never applies to the wrong group. */
 static bool share_socket(listener *self, fault *error) {
     const char *path = self->url.host;
-    if (lchown(path, (uid_t)-1, (gid_t)self->settings->socket_group) == 0 &&
-        chmod(path, (mode_t)self->settings->socket_mode) == 0) {
+    if (os_socket_share(path, self->settings->socket_group, self->settings->socket_mode)) {
         return true;
     }
     fail(error, FAULT_DENIED,

@@ -7,11 +7,11 @@
 
 #include "addresses.h"
 #include "log.h"
+#include "os_resources.h"
 
 #include <nng/protocol/reqrep0/req.h>
 #include <nng/supplemental/tls/tls.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     /* How long a listener may be quiet before it is probed. A TLS handshake costs far more. */
@@ -63,16 +63,11 @@ static void restart(listener *self, nng_socket socket) {
     }
 }
 
-/* A listener that has stopped keeps every connection that it gets, and may use them all up. */
-static bool is_out_of_descriptors(void) {
-    int spare = dup(STDERR_FILENO);
-    return spare < 0 || close(spare) != 0;
-}
-
-/* A firewall may keep the probe from a healthy TCP listener. */
+/* A firewall may keep the probe from a healthy TCP listener. One that has stopped keeps every
+ * connection that it gets, and may leave the probe no descriptor. */
 static bool probe_should_arrive(const listener *self) {
     return self->probe_has_connected || self->url.is_ipc || self->id == 0 ||
-           is_out_of_descriptors();
+           os_is_out_of_descriptors();
 }
 
 void listener_watch(listener *self, nng_socket socket) {

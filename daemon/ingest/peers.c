@@ -1,9 +1,9 @@
 #include "peers.h"
 
 #include "alloc.h"
+#include "linked_list.h"
+#include "os_libc.h"
 
-#include <search.h>
-#include <sys/queue.h>
 #include <uv.h>
 
 enum {
@@ -26,13 +26,13 @@ typedef struct peer {
     bool may_be_silent;
     bool floods;
     int64_t deadline_us;
-    LIST_ENTRY(peer) link;
+    linked_node node;
 } peer;
 
 struct peers {
     uv_mutex_t lock;
     void *by_pipe;
-    LIST_HEAD(, peer) all;
+    linked_list all;
     size_t limit;
     size_t count;
     size_t placed;
@@ -56,7 +56,9 @@ peers *peers_new(size_t limit) {
 }
 
 void peers_free(peers *self) {
-    tdestroy(self->by_pipe, free);
+    while (self->all.first) {
+        peers_remove(self, ((peer *)self->all.first->item)->pipe);
+    }
     uv_mutex_destroy(&self->lock);
     free(self);
 }
@@ -68,7 +70,7 @@ bool peers_add(peers *self, uint32_t pipe, int64_t now_us) {
         peer *added = alloc_zeroed(1, sizeof *added);
         *added = (peer){.pipe = pipe, .deadline_us = now_us + STRANGER_US};
         alloc_checked(tsearch(added, &self->by_pipe, compare_pipes));
-        LIST_INSERT_HEAD(&self->all, added, link);
+        linked_append(&self->all, &added->node, added);
         self->count++;
     }
     uv_mutex_unlock(&self->lock);
@@ -80,7 +82,7 @@ void peers_remove(peers *self, uint32_t pipe) {
     peer *found = find(self, pipe);
     if (found) {
         tdelete(found, &self->by_pipe, compare_pipes);
-        LIST_REMOVE(found, link);
+        linked_remove(&self->all, &found->node);
         self->count--;
         self->placed -= found->has_place;
         free(found);
@@ -145,10 +147,10 @@ bool peers_has(peers *self, uint32_t pipe) {
 
 uint32_t *peers_idle(peers *self, int64_t now_us, size_t *count) {
     uint32_t *pipes = NULL;
-    const peer *one;
     *count = 0;
     uv_mutex_lock(&self->lock);
-    LIST_FOREACH(one, &self->all, link) {
+    for (const linked_node *at = self->all.first; at; at = at->next) {
+        const peer *one = at->item;
         if (now_us >= one->deadline_us) {
             APPEND(pipes, *count, one->pipe);
         }

@@ -1,10 +1,11 @@
 #include "refusals.h"
 
 #include "alloc.h"
-#include "clocks.h"
 #include "log.h"
+#include "os_clock.h"
 
 #include <string.h>
+#include <uv.h>
 
 enum {
     KEPT = 16,

@@ -1,8 +1,9 @@
 #include "transport.h"
 
 #include "alloc.h"
-#include "clocks.h"
 #include "listener.h"
+#include "os_clock.h"
+#include "os_thread.h"
 #include "peers.h"
 
 #include <nng/protocol/reqrep0/rep.h>
@@ -272,7 +273,7 @@ static void close_nng(void *context) {
 
 void transport_free(transport *self) {
     uv_thread_t closer;
-    alloc_checked(uv_thread_create(&closer, close_nng, self) == 0 ? self : NULL);
+    os_thread_start(&closer, close_nng, self);
     uv_mutex_lock(&self->lock);
     while (!self->is_closed &&
            uv_cond_timedwait(&self->closed, &self->lock, CLOSE_WITHIN_NS) == 0) {
@@ -280,8 +281,7 @@ void transport_free(transport *self) {
     bool is_closed = self->is_closed;
     uv_mutex_unlock(&self->lock);
     if (!is_closed) {
-        pthread_detach(closer); /* the process is about to end, and nng still uses all this */
-        return;
+        return; /* the process is about to end, and nng still uses all this */
     }
     uv_thread_join(&closer);
     uv_cond_destroy(&self->closed);

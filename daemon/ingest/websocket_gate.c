@@ -2,13 +2,15 @@
 
 #include "addresses.h"
 #include "alloc.h"
-#include "clocks.h"
+#include "linked_list.h"
+#include "os_clock.h"
+#include "peer_address.h"
 #include "websocket_wire.h"
 
 #include <nng/nng.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/queue.h>
+#include <uv.h>
 
 enum {
     /* Every program on localhost shares its cookies, so a browser's request can be long. */
@@ -41,7 +43,7 @@ typedef enum {
 
 /* One direction. It has one operation in flight, so its callback needs no lock. */
 typedef struct {
-    struct passage *passage;
+    struct relay *relay;
     nng_aio *operation;
     nng_stream *from;
     nng_stream *to;
@@ -50,7 +52,7 @@ typedef struct {
     size_t due; /* how many of those bytes are being written */
 } flow;
 
-typedef struct passage {
+typedef struct relay {
     websocket_gate *gate;
     flow inward;
     flow outward;
@@ -59,8 +61,8 @@ typedef struct passage {
     bool frame_ends_message;
     _Atomic turn turn;
     _Atomic int64_t deadline_us;
-    LIST_ENTRY(passage) link;
-} passage;
+    linked_node node;
+} relay;
 
 struct websocket_gate {
     const settings *settings;
@@ -71,12 +73,12 @@ struct websocket_gate {
     phrase inner_host;
 
     uv_mutex_t lock; /* for everything below */
-    LIST_HEAD(, passage) passages;
+    linked_list relays;
     int64_t count;
     bool is_resting; /* it is full, or could not accept; the next sweep tries again */
 };
 
-static void end_soon(passage *self) {
+static void end_soon(relay *self) {
     self->deadline_us = monotonic_us() + LINGER_US;
 }
 
@@ -101,7 +103,7 @@ static void write_all(flow *self) {
     write_rest(self);
 }
 
-static void move_inward(passage *self) {
+static void move_inward(relay *self) {
     flow *inward = &self->inward;
     size_t held = inward->held.length;
     if (held == 0 ||
@@ -123,7 +125,7 @@ static void move_inward(passage *self) {
     write_rest(inward);
 }
 
-static void move_outward(passage *self) {
+static void move_outward(relay *self) {
     if (atomic_exchange(&self->turn, TURN_PEERS) == TURN_DAEMONS_AND_AWAITED) {
         move_inward(self);
     }
@@ -136,7 +138,7 @@ static phrase peer_of(nng_stream *stream) {
     return address_of_peer(&remote);
 }
 
-static void pass_request_on(passage *self) {
+static void pass_request_on(relay *self) {
     websocket_gate *gate = self->gate;
     flow *inward = &self->inward;
     phrase peer = peer_of(inward->from), origin;
@@ -156,7 +158,7 @@ static void pass_request_on(passage *self) {
 }
 
 static void on_opening_read(flow *self) {
-    passage *whole = self->passage;
+    relay *whole = self->relay;
     if (!strstr(self->held.bytes, "\r\n\r\n")) {
         if (self->held.length < MOST_OPENING_BYTES) {
             read_more(self, STEP_OPENING);
@@ -172,7 +174,7 @@ static void on_opening_read(flow *self) {
     }
 }
 
-static void on_dialled(passage *self) {
+static void on_dialled(relay *self) {
     self->inward.to = self->outward.from = nng_aio_get_output(self->inward.operation, 0);
     if (!self->refused_origin) {
         self->deadline_us = INT64_MAX; /* from here on, nng's end is closed if the peer is silent */
@@ -182,7 +184,7 @@ static void on_dialled(passage *self) {
 }
 
 static void on_written(flow *self, size_t moved) {
-    passage *whole = self->passage;
+    relay *whole = self->relay;
     buffer_consume(&self->held, moved);
     self->due -= moved;
     if (self->due > 0) {
@@ -199,7 +201,7 @@ static void on_written(flow *self, size_t moved) {
 }
 
 static void on_read(flow *self, size_t moved) {
-    passage *whole = self->passage;
+    relay *whole = self->relay;
     buffer_resize(&self->held, self->held.length + moved);
     if (self->step == STEP_OPENING) {
         on_opening_read(self);
@@ -214,19 +216,19 @@ static void on_read(flow *self, size_t moved) {
 static void on_step_done(void *context) {
     flow *self = context;
     if (nng_aio_result(self->operation) != 0) {
-        end_soon(self->passage);
+        end_soon(self->relay);
     } else if (self->step == STEP_DIALLING) {
-        on_dialled(self->passage);
+        on_dialled(self->relay);
     } else {
         (self->step == STEP_WRITING ? on_written : on_read)(self, nng_aio_count(self->operation));
     }
 }
 
-static passage *passage_start(websocket_gate *gate, nng_stream *outer) {
-    passage *self = alloc_zeroed(1, sizeof *self);
+static relay *relay_start(websocket_gate *gate, nng_stream *outer) {
+    relay *self = alloc_zeroed(1, sizeof *self);
     self->gate = gate;
-    self->inward = (flow){.passage = self, .from = outer};
-    self->outward = (flow){.passage = self, .to = outer};
+    self->inward = (flow){.relay = self, .from = outer};
+    self->outward = (flow){.relay = self, .to = outer};
     self->deadline_us = monotonic_us() + OPEN_WITHIN_US;
     nng_aio_alloc(&self->inward.operation, on_step_done, &self->inward);
     nng_aio_alloc(&self->outward.operation, on_step_done, &self->outward);
@@ -236,7 +238,7 @@ static passage *passage_start(websocket_gate *gate, nng_stream *outer) {
     return self;
 }
 
-static void passage_free(passage *self) {
+static void relay_free(relay *self) {
     nng_stream_close(self->inward.from);
     nng_aio_stop(self->inward.operation);
     nng_aio_stop(self->outward.operation);
@@ -259,12 +261,12 @@ static bool is_full(const websocket_gate *self) {
 /* On one of nng's threads. */
 static void on_accepted(void *context) {
     websocket_gate *self = context;
-    passage *added = nng_aio_result(self->accepting) == 0
-                         ? passage_start(self, nng_aio_get_output(self->accepting, 0))
-                         : NULL;
+    relay *added = nng_aio_result(self->accepting) == 0
+                       ? relay_start(self, nng_aio_get_output(self->accepting, 0))
+                       : NULL;
     uv_mutex_lock(&self->lock);
     if (added) {
-        LIST_INSERT_HEAD(&self->passages, added, link);
+        linked_append(&self->relays, &added->node, added);
         self->count++;
     }
     bool rests = self->is_resting = !added || is_full(self);
@@ -317,28 +319,29 @@ int websocket_gate_listen(websocket_gate *self, listen_url *url, struct nng_tls_
 }
 
 /* They are freed outside the lock, since that waits for nng's threads, which take it. */
-static void end_passages(websocket_gate *self, int64_t due_by_us) {
-    passage **due = NULL, *one;
+static void end_relays(websocket_gate *self, int64_t due_by_us) {
+    relay **due = NULL;
     size_t count = 0;
     uv_mutex_lock(&self->lock);
-    LIST_FOREACH(one, &self->passages, link) {
+    for (const linked_node *at = self->relays.first; at; at = at->next) {
+        relay *one = at->item;
         if (one->deadline_us <= due_by_us) {
             APPEND(due, count, one);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        LIST_REMOVE(due[i], link);
+        linked_remove(&self->relays, &due[i]->node);
         self->count--;
     }
     uv_mutex_unlock(&self->lock);
     for (size_t i = 0; i < count; i++) {
-        passage_free(due[i]);
+        relay_free(due[i]);
     }
     free(due);
 }
 
 void websocket_gate_sweep(websocket_gate *self) {
-    end_passages(self, monotonic_us());
+    end_relays(self, monotonic_us());
     uv_mutex_lock(&self->lock);
     bool resumes = self->is_resting && !is_full(self);
     self->is_resting &= !resumes;
@@ -353,7 +356,7 @@ void websocket_gate_free(websocket_gate *self) {
         return;
     }
     nng_aio_stop(self->accepting);
-    end_passages(self, INT64_MAX);
+    end_relays(self, INT64_MAX);
     if (self->listener) {
         nng_stream_listener_free(self->listener);
     }

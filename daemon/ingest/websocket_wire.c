@@ -2,9 +2,9 @@
 
 #include "alloc.h"
 #include "origins.h"
+#include "os_libc.h"
 
 #include <string.h>
-#include <strings.h>
 
 static const char *const PASSED_ON[] = {"Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Version",
                                         "Sec-WebSocket-Protocol"};

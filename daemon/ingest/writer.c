@@ -1,8 +1,9 @@
 #include "writer.h"
 
 #include "alloc.h"
-#include "clocks.h"
 #include "log.h"
+#include "os_clock.h"
+#include "os_thread.h"
 
 enum {
     /* Halves the CPU of a commit for each batch at 1,000 sessions, and is short beside the 250 ms
@@ -144,7 +145,7 @@ writer *writer_start(uv_loop_t *loop, store *sessions, receipt_handler handle, v
     uv_cond_init(&self->changed);
     uv_async_init(loop, &self->wake, hand_back);
     self->wake.data = self;
-    alloc_checked(uv_thread_create(&self->thread, run, self) == 0 ? self : NULL);
+    os_thread_start(&self->thread, run, self);
     return self;
 }
 

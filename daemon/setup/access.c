@@ -2,7 +2,6 @@
 
 #include "addresses.h"
 #include "origins.h"
-#include "places.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "listen_url.h"
 
 #include "addresses.h"
-#include "places.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "log.h"
 
 #include "alloc.h"
-#include "clocks.h"
+#include "os_clock.h"
 #include "value.h"
 
 #include <stdatomic.h>

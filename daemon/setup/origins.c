@@ -1,11 +1,11 @@
 #include "origins.h"
 
 #include "addresses.h"
+#include "os_libc.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
+#include <uv.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-_"
 
@@ -47,7 +47,7 @@ static bool take_apart(const char *text, origin_parts *parts) {
  * everything under .localhost on loopback. */
 static bool is_this_machine(const char *host) {
     struct in6_addr digits;
-    if (inet_pton(AF_INET, host, &digits) == 1 || inet_pton(AF_INET6, host, &digits) == 1) {
+    if (uv_inet_pton(AF_INET, host, &digits) == 0 || uv_inet_pton(AF_INET6, host, &digits) == 0) {
         return host_is_loopback(host);
     }
     const char *last_dot = strrchr(host, '.');

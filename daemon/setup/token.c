@@ -1,13 +1,12 @@
 #include "token.h"
 
+#include "os_file.h"
 #include "text.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 #include <uv.h>
 
 enum {
@@ -31,7 +30,7 @@ bool token_generate(token *secret, fault *error) {
 bool token_read(const char *path, token *secret, fault *error) {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     char contents[MOST_FILE_BYTES] = "";
-    FILE *file = fopen(path, "re");
+    FILE *file = os_open_to_read(path);
     if (!file) {
         return fail(error, FAULT_NOT_FOUND, "cannot read the token file %s: %s", quote(path).text,
                     strerror(errno));
@@ -60,23 +59,13 @@ bool token_read(const char *path, token *secret, fault *error) {
 }
 
 bool token_keep(const char *path, token *secret, fault *error) {
-    if (access(path, F_OK) == 0) {
+    if (os_file_bytes(path) >= 0) {
         return token_read(path, secret, error);
     }
-    if (!token_generate(secret, error)) {
-        return false;
-    }
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool saved = file >= 0 && dprintf(file, "%s\n", secret->text) > 0 && fsync(file) == 0;
-    if (!saved) {
-        fail(error, FAULT_STORAGE, "cannot save the token in %s: %s", quote(path).text,
-             strerror(errno));
-        unlink(path);
-    }
-    if (file >= 0) {
-        close(file);
-    }
-    return saved;
+    return token_generate(secret, error) &&
+           (os_write_private_file(path, phrase_of("%s\n", secret->text).text) ||
+            fail(error, FAULT_STORAGE, "cannot save the token in %s: %s", quote(path).text,
+                 strerror(errno)));
 }
 
 bool token_matches(const token *secret, const char *offered, size_t length) {

@@ -8,16 +8,13 @@
 #include <nng/supplemental/tls/tls.h>
 #include <nng/supplemental/util/platform.h>
 
-#include <errno.h>
 #include <stdio.h>
-#include <sys/random.h>
+#include <uv.h>
 
 enum {
     REPLY_TIMEOUT_MS = 5000, /* the daemon answers within a second of having the whole batch */
     PATIENCE_MS = 60000,     /* enough for a restart, and short enough for a script */
 };
-
-static const char SYSTEM_CA_FILE[] = "/etc/ssl/certs/ca-certificates.crt";
 
 struct import_link {
     const console_client *console;
@@ -99,7 +96,7 @@ static bool ask_for_address(import_link *self, fault *error) {
 
 static bool require_certificate(nng_dialer dialer, const char *address, fault *error) {
     const char *given = getenv("FRAMEWATCH_CA_FILE");
-    const char *path = given && *given ? given : SYSTEM_CA_FILE;
+    const char *path = given && *given ? given : places_certificates();
     nng_url *url = NULL;
     nng_tls_config *config = NULL;
     int result = nng_url_parse(&url, address);
@@ -159,8 +156,9 @@ import_link *import_link_open(const console_client *console, const char *url, fa
     import_link *self = alloc_zeroed(1, sizeof *self);
     self->console = console;
     self->given_url = url;
-    bool ok = getentropy(self->key, sizeof self->key) == 0 ||
-              fail(error, FAULT_STORAGE, "cannot make the session's key: %s", strerror(errno));
+    int status = uv_random(NULL, NULL, self->key, sizeof self->key, 0, NULL);
+    bool ok = status == 0 ||
+              fail(error, FAULT_STORAGE, "cannot make the session's key: %s", uv_strerror(status));
     if (!ok || !connect_anew(self, error)) {
         import_link_close(self);
         return NULL;

@@ -1,16 +1,12 @@
 #include "console_client.h"
 
+#include "os_connection.h"
 #include "shell_words.h"
 #include "text.h"
 
-#include <errno.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 enum {
     /* A daemon greets at once, however busy. A command may then take as long as it needs. */
@@ -38,61 +34,13 @@ bool console_locate(const console_client *self, console_address *where, fault *e
     return ok;
 }
 
-static void limit_waiting(int socket_fd, time_t seconds) {
-    struct timeval limit = {.tv_sec = seconds};
-    setsockopt(socket_fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    setsockopt(socket_fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-}
-
-/* A socket, or -1 with errno set. */
-static int connect_to(const struct sockaddr *address, socklen_t length) {
-    int socket_fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (socket_fd < 0) {
-        return -1;
-    }
-    limit_waiting(socket_fd, GREETING_SECONDS);
-    if (connect(socket_fd, address, length) == 0) {
-        return socket_fd;
-    }
-    int cause = errno == EINPROGRESS ? ETIMEDOUT : errno;
-    close(socket_fd);
-    errno = cause;
-    return -1;
-}
-
-static int connect_path(const char *path, const char **cause) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    int socket_fd = connect_to((struct sockaddr *)&address, sizeof address);
-    *cause = strerror(errno);
-    return socket_fd;
-}
-
-static int connect_host(const console_address *where, const char **cause) {
-    struct addrinfo *found;
-    int result = getaddrinfo(where->host, where->port,
-                             &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (result) {
-        *cause = gai_strerror(result);
-        return -1;
-    }
-    int socket_fd = -1;
-    for (const struct addrinfo *each = found; each && socket_fd < 0; each = each->ai_next) {
-        socket_fd = connect_to(each->ai_addr, each->ai_addrlen);
-        *cause = strerror(errno);
-    }
-    freeaddrinfo(found);
-    return socket_fd;
-}
-
-static FILE *open_connection(const console_client *self, fault *error) {
+static os_connection *open_connection(const console_client *self, fault *error) {
     console_address where;
     if (!console_locate(self, &where, error)) {
         return NULL;
     }
     const char *cause = "";
-    int socket_fd = where.is_path ? connect_path(where.path, &cause) : connect_host(&where, &cause);
-    FILE *connection = socket_fd < 0 ? NULL : fdopen(socket_fd, "r");
+    os_connection *connection = os_connect(&where, GREETING_SECONDS, &cause);
     if (!connection) {
         buffer start = {0};
         if (self->address) {
@@ -108,16 +56,8 @@ static FILE *open_connection(const console_client *self, fault *error) {
     return connection;
 }
 
-/* A failure shows in the answer, which may also say why the daemon stopped listening. */
-static void send_text(FILE *connection, const buffer *text) {
-    ssize_t count = 0;
-    for (size_t sent = 0; sent < text->length && count >= 0; sent += (size_t)count) {
-        count = send(fileno(connection), text->bytes + sent, text->length - sent, MSG_NOSIGNAL);
-    }
-}
-
-static bool refuse_silence(FILE *connection, fault *error) {
-    if (ferror(connection) && errno == EAGAIN) {
+static bool refuse_silence(os_connection *connection, fault *error) {
+    if (os_connection_timed_out(connection)) {
         return fail(error, FAULT_CONNECTION,
                     "the daemon said nothing for %d s. Check that it is not stopped.",
                     GREETING_SECONDS);
@@ -141,10 +81,10 @@ static bool refuse_stranger(const char *line, fault *error) {
     return false;
 }
 
-static bool read_piece(FILE *connection, size_t length, buffer *out, fault *error) {
+static bool read_piece(os_connection *connection, size_t length, buffer *out, fault *error) {
     while (length) {
         size_t wanted = length < PIECE_READ_BYTES ? length : PIECE_READ_BYTES;
-        if (fread(buffer_reserve(out, wanted), 1, wanted, connection) != wanted) {
+        if (!os_receive(connection, buffer_reserve(out, wanted), wanted)) {
             return refuse_silence(connection, error);
         }
         buffer_resize(out, out->length + wanted);
@@ -153,9 +93,10 @@ static bool read_piece(FILE *connection, size_t length, buffer *out, fault *erro
     return true;
 }
 
-static bool read_answer(FILE *connection, bool prints, console_answer *answer, fault *error) {
+static bool read_answer(os_connection *connection, bool prints, console_answer *answer,
+                        fault *error) {
     char line[512];
-    while (fgets(line, sizeof line, connection)) {
+    while (os_receive_line(connection, line, sizeof line)) {
         line[strcspn(line, "\r\n")] = '\0';
         char *end;
         size_t number = strtoull(line + strcspn(line, " "), &end, 10);
@@ -198,7 +139,7 @@ static bool add_line(buffer *out, const char *const *list, size_t count, fault *
 }
 
 /* A daemon that does not know the line refuses it, and answers plainly. */
-static bool ask_for_style(text_style style, FILE *connection, fault *error) {
+static bool ask_for_style(text_style style, os_connection *connection, fault *error) {
     if (!style.unicode && !style.colour) {
         return true;
     }
@@ -206,23 +147,23 @@ static bool ask_for_style(text_style style, FILE *connection, fault *error) {
     console_answer answer = {0};
     buffer_printf(&line, ":style%s%s\n", style.unicode ? " unicode" : "",
                   style.colour ? " colour" : "");
-    send_text(connection, &line);
+    os_send(connection, &line);
     bool ok = read_answer(connection, false, &answer, error);
     console_answer_free(&answer);
     buffer_free(&line);
     return ok;
 }
 
-static bool greet(const console_client *self, FILE *connection, fault *error) {
+static bool greet(const console_client *self, os_connection *connection, fault *error) {
     buffer greeting = {0};
     console_answer answer = {0};
     bool ok = !self->token || add_line(&greeting, (const char *[]){":auth", self->token}, 2, error);
     if (ok) {
         buffer_add_text(&greeting, ":framed\n");
-        send_text(connection, &greeting);
+        os_send(connection, &greeting);
         ok = read_answer(connection, false, &answer, error) &&
              ask_for_style(self->style, connection, error);
-        limit_waiting(fileno(connection), self->patience_s);
+        os_connection_set_patience(connection, self->patience_s);
     }
     console_answer_free(&answer);
     buffer_free(&greeting);
@@ -233,14 +174,15 @@ bool console_ask(const console_client *self, const char *const *list, size_t cou
                  console_answer *answer, fault *error) {
     *answer = (console_answer){0};
     buffer line = {0};
-    FILE *connection = add_line(&line, list, count, error) ? open_connection(self, error) : NULL;
+    os_connection *connection =
+        add_line(&line, list, count, error) ? open_connection(self, error) : NULL;
     bool ok = connection && greet(self, connection, error);
     if (ok) {
-        send_text(connection, &line);
+        os_send(connection, &line);
         ok = read_answer(connection, self->prints_at_once, answer, error);
     }
     if (connection) {
-        fclose(connection);
+        os_disconnect(connection);
     }
     buffer_free(&line);
     return ok;

@@ -3,7 +3,7 @@
 #ifndef FRAMEWATCH_CONSOLE_CLIENT_H
 #define FRAMEWATCH_CONSOLE_CLIENT_H
 
-#include "buffer.h"
+#include "addresses.h"
 #include "places.h"
 #include "render.h"
 

@@ -3,9 +3,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 void *alloc_checked(void *memory) {
     if (!memory) {
@@ -32,10 +29,4 @@ char *alloc_text(const char *text) {
 void *alloc_grow(void *items, size_t count, size_t size) {
     bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
     return is_full ? alloc_resize(items, count ? 2 * count : 1, size) : items;
-}
-
-void alloc_give_back(void) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
 }

@@ -24,7 +24,4 @@ void *alloc_grow(void *items, size_t count, size_t size) __attribute__((returns_
     ((items) = alloc_grow(items, count, sizeof *(items)), (items)[count] = (__VA_ARGS__),          \
      (void)(count)++)
 
-/* Returns free pages to the system. It takes milliseconds, and holds up other threads' calls. */
-void alloc_give_back(void);
-
 #endif

@@ -1,14 +1,12 @@
 #include "text.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 
 #include <ctype.h>
-#include <locale.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
 /* The length of the character at `text`, or 0 if it is not valid UTF-8. Independent of locale. */
 static size_t decode(const char *text, size_t available, uint32_t *code) {
@@ -77,36 +75,54 @@ void text_add_printable(buffer *out, const char *text) {
     add_escaped(out, text, strlen(text), moves_the_cursor);
 }
 
-/* wcwidth() needs a UTF-8 locale, and the daemon's own is "C". */
-static size_t character_width(uint32_t code) {
-    static _Atomic(locale_t) shared;
-    locale_t utf8 = atomic_load(&shared);
-    if (!utf8) {
-        locale_t none = NULL;
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-        if (!utf8) {
-            return 1;
-        }
-        if (!atomic_compare_exchange_strong(&shared, &none, utf8)) {
-            freelocale(utf8);
-            utf8 = none;
-        }
-    }
-    locale_t before = uselocale(utf8);
-    int width = wcwidth((wchar_t)code);
-    uselocale(before);
-    return width < 0 ? 1 : (size_t)width;
-}
-
 size_t text_width(const char *text) {
     size_t width = 0;
     for (size_t at = 0, length = strlen(text); at < length;) {
         uint32_t code = 0;
         size_t size = decode(text + at, length - at, &code);
-        width += size > 1 ? character_width(code) : 1;
+        width += size > 1 ? os_character_width(code) : 1;
         at += size > 1 ? size : 1;
     }
     return width;
+}
+
+char *text_cut(char **rest, char separator) {
+    char *piece = *rest, *end = piece ? strchr(piece, separator) : NULL;
+    *rest = end ? end + 1 : NULL;
+    if (end) {
+        *end = '\0';
+    }
+    return piece;
+}
+
+const char *text_find(const char *bytes, size_t length, const char *word) {
+    size_t word_length = strlen(word);
+    for (size_t at = 0; at + word_length <= length; at++) {
+        if (bytes[at] == word[0] && memcmp(bytes + at, word, word_length) == 0) {
+            return bytes + at;
+        }
+    }
+    return NULL;
+}
+
+int text_compare_versions(const char *left, const char *right) {
+    static const char DIGITS[] = "0123456789";
+    size_t at = 0, number = 0; /* where they differ, and where the digits that lead there begin */
+    for (; left[at] && left[at] == right[at]; at++) {
+        number = isdigit((unsigned char)left[at]) ? number : at + 1;
+    }
+    size_t left_digits = strspn(left + number, DIGITS),
+           right_digits = strspn(right + number, DIGITS);
+    if (left_digits > 0 && right_digits > 0 && left_digits != right_digits) {
+        if (left[number] != '0' && right[number] != '0') {
+            return left_digits < right_digits ? -1 : 1;
+        }
+        size_t fewer = left_digits < right_digits ? left_digits : right_digits;
+        if (at == number + fewer && strspn(left + number, "0") >= fewer) {
+            return left_digits < right_digits ? 1 : -1; /* 09 is a fraction, so it precedes 0 */
+        }
+    }
+    return (unsigned char)left[at] - (unsigned char)right[at];
 }
 
 phrase phrase_of(const char *format, ...) {

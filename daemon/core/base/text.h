@@ -16,6 +16,14 @@ void text_add_printable(buffer *out, const char *text);
 /* The columns that printable text takes in a terminal. */
 size_t text_width(const char *text);
 
+/* Ends `*rest` at its first separator, returns that piece, and moves past it. Null after the last.
+ */
+char *text_cut(char **rest, char separator);
+/* The first `word`, which is not empty, in bytes that may hold NULs. Null if there is none. */
+const char *text_find(const char *bytes, size_t length, const char *word);
+/* As strcmp(), but digits count as numbers, so that 1.10 follows 1.9. */
+int text_compare_versions(const char *left, const char *right);
+
 /* A short string returned by value, for use inside a call: printf("%s", quote(name).text). */
 typedef struct {
     char text[256];

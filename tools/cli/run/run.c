@@ -4,8 +4,10 @@
 #include "alloc.h"
 #include "capture_writer.h"
 #include "cmd_check.h"
-#include "deadline.h"
 #include "gate_minimums.h"
+#include "os_clock.h"
+#include "os_libc.h"
+#include "os_signal.h"
 #include "output_file.h"
 #include "private_daemon.h"
 #include "query.h"
@@ -14,14 +16,10 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 
 enum {
     POLL_MS = 50,
 };
-
-static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGTERM};
-static volatile sig_atomic_t ending_signal;
 
 typedef struct {
     catalog handover; /* first; gives `recording` to the command that reports on it */
@@ -32,10 +30,6 @@ typedef struct {
     output_file output;
     source *recording;
 } job;
-
-static void note_signal(int signal_number) {
-    ending_signal = signal_number;
-}
 
 static source *hand_over(catalog *sources, const source_name *name, const file_options *options,
                          fault *error) {
@@ -99,7 +93,8 @@ static bool play(const job *self, const private_daemon *daemon, fault *error) {
         return false;
     }
     int64_t deadline = deadline_after(self->timeout_us);
-    while (!kept_process_wait(&game, POLL_MS) && !ending_signal && deadline_left_us(deadline) > 0) {
+    while (!kept_process_wait(&game, POLL_MS) && !os_caught_signal() &&
+           deadline_left_us(deadline) > 0) {
     }
     phrase name = quote(call->operands[0]);
     if (!game.has_ended) {
@@ -107,13 +102,12 @@ static bool play(const job *self, const private_daemon *daemon, fault *error) {
         return fail(error, FAULT_LIMIT, "%s timed out: it was still running after --timeout %s",
                     name.text, value_phrase(value_seconds((double)self->timeout_us)).text);
     }
-    if (WIFSIGNALED(game.wait_status)) {
+    if (game.ending.signal != 0) {
         return fail(error, FAULT_INPUT, "%s crashed with signal %d (%s)", name.text,
-                    WTERMSIG(game.wait_status), strsignal(WTERMSIG(game.wait_status)));
+                    game.ending.signal, strsignal(game.ending.signal));
     }
-    return WEXITSTATUS(game.wait_status) == 0 ||
-           fail(error, FAULT_INPUT, "%s failed with exit status %d", name.text,
-                WEXITSTATUS(game.wait_status));
+    return game.ending.exit_status == 0 || fail(error, FAULT_INPUT, "%s failed with exit status %d",
+                                                name.text, game.ending.exit_status);
 }
 
 static source *open_longest(catalog *sources, const session_set *all, fault *error) {
@@ -168,14 +162,7 @@ static bool save(job *self, fault *error) {
 
 /* The frames of a game that failed are still saved, since they may show why. */
 static bool record(job *self, fault *error) {
-    struct sigaction usual[COUNT_OF(ENDING_SIGNALS)];
-    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
-        sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = note_signal}, &usual[i]);
-    }
-    /* Under nohup, a hang-up stays ignored. */
-    if (usual[0].sa_handler == SIG_IGN) {
-        signal(SIGHUP, SIG_IGN);
-    }
+    os_catch_signals(OS_CATCH_ENDINGS);
     private_daemon daemon;
     fault later;
     bool started = private_daemon_start(&daemon, invocation_flag(self->call, "listen"), error);
@@ -183,12 +170,10 @@ static bool record(job *self, fault *error) {
     ok = started && collect(self, &daemon, ok ? error : &later) && ok;
     private_daemon_stop(&daemon);
     ok = save(self, ok ? error : &later) && ok;
-    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
-        sigaction(ENDING_SIGNALS[i], &usual[i], NULL);
-    }
-    if (ending_signal) {
-        signal(ending_signal, SIG_DFL);
-        raise(ending_signal);
+    os_release_signals();
+    if (os_caught_signal()) {
+        signal(os_caught_signal(), SIG_DFL);
+        raise(os_caught_signal());
     }
     return ok;
 }

@@ -1,6 +1,6 @@
 #include "plain_link.h"
 
-#include "places.h"
+#include "addresses.h"
 #include "text.h"
 
 #include <arpa/inet.h>

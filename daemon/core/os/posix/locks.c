@@ -1,4 +1,4 @@
-#include "claims.h"
+#include "locks.h"
 
 #include "alloc.h"
 #include "places.h"
@@ -36,13 +36,13 @@ static int lock_file(const char *path) {
     }
 }
 
-static bool take(claims *all, const char *subject, const char *suffix, const char *remedy,
+static bool take(locks *all, const char *subject, const char *suffix, const char *remedy,
                  fault *error) {
     buffer path = {0};
     buffer_printf(&path, "%s%s", subject, suffix);
     int file = lock_file(path.bytes);
     if (file >= 0) {
-        APPEND(all->held, all->count, (claim){path.bytes, file});
+        APPEND(all->held, all->count, (held_lock){path.bytes, file});
         return true;
     }
     if (errno == EWOULDBLOCK) {
@@ -55,20 +55,21 @@ static bool take(claims *all, const char *subject, const char *suffix, const cha
     return false;
 }
 
-bool claim_folder(claims *all, const char *folder, fault *error) {
+bool lock_folder(locks *all, const char *folder, fault *error) {
     return places_make_data_folder(folder, error) &&
            take(all, folder, "/lock", "--data folder", error);
 }
 
 static bool is_abandoned(const struct sockaddr_un *address) {
-    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int probe = socket(AF_UNIX, SOCK_STREAM, 0);
+    fcntl(probe, F_SETFL, O_NONBLOCK);
     bool refused = connect(probe, (const struct sockaddr *)address, sizeof *address) != 0 &&
                    errno == ECONNREFUSED;
     close(probe);
     return refused;
 }
 
-bool claim_socket(claims *all, const char *path, fault *error) {
+bool lock_socket(locks *all, const char *path, fault *error) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (strlen(path) >= sizeof address.sun_path) {
         return fail(error, FAULT_LIMIT, "the socket path %s is longer than %zu bytes",
@@ -88,12 +89,12 @@ bool claim_socket(claims *all, const char *path, fault *error) {
                 quote(path).text);
 }
 
-void claims_release(claims *all) {
+void locks_release(locks *all) {
     for (size_t i = 0; i < all->count; i++) {
         unlink(all->held[i].path);
         close(all->held[i].file);
         free(all->held[i].path);
     }
     free(all->held);
-    *all = (claims){0};
+    *all = (locks){0};
 }

@@ -1,16 +1,16 @@
 #include "addresses.h"
 
-#include <netdb.h>
-#include <netinet/in.h>
-#include <nng/nng.h>
+#include "quantity.h"
+
+#include <stdio.h>
 #include <string.h>
+#include <uv.h>
 
 static const struct addrinfo STREAMS = {.ai_socktype = SOCK_STREAM};
 
 static bool is_loopback(const struct sockaddr *address) {
     if (address->sa_family == AF_INET) {
-        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
-               IN_LOOPBACKNET;
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
     }
     return address->sa_family == AF_INET6 &&
            IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
@@ -72,16 +72,32 @@ int address_port(const struct sockaddr *address) {
                                                : ((const struct sockaddr_in6 *)address)->sin6_port);
 }
 
-phrase address_of_peer(const nng_sockaddr *remote) {
-    struct sockaddr_storage address = {0};
-    if (remote->s_family == NNG_AF_INET) {
-        address.ss_family = AF_INET;
-        ((struct sockaddr_in *)&address)->sin_addr.s_addr = remote->s_in.sa_addr;
-    } else if (remote->s_family == NNG_AF_INET6) {
-        address.ss_family = AF_INET6;
-        memcpy(&((struct sockaddr_in6 *)&address)->sin6_addr, remote->s_in6.sa_addr, 16);
-    } else if (remote->s_family == NNG_AF_UNSPEC) {
-        return phrase_of("a peer that has left");
+bool console_address_parse(const char *text, console_address *address, fault *error) {
+    *address = (console_address){.is_path = strchr(text, '/') != NULL};
+    if (strstr(text, "://")) {
+        return fail(error, FAULT_USAGE,
+                    "%s is a URL, as games use; a console's address is a path or HOST:PORT",
+                    quote(text).text);
     }
-    return address_host((struct sockaddr *)&address);
+    if (address->is_path) {
+        if (strlen(text) >= sizeof address->path) {
+            return fail(error, FAULT_LIMIT, "the socket path %s is longer than %zu bytes",
+                        quote(text).text, sizeof address->path - 1);
+        }
+        snprintf(address->path, sizeof address->path, "%s", text);
+        return true;
+    }
+    const char *colon = strrchr(text, ':');
+    size_t length = colon ? (size_t)(colon - text) : 0;
+    int64_t port = 0;
+    if (length == 0 || length >= sizeof address->host ||
+        !parse_integer(colon + 1, 0, UINT16_MAX, &port, error)) {
+        return fail(error, FAULT_USAGE,
+                    "%s is neither HOST:PORT nor a path; write ./NAME for a socket in this folder",
+                    quote(text).text);
+    }
+    size_t bracket = text[0] == '[' && colon[-1] == ']';
+    memcpy(address->host, text + bracket, length - 2 * bracket);
+    snprintf(address->port, sizeof address->port, "%u", (uint16_t)port);
+    return true;
 }

@@ -1,16 +1,14 @@
 #include "places.h"
 
 #include "alloc.h"
-#include "buffer.h"
-#include "quantity.h"
-#include "text.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 /* The XDG specification has a relative path ignored. */
 static const char *folder_from_environment(const char *variable) {
@@ -77,32 +75,34 @@ bool places_make_data_folder(const char *folder, fault *error) {
                 strerror(errno));
 }
 
-bool console_address_parse(const char *text, console_address *address, fault *error) {
-    *address = (console_address){.is_path = strchr(text, '/') != NULL};
-    if (strstr(text, "://")) {
-        return fail(error, FAULT_USAGE,
-                    "%s is a URL, as games use; a console's address is a path or HOST:PORT",
-                    quote(text).text);
+char *places_sibling_program(const char *name) {
+    buffer path = {0};
+    char own[PATH_MAX];
+    if (uv_exepath(own, &(size_t){sizeof own}) == 0) {
+        buffer_printf(&path, "%.*s/%s", (int)(strrchr(own, '/') - own), own, name);
     }
-    if (address->is_path) {
-        if (strlen(text) >= sizeof address->path) {
-            return fail(error, FAULT_LIMIT, "the socket path %s is longer than %zu bytes",
-                        quote(text).text, sizeof address->path - 1);
-        }
-        snprintf(address->path, sizeof address->path, "%s", text);
-        return true;
+    if (access(buffer_text(&path), X_OK) != 0) {
+        buffer_free(&path);
+        buffer_add_text(&path, name);
     }
-    const char *colon = strrchr(text, ':');
-    size_t length = colon ? (size_t)(colon - text) : 0;
-    int64_t port = 0;
-    if (length == 0 || length >= sizeof address->host ||
-        !parse_integer(colon + 1, 0, UINT16_MAX, &port, error)) {
-        return fail(error, FAULT_USAGE,
-                    "%s is neither HOST:PORT nor a path; write ./NAME for a socket in this folder",
-                    quote(text).text);
+    return path.bytes;
+}
+
+bool places_make_temporary_folder(const char *prefix, phrase *folder, fault *error) {
+    enum {
+        LONGEST_PARENT = 70 /* a socket's whole path may have 107 bytes */
+    };
+    const char *parent = folder_from_environment("TMPDIR");
+    parent = parent && strlen(parent) <= LONGEST_PARENT ? parent : "/tmp";
+    phrase path = phrase_of("%s/%s-XXXXXX", parent, prefix);
+    if (!mkdtemp(path.text)) {
+        return fail(error, FAULT_STORAGE, "cannot make a folder in %s: %s. Set TMPDIR to another.",
+                    quote(parent).text, strerror(errno));
     }
-    size_t bracket = text[0] == '[' && colon[-1] == ']';
-    memcpy(address->host, text + bracket, length - 2 * bracket);
-    snprintf(address->port, sizeof address->port, "%u", (uint16_t)port);
+    *folder = path;
     return true;
+}
+
+const char *places_certificates(void) {
+    return "/etc/ssl/certs/ca-certificates.crt";
 }

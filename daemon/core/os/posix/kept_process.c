@@ -1,19 +1,28 @@
+/* The owner forks a keeper, and the keeper starts the program in a process group of its own.
+ *
+ * 1. The keeper sends the errno of the start, or 0, through a pipe.
+ * 2. It waits until the program ends or SIGTERM comes. The owner's death sends that too.
+ * 3. It sends SIGTERM to the group and to its other children, and from 3 s on SIGKILL. It adopts
+ *    orphans, so repeating this reaches every descendant, even one that left the group.
+ * 4. It sends the program's wait status, and exits.
+ *
+ * After 6 s it gives up on what is left. If the keeper itself is killed, the pipe closes, and the
+ * owner takes the program for killed too. */
 #include "kept_process.h"
 
+#include "native.h"
 #include "text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum {
     TICK_MS = 10,
@@ -23,41 +32,14 @@ enum {
     LAST_TICK = 2 * GRACE_TICKS,
 };
 
-static pid_t parent_of(const char *process) {
-    char line[512] = "";
-    FILE *file = fopen(phrase_of("/proc/%s/stat", process).text, "re");
-    if (file) {
-        line[fread(line, 1, sizeof line - 1, file)] = '\0';
-        fclose(file);
-    }
-    const char *name_end = strrchr(line, ')');
-    return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
-}
-
-/* The keeper adopts orphans, so repeating this reaches every descendant, even one that left the
- * program's process group. */
-static void signal_children(int signal_number, pid_t spared_group) {
-    DIR *processes = opendir("/proc");
-    for (struct dirent *entry; processes && (entry = readdir(processes));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (process > 0 && parent_of(entry->d_name) == getpid() &&
-            getpgid(process) != spared_group) {
-            kill(process, signal_number);
-        }
-    }
-    if (processes) {
-        closedir(processes);
-    }
-}
-
 typedef struct {
     pid_t process;
     bool has_ended;
     int wait_status;
-} ward;
+} kept_program;
 
 /* False once no child is left. */
-static bool reap(ward *program) {
+static bool reap(kept_program *program) {
     int status;
     pid_t ended;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
@@ -69,15 +51,15 @@ static bool reap(ward *program) {
     return ended == 0;
 }
 
-static void end_descendants(ward *program) {
+static void end_descendants(kept_program *program) {
     for (int tick = 0; tick < LAST_TICK && reap(program); tick++) {
         if (tick == 0 || tick == GRACE_TICKS) {
             kill(-program->process, tick == 0 ? SIGTERM : SIGKILL);
         }
         if (tick == 0 || tick >= GRACE_TICKS) {
-            signal_children(tick == 0 ? SIGTERM : SIGKILL, tick == 0 ? program->process : 0);
+            native_signal_children(tick == 0 ? SIGTERM : SIGKILL, tick == 0 ? program->process : 0);
         }
-        poll(NULL, 0, TICK_MS);
+        uv_sleep(TICK_MS);
     }
 }
 
@@ -100,47 +82,49 @@ static int spawn(const char *const *arguments, pid_t *process) {
     return cause;
 }
 
-static bool tell(int news_fd, int news) {
-    return write(news_fd, &news, sizeof news) == sizeof news;
+static bool send_to_owner(int pipe_fd, int number) {
+    return write(pipe_fd, &number, sizeof number) == sizeof number;
 }
 
-/* Tells its owner the errno of the start, and then the program's wait status. It has a session of
- * its own, so that it outlives a signal to its owner's whole group. */
-static _Noreturn void keep(const char *const *arguments, pid_t owner, int news_fd) {
+/* The keeper has a session of its own, so that it outlives a signal to its owner's whole group. */
+static _Noreturn void keep(const char *const *arguments, pid_t owner, int pipe_fd) {
     sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, SIGTERM);
     signal(SIGCHLD, SIG_DFL);
     setsid();
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    ward program = {.wait_status = SIGKILL};
+    native_become_keeper();
+    kept_program program = {.wait_status = SIGKILL};
     int cause = getppid() == owner ? spawn(arguments, &program.process) : ESRCH;
-    if (tell(news_fd, cause) && cause == 0) {
-        while (reap(&program) && !program.has_ended && sigwaitinfo(&awaited, NULL) != SIGTERM) {
+    if (send_to_owner(pipe_fd, cause) && cause == 0) {
+        for (int got = 0; got != SIGTERM && reap(&program) && !program.has_ended;) {
+            sigwait(&awaited, &got);
         }
     }
     end_descendants(&program);
-    _exit(!tell(news_fd, program.wait_status));
+    _exit(!send_to_owner(pipe_fd, program.wait_status));
 }
 
-static int hear(int news_fd, int otherwise) {
-    int news;
-    return TEMP_FAILURE_RETRY(read(news_fd, &news, sizeof news)) == sizeof news ? news : otherwise;
+static int read_from_keeper(int pipe_fd, int otherwise) {
+    int number;
+    ssize_t count;
+    while ((count = read(pipe_fd, &number, sizeof number)) < 0 && errno == EINTR) {
+    }
+    return count == sizeof number ? number : otherwise;
 }
 
 bool kept_process_start(kept_process *self, const char *const *arguments, char *const *settings,
                         fault *error) {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
+    if (uv_pipe(ends, 0, 0) != 0) {
         return fail(error, FAULT_LIMIT, "cannot make a pipe: %s", strerror(errno));
     }
     sigset_t all, usual;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &usual);
     pid_t owner = getpid();
-    *self = (kept_process){.keeper = fork(), .news_fd = ends[0]};
+    *self = (kept_process){.keeper = fork(), .pipe_fd = ends[0]};
     int cause = errno;
     if (self->keeper == 0) {
         for (; *settings; settings++) {
@@ -150,7 +134,7 @@ bool kept_process_start(kept_process *self, const char *const *arguments, char *
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
     close(ends[1]);
-    cause = hear(self->news_fd, cause);
+    cause = read_from_keeper(self->pipe_fd, cause);
     if (cause == 0) {
         return true;
     }
@@ -160,11 +144,11 @@ bool kept_process_start(kept_process *self, const char *const *arguments, char *
 }
 
 bool kept_process_wait(kept_process *self, int milliseconds) {
-    struct pollfd news = {.fd = self->news_fd, .events = POLLIN};
-    if (!self->has_ended && poll(&news, 1, milliseconds) > 0) {
-        self->wait_status = hear(self->news_fd, SIGKILL);
+    struct pollfd keeper = {.fd = self->pipe_fd, .events = POLLIN};
+    if (!self->has_ended && poll(&keeper, 1, milliseconds) > 0) {
+        self->ending = os_ending_of(read_from_keeper(self->pipe_fd, SIGKILL));
         self->has_ended = true;
-        close(self->news_fd);
+        close(self->pipe_fd);
         while (self->keeper > 0 && waitpid(self->keeper, NULL, 0) < 0 && errno == EINTR) {
         }
     }

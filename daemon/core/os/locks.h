@@ -1,7 +1,7 @@
 /* Exclusive use of the data folder and of socket paths, by lock files. The system releases them
  * however the daemon ends, and a second daemon learns of the first without connecting to it. */
-#ifndef FRAMEWATCH_CLAIMS_H
-#define FRAMEWATCH_CLAIMS_H
+#ifndef FRAMEWATCH_LOCKS_H
+#define FRAMEWATCH_LOCKS_H
 
 #include "fault.h"
 
@@ -10,18 +10,18 @@
 typedef struct {
     char *path;
     int file;
-} claim;
+} held_lock;
 
 /* A zeroed one holds nothing. */
 typedef struct {
-    claim *held;
+    held_lock *held;
     size_t count;
-} claims;
+} locks;
 
 /* Makes the folder, and its parents, if need be. */
-bool claim_folder(claims *all, const char *folder, fault *error);
+bool lock_folder(locks *all, const char *folder, fault *error);
 /* Removes a socket that a dead daemon left, and refuses any other file at that path. */
-bool claim_socket(claims *all, const char *path, fault *error);
-void claims_release(claims *all);
+bool lock_socket(locks *all, const char *path, fault *error);
+void locks_release(locks *all);
 
 #endif

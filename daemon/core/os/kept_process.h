@@ -3,16 +3,14 @@
 #ifndef FRAMEWATCH_KEPT_PROCESS_H
 #define FRAMEWATCH_KEPT_PROCESS_H
 
-#include "fault.h"
-
-#include <sys/types.h>
+#include "os_process.h"
 
 /* A zeroed one was never started. */
 typedef struct {
-    pid_t keeper;
-    int news_fd;
+    int keeper;
+    int pipe_fd;
     bool has_ended;
-    int wait_status; /* as waitpid() gives it, once it has ended */
+    os_ending ending; /* once it has ended */
 } kept_process;
 
 /* Both lists end with null. `settings` are NAME=VALUE, added to the environment. The program is

@@ -1,10 +1,21 @@
-/* Network addresses: whether they reach beyond this machine, and how to write them. */
+/* Network addresses: how to read and write them, and whether they reach beyond this machine. */
 #ifndef FRAMEWATCH_ADDRESSES_H
 #define FRAMEWATCH_ADDRESSES_H
 
 #include "text.h"
 
-#include <sys/socket.h>
+struct sockaddr;
+struct sockaddr_storage;
+
+typedef struct {
+    bool is_path;
+    char path[108]; /* the most that a Unix socket takes */
+    char host[256]; /* without an IPv6 address's brackets */
+    char port[6];
+} console_address;
+
+/* A word with a `/` is a path, and anything else is HOST:PORT. */
+bool console_address_parse(const char *text, console_address *address, fault *error);
 
 /* Whether every address of the host is on loopback. False for a wildcard or an unknown host. */
 bool host_is_loopback(const char *host);
@@ -18,9 +29,5 @@ bool address_resolve(const char *host, const char *port, struct sockaddr_storage
 /* The host alone, as digits. */
 phrase address_host(const struct sockaddr *address);
 int address_port(const struct sockaddr *address);
-
-union nng_sockaddr;
-/* The same for an address from nng, which is zeroed if it could not say. */
-phrase address_of_peer(const union nng_sockaddr *remote);
 
 #endif

@@ -1,0 +1,18 @@
+/* The few functions beyond C11 that shared code calls by their POSIX names. A system that lacks one
+ * supplies it in its own copy of this header. None does I/O or needs libuv, so analysis may call.
+ */
+#ifndef FRAMEWATCH_OS_LIBC_H
+#define FRAMEWATCH_OS_LIBC_H
+
+#include <iconv.h>  /* iconv_open, iconv, iconv_close */
+#include <search.h> /* tsearch, tfind, tdelete */
+#include <stdint.h>
+#include <stdio.h>   /* getline */
+#include <string.h>  /* strtok_r, strsignal */
+#include <strings.h> /* strcasecmp, strncasecmp */
+#include <time.h>    /* localtime_r, gmtime_r, timegm, strptime, tm_gmtoff */
+
+/* The columns that a Unicode character takes in a terminal, whatever the locale. */
+size_t os_character_width(uint32_t code);
+
+#endif

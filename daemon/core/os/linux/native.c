@@ -1,0 +1,51 @@
+#include "native.h"
+
+#include "text.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+int native_socket(int family) {
+    return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+int native_unnamed_file(void) {
+    return memfd_create("framewatch", MFD_CLOEXEC);
+}
+
+void native_become_keeper(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static pid_t parent_of(const char *process) {
+    char line[512] = "";
+    FILE *file = fopen(phrase_of("/proc/%s/stat", process).text, "re");
+    if (file) {
+        line[fread(line, 1, sizeof line - 1, file)] = '\0';
+        fclose(file);
+    }
+    const char *name_end = strrchr(line, ')');
+    return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+}
+
+void native_signal_children(int signal_number, pid_t spared_group) {
+    DIR *processes = opendir("/proc");
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (process > 0 && parent_of(entry->d_name) == getpid() &&
+            getpgid(process) != spared_group) {
+            kill(process, signal_number);
+        }
+    }
+    if (processes) {
+        closedir(processes);
+    }
+}

@@ -1,0 +1,21 @@
+/* Requests from outside that this process stop. A daemon takes them from libuv instead. */
+#ifndef FRAMEWATCH_OS_SIGNAL_H
+#define FRAMEWATCH_OS_SIGNAL_H
+
+typedef enum {
+    OS_CATCH_INTERRUPT, /* Ctrl-C */
+    OS_CATCH_ENDINGS,   /* also a termination, and a hang-up unless that is ignored, as by nohup */
+    OS_CATCH_ALL,       /* also Ctrl-\ and any hang-up */
+} os_catch;
+
+/* Notes these instead of ending, and forgets any noted before. Each cuts a blocking call short. */
+void os_catch_signals(os_catch which);
+/* The last that was noted, for raise(), or 0. */
+int os_caught_signal(void);
+/* Handles them as before the last os_catch_signals(). */
+void os_release_signals(void);
+
+/* Has the process exit by then, silently and with success, whatever it is doing. 0 cancels. */
+void os_exit_after(unsigned seconds);
+
+#endif

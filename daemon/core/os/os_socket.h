@@ -1,0 +1,19 @@
+/* What libuv's sockets leave out: who may open one, and a connection that blocks. */
+#ifndef FRAMEWATCH_OS_SOCKET_H
+#define FRAMEWATCH_OS_SOCKET_H
+
+#include "addresses.h"
+
+#include <uv.h>
+
+/* Sets who may connect to a local socket. `group` is -1 to keep it. Sets errno. */
+bool os_socket_share(const char *path, int64_t group, int64_t mode);
+/* The id of the group of that name, or -1. */
+int64_t os_group_id(const char *name);
+/* A listening TCP socket for a library to take over. Sets the port in `address`, or errno. */
+bool os_socket_listen(struct sockaddr_storage *address, uv_os_sock_t *listening);
+/* Whether the peer has closed both directions. The end of its input says only that it closed one.
+ */
+bool os_socket_has_hung_up(const uv_handle_t *socket);
+
+#endif

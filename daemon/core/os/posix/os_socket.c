@@ -1,0 +1,43 @@
+#include "os_socket.h"
+
+#include "native.h"
+
+#include <grp.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The group comes first, so that the mode never applies to the wrong one. */
+bool os_socket_share(const char *path, int64_t group, int64_t mode) {
+    return lchown(path, (uid_t)-1, (gid_t)group) == 0 && chmod(path, (mode_t)mode) == 0;
+}
+
+int64_t os_group_id(const char *name) {
+    const struct group *named = getgrnam(name);
+    return named ? (int64_t)named->gr_gid : -1;
+}
+
+bool os_socket_listen(struct sockaddr_storage *address, uv_os_sock_t *listening) {
+    int made = *listening = native_socket(address->ss_family);
+    socklen_t size =
+        address->ss_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
+    if (made < 0) {
+        return false;
+    }
+    if (fcntl(made, F_SETFL, O_NONBLOCK) == 0 &&
+        setsockopt(made, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(made, (struct sockaddr *)address, size) == 0 && listen(made, SOMAXCONN) == 0 &&
+        getsockname(made, (struct sockaddr *)address, &size) == 0) {
+        return true;
+    }
+    int cause = errno;
+    close(made);
+    errno = cause;
+    return false;
+}
+
+bool os_socket_has_hung_up(const uv_handle_t *socket) {
+    struct pollfd peer = {.fd = -1};
+    uv_fileno(socket, &peer.fd);
+    return poll(&peer, 1, 0) > 0;
+}
