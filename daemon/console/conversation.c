@@ -1,11 +1,11 @@
 #include "conversation.h"
 
+#include "os_libc.h"
 #include "range_flags.h"
 #include "session_stream.h"
 #include "shell_words.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum {
     /* Under a megabyte a part, so that a slow reader holds little. */
@@ -199,7 +199,7 @@ void conversation_answer(conversation *self, const char *line, size_t length, bu
     } else if (self->needs_token) {
         check_token(self, &split, out);
     } else if (!is_split) {
-        bool json = memmem(line, length, "--json", strlen("--json")) != NULL;
+        bool json = text_find(line, length, "--json") != NULL;
         add_failure(self, &error, json, json ? "out" : "err", out);
     } else if (split.count == 0) {
         add_end(self, EXIT_OK, out);

@@ -5,8 +5,8 @@
 #include "session_record.h"
 #include "window.h"
 
-#include <pthread.h>
 #include <string.h>
+#include <uv.h>
 
 typedef struct {
     session_entry entry;
@@ -18,7 +18,7 @@ typedef struct {
 } running_session;
 
 struct registry {
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     session_limits limits;
     session_index index;
     fleet fleet;
@@ -26,7 +26,7 @@ struct registry {
 
 registry *registry_new(session_limits limits) {
     registry *self = alloc_zeroed(1, sizeof *self);
-    pthread_mutex_init(&self->lock, NULL);
+    uv_mutex_init(&self->lock);
     self->limits = limits;
     return self;
 }
@@ -42,7 +42,7 @@ void registry_free(registry *self) {
         remove_session(self, (running_session *)self->index.entries[0]);
     }
     fleet_free(&self->fleet);
-    pthread_mutex_destroy(&self->lock);
+    uv_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -52,29 +52,29 @@ static standing standing_of(const running_session *session) {
 
 bool registry_hear(registry *self, const session_key *key, const pulse *heard, int64_t now_us,
                    standing *out) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     running_session *session = session_index_by_key(&self->index, key);
     if (session) {
         session->pulse = *heard;
         session->heard_us = now_us;
         *out = standing_of(session);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return session != NULL;
 }
 
 bool registry_admit(registry *self, const delivery *arriving, fault *error) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     const running_session *session = session_index_by_key(&self->index, &arriving->key);
     bool ok = !session || window_check_names(&session->record.window, &arriving->frames, error);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return ok;
 }
 
 bool registry_commit(registry *self, const delivery *stored, const pulse *heard, int64_t now_us,
                      standing *out) {
     const receipt *result = &stored->receipt;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     running_session *session = session_index_by_key(&self->index, &stored->key);
     bool starts = !session || session->entry.id != result->id;
     if (starts) {
@@ -97,12 +97,12 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
     if (result->ended) {
         remove_session(self, session);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return starts && !result->ended;
 }
 
 void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void *context) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     for (size_t i = self->index.count; i-- > 0;) {
         running_session *session = (running_session *)self->index.entries[i];
         if (now_us - session->heard_us >= self->limits.lost_us &&
@@ -113,16 +113,16 @@ void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void
             remove_session(self, session);
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void registry_forget(registry *self, int64_t id) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     running_session *session = session_index_by_id(&self->index, id);
     if (session) {
         remove_session(self, session);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 /* Only the game's own word makes it hung. Silence may be the network's fault. */
@@ -132,7 +132,7 @@ static session_state state_of(const registry *self, const pulse *heard) {
 }
 
 void registry_describe(registry *self, source_info *info, int64_t now_us) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     const running_session *session = session_index_by_id(&self->index, info->id);
     if (session && info->state != STATE_ENDED) {
         info->state = state_of(self, &session->pulse);
@@ -142,18 +142,18 @@ void registry_describe(registry *self, source_info *info, int64_t now_us) {
             info->open_phase = phase[0] ? alloc_text(phase) : NULL;
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 size_t registry_count(registry *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     size_t count = self->index.count;
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return count;
 }
 
 session_glance *registry_glance(registry *self, int64_t now_us, size_t *count) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     session_glance *glances = alloc_zeroed(self->index.count, sizeof *glances);
     *count = 0;
     for (size_t i = 0; i < self->index.count; i++) {
@@ -172,12 +172,12 @@ session_glance *registry_glance(registry *self, int64_t now_us, size_t *count) {
                                    .open_us = session->pulse.open_us + now_us - session->heard_us};
         memcpy(glance->open_phase, session->pulse.open_phase, sizeof glance->open_phase);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return glances;
 }
 
 void registry_copy(registry *self, int64_t id, source_info *info, frames *window) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     const running_session *session = session_index_by_id(&self->index, id);
     if (session && info) {
         source_info_free(info);
@@ -186,11 +186,11 @@ void registry_copy(registry *self, int64_t id, source_info *info, frames *window
     if (session && window) {
         window_copy(&session->record.window, &session->record.info, window);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 fleet_census registry_census(registry *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     fleet_census census = {.groups = alloc_zeroed(self->fleet.count, sizeof *census.groups),
                            .count = self->fleet.count};
     for (size_t i = 0; i < census.count; i++) {
@@ -210,6 +210,6 @@ fleet_census registry_census(registry *self) {
             group->heap_bytes = fmax(group->heap_bytes, 0) + (double)session->hud.heap_bytes;
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return census;
 }

@@ -1,5 +1,6 @@
 #include "config_file.h"
 
+#include "os_file.h"
 #include "shell_words.h"
 #include "text.h"
 
@@ -26,7 +27,7 @@ static bool take_line(char *line, config_visitor visit, void *context, fault *er
 }
 
 bool config_file_read(const char *path, config_visitor visit, void *context, fault *error) {
-    FILE *file = fopen(path, "re");
+    FILE *file = os_open_to_read(path);
     char line[CONSOLE_MAX_LINE_BYTES];
     bool ok = true;
     for (int number = 1; ok && file && fgets(line, sizeof line, file); number++) {

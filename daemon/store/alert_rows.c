@@ -44,7 +44,7 @@ static void write_alert(database *db, const alert *one) {
 bool store_save_alerts(store *self, const alert *alerts, size_t count, int64_t now_unix_us,
                        fault *error) {
     int64_t age_us = self->options.most_age_us;
-    pthread_mutex_lock(&self->write_lock);
+    uv_mutex_lock(&self->write_lock);
     database_begin(&self->db);
     for (size_t i = 0; i < count; i++) {
         write_alert(&self->db, &alerts[i]);
@@ -56,7 +56,7 @@ bool store_save_alerts(store *self, const alert *alerts, size_t count, int64_t n
         WITH(INTEGER(age_us > 0 ? now_unix_us - age_us : INT64_MIN), INTEGER(MOST_ALERTS)));
     int removed = sqlite3_changes(self->db.connection);
     bool ok = database_finish(&self->db, error);
-    pthread_mutex_unlock(&self->write_lock);
+    uv_mutex_unlock(&self->write_lock);
     if (ok && removed > 0 && self->options.log) {
         self->options.log(
             phrase_of("retention removed %s", counted(removed, "old alert", "old alerts").text)

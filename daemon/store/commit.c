@@ -209,7 +209,7 @@ static void apply(store *self, staged *change, const transaction *work, delivery
 bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_t now_unix_us,
                   fault *error) {
     staged *changes = alloc_zeroed(count, sizeof *changes);
-    pthread_mutex_lock(&self->write_lock);
+    uv_mutex_lock(&self->write_lock);
     transaction work = {.now_unix_us = now_unix_us, .last_block = self->last_block};
     const buffer *journal = &work.journal;
     self->commit_serial++;
@@ -236,7 +236,7 @@ bool store_commit(store *self, delivery *const *deliveries, size_t count, int64_
         source_info_free(&changes[i].info);
         frames_free(&changes[i].clipped);
     }
-    pthread_mutex_unlock(&self->write_lock);
+    uv_mutex_unlock(&self->write_lock);
     buffer_free(&work.journal);
     buffer_free(&work.block);
     free(changes);

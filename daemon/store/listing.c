@@ -2,22 +2,22 @@
 #include "store_parts.h"
 
 #include "alloc.h"
+#include "os_file.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define NEWEST_FIRST "SELECT " SESSION_COLUMNS " FROM sessions WHERE id <= ? ORDER BY id DESC"
 
 /* Rows lag behind for frames that are not merged yet. Memory is read before the rows, because a
  * session leaves memory only once its row is up to date. */
 static source_info *copy_open_counts(store *self, size_t *count) {
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     *count = self->open.count;
     source_info *counts = alloc_zeroed(*count, sizeof *counts);
     for (size_t i = 0; i < *count; i++) {
         counts[i] = ((const open_session *)self->open.entries[i])->info; /* its strings go unused */
     }
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
     return counts;
 }
 
@@ -111,10 +111,9 @@ bool listing_find_newest(database *db, const source_name *name, int64_t *id, fau
 static int64_t file_bytes(const char *path, const char *suffix) {
     buffer name = {0};
     buffer_printf(&name, "%s%s", path, suffix);
-    struct stat status;
-    int64_t bytes = stat(name.bytes, &status) == 0 ? status.st_size : 0;
+    int64_t bytes = os_file_bytes(name.bytes);
     buffer_free(&name);
-    return bytes;
+    return bytes > 0 ? bytes : 0;
 }
 
 bool store_measure(store *self, store_usage *usage, fault *error) {

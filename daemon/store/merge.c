@@ -96,13 +96,13 @@ bool merge_step(store *self, int64_t now_unix_us, bool everything, bool *has_mor
             return false;
         }
     }
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     self->last_block = last_block;
     for (size_t i = 0; i < count; i++) {
         buffer_free(&chosen[i]->unmerged);
         chosen[i]->unmerged_rows = 0;
     }
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
     release_idle_sessions(self, now_unix_us);
     return true;
 }

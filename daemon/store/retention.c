@@ -125,12 +125,12 @@ static void apply_cut(store *self, const cut *taken, const char *reason) {
         session_release(self, taken->session);
         return;
     }
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     info->range.first = taken->end_frame;
     info->frame_count -= taken->frames;
     info->dropped -= taken->dropped;
     info->begin_us = taken->begin_us;
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
 }
 
 /* How much to free now. */

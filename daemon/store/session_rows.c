@@ -31,15 +31,15 @@ void session_row_write_info(database *db, const source_info *info) {
 }
 
 void session_adopt(store *self, open_session *session) {
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     session_index_add(&self->open, &session->entry);
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
 }
 
 void session_release(store *self, open_session *session) {
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     session_index_remove(&self->open, &session->entry);
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
     source_info_free(&session->info);
     buffer_free(&session->unmerged);
     free(session);
@@ -47,9 +47,9 @@ void session_release(store *self, open_session *session) {
 
 void session_replace_info(store *self, open_session *session, source_info *info) {
     source_info replaced = session->info;
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     session->info = *info;
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
     session->is_redescribed = true;
     *info = replaced;
 }
@@ -94,16 +94,16 @@ void session_hold(store *self, open_session *session, const frames *set, const v
     if (set->count > 0) {
         session->last_start_us = set->start_us[set->count - 1];
     }
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     source_info_count(&session->info, set);
     varint_add_bytes(&session->unmerged, block, length);
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
 }
 
 void session_count_block(store *self, open_session *session, const frames *set, int64_t block) {
     session->last_start_us = set->start_us[set->count - 1];
-    pthread_mutex_lock(&self->memory_lock);
+    uv_mutex_lock(&self->memory_lock);
     source_info_count(&session->info, set);
     self->last_block = block;
-    pthread_mutex_unlock(&self->memory_lock);
+    uv_mutex_unlock(&self->memory_lock);
 }

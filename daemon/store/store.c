@@ -20,8 +20,8 @@ static void free_store(store *self) {
         session_release(self, (open_session *)self->open.entries[0]);
     }
     database_close(&self->db);
-    pthread_mutex_destroy(&self->write_lock);
-    pthread_mutex_destroy(&self->memory_lock);
+    uv_mutex_destroy(&self->write_lock);
+    uv_mutex_destroy(&self->memory_lock);
     free(self->path);
     free(self);
 }
@@ -44,8 +44,8 @@ store *store_open(const char *folder, store_options options, fault *error) {
     buffer_printf(&path, "%s%s/" STORE_FILE_NAME, folder[0] == '/' ? "" : "./", folder);
     self->path = path.bytes;
     self->options = options;
-    pthread_mutex_init(&self->write_lock, NULL);
-    pthread_mutex_init(&self->memory_lock, NULL);
+    uv_mutex_init(&self->write_lock);
+    uv_mutex_init(&self->memory_lock);
     bool is_open = open_file(self, error);
     if (is_open && database_avoid_full_disk(&self->db)) {
         database_close(&self->db);
@@ -93,7 +93,7 @@ static bool tidy_file(store *self, int64_t now_unix_us, fault *error) {
 
 bool store_maintain(store *self, int64_t now_unix_us, bool *has_more, fault *error) {
     *has_more = false;
-    pthread_mutex_lock(&self->write_lock);
+    uv_mutex_lock(&self->write_lock);
     if (!self->upkeep_failed ||
         period_passed(&self->retried_unix_us, now_unix_us, RETRY_PERIOD_US)) {
         /* Each step is tried even after one fails, since a later one may make room. */
@@ -107,7 +107,7 @@ bool store_maintain(store *self, int64_t now_unix_us, bool *has_more, fault *err
     if (!ok) {
         *error = self->upkeep_error;
     }
-    pthread_mutex_unlock(&self->write_lock);
+    uv_mutex_unlock(&self->write_lock);
     *has_more &= ok;
     return ok;
 }
@@ -137,7 +137,7 @@ static bool edit_info(source_info *info, const session_edit *edit, fault *error)
 
 /* Begins a change to one session. Null if it is gone, and then the transaction has failed. */
 static open_session *begin_change(store *self, int64_t id, fault *error) {
-    pthread_mutex_lock(&self->write_lock);
+    uv_mutex_lock(&self->write_lock);
     database_begin(&self->db);
     open_session *session = session_open_by_id(self, id);
     if (!session) {
@@ -158,7 +158,7 @@ bool store_edit(store *self, int64_t id, const session_edit *edit, fault *error)
     if (ok) {
         session_replace_info(self, session, &info);
     }
-    pthread_mutex_unlock(&self->write_lock);
+    uv_mutex_unlock(&self->write_lock);
     source_info_free(&info);
     return ok;
 }
@@ -171,7 +171,7 @@ bool store_remove(store *self, int64_t id, fault *error) {
     if (ok) {
         session_release(self, session);
     }
-    pthread_mutex_unlock(&self->write_lock);
+    uv_mutex_unlock(&self->write_lock);
     return ok;
 }
 

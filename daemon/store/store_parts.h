@@ -12,8 +12,8 @@
 #include "session_index.h"
 #include "store.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
+#include <uv.h>
 
 /* A session that was written to lately. */
 typedef struct {
@@ -35,7 +35,7 @@ struct store {
     atomic_bool interrupted;
 
     /* Held through every change. It guards everything below. */
-    pthread_mutex_t write_lock;
+    uv_mutex_t write_lock;
     database db;
     int64_t last_journal;
     int64_t commit_serial;
@@ -48,7 +48,7 @@ struct store {
     int64_t retried_unix_us;
 
     /* Also held, briefly, to change these, so that a reader never waits for the disk. */
-    pthread_mutex_t memory_lock;
+    uv_mutex_t memory_lock;
     session_index open;
     int64_t last_block; /* blocks after this one are still in `unmerged` too */
 };

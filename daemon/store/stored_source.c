@@ -106,7 +106,7 @@ static void decode_unmerged(stored_source *self, const buffer *blocks) {
 static bool take_snapshot(stored_source *self, int64_t id, fault *error) {
     store *owner = self->store;
     buffer unmerged = {0};
-    pthread_mutex_lock(&owner->memory_lock);
+    uv_mutex_lock(&owner->memory_lock);
     const open_session *open = session_index_by_id(&owner->open, id);
     /* A session that is still being created has no app. */
     bool is_open = open && open->info.app;
@@ -115,7 +115,7 @@ static bool take_snapshot(stored_source *self, int64_t id, fault *error) {
         buffer_add(&unmerged, open->unmerged.bytes, open->unmerged.length);
     }
     self->last_block = is_open ? owner->last_block : INT64_MAX;
-    pthread_mutex_unlock(&owner->memory_lock);
+    uv_mutex_unlock(&owner->memory_lock);
     decode_unmerged(self, &unmerged);
     buffer_free(&unmerged);
 

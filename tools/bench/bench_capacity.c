@@ -1,7 +1,6 @@
 #include "bench.h"
 #include "load.h"
-
-#include <sys/resource.h>
+#include "os_resources.h"
 
 enum {
     STEP_SESSIONS = 5000,
@@ -33,9 +32,8 @@ static bool holds(int64_t sessions) {
 }
 
 void bench_capacity(void) {
-    struct rlimit files;
-    require(getrlimit(RLIMIT_NOFILE, &files) == 0);
-    int64_t most = (int64_t)fmin((double)files.rlim_max - SPARE_DESCRIPTORS, MOST_SESSIONS);
+    int64_t most =
+        (int64_t)fmin((double)os_raise_descriptor_limit() - SPARE_DESCRIPTORS, MOST_SESSIONS);
     int64_t held = 0;
     printf("%8s %8s %8s %10s %10s %12s\n", "sessions", "CPU, %", "MiB", "interval, s", "backlog, s",
            "reply P99, ms");

@@ -1,9 +1,9 @@
 #include "load.h"
 
 #include "audit.h"
+#include "os_resources.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 typedef struct {
     const test_daemon *receiver;
@@ -15,9 +15,7 @@ typedef struct {
 } observation;
 
 test_daemon bare_receiver_start(void) {
-    struct rlimit files;
-    require(getrlimit(RLIMIT_NOFILE, &files) == 0);
-    require(setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0);
+    os_raise_descriptor_limit();
     test_daemon bare = {.tcp_url = formatted("tcp://127.0.0.1:%d", free_port()),
                         .log = scratch_file("bare.log", "")};
     bare.process =

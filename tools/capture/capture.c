@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "capframex_json.h"
 #include "csv_reader.h"
+#include "os_file.h"
 #include "session_stream.h"
 #include "text.h"
 
@@ -115,7 +116,7 @@ source *capture_open(const char *path, const file_options *options, fault *error
     if (strcmp(path, "-") == 0) {
         return capture_read(stdin, path, options, error);
     }
-    FILE *file = fopen(path, "rbe");
+    FILE *file = os_open_to_read(path);
     if (!file) {
         fail(error, errno == ENOENT ? FAULT_NOT_FOUND : FAULT_INPUT, "cannot open %s: %s",
              quote(path).text, strerror(errno));

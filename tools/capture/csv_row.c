@@ -1,8 +1,8 @@
 #include "csv_row.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 
-#include <endian.h>
 #include <inttypes.h>
 
 static void reserve_cells(csv_row *self, size_t more) {

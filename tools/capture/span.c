@@ -1,5 +1,7 @@
 #include "span.h"
 
+#include "text.h"
+
 #include <stdlib.h>
 
 /* Not tolower(), since what a file means must not depend on the locale. */
@@ -8,7 +10,7 @@ static int folded(char letter) {
 }
 
 span span_after(span text, const char *word) {
-    const char *found = memmem(text.bytes, text.length, word, strlen(word));
+    const char *found = text_find(text.bytes, text.length, word);
     return found ? span_from(text, (size_t)(found - text.bytes) + strlen(word)) : (span){0};
 }
 

@@ -1,9 +1,9 @@
 #include "text_input.h"
 
+#include "os_file.h"
+
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     READ_BYTES = 64 * 1024, /* stays in the CPU's cache between reading and parsing */
@@ -148,16 +148,10 @@ bool text_input_chunk(text_input *self, span *chunk, fault *error) {
 }
 
 void text_input_tail(const text_input *self, buffer *tail) {
-    struct stat file;
-    int file_fd = fileno(self->file);
-    if (self->is_utf16 || file_fd < 0 || fstat(file_fd, &file) != 0 || !S_ISREG(file.st_mode)) {
-        return;
+    if (!self->is_utf16) {
+        os_read_tail(self->file, TAIL_BYTES, tail);
     }
-    off_t length = file.st_size < TAIL_BYTES ? file.st_size : TAIL_BYTES;
-    ssize_t count =
-        pread(file_fd, buffer_reserve(tail, (size_t)length), (size_t)length, file.st_size - length);
-    buffer_resize(tail, count > 0 ? (size_t)count : 0);
-    for (char *at = tail->bytes; (at = strchr(at, '\r'));) {
+    for (char *at = tail->bytes; at && (at = strchr(at, '\r'));) {
         *at = '\n';
     }
 }

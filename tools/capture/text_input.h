@@ -4,9 +4,9 @@
 #define FRAMEWATCH_TEXT_INPUT_H
 
 #include "buffer.h"
+#include "os_libc.h"
 #include "span.h"
 
-#include <iconv.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -31,7 +30,7 @@ exit_status cli_print_fault(const fault *error, bool json) {
 static void print_report(const cli *self, const report *shown, output_format format) {
     buffer text = {0};
     if (!self->stdout_taken) {
-        render_report(shown, format, terminal_style(STDOUT_FILENO), &text);
+        render_report(shown, format, terminal_style(stdout), &text);
         print(&text, stdout);
     } else if (shown->note_count) {
         render_text(&(report){.notes = shown->notes, .note_count = shown->note_count}, &text);
@@ -65,7 +64,7 @@ static bool run_in_daemon(const cli *self, const char *const *list, size_t count
                           exit_status *status, fault *error) {
     console_answer answer;
     console_client console = self->console;
-    console.style = terminal_style(STDOUT_FILENO);
+    console.style = terminal_style(stdout);
     bool ok = console_ask(&console, list, count, &answer, error);
     if (ok) {
         print(&answer.out, stdout);

@@ -2,15 +2,15 @@
 #include "cli.h"
 
 #include "completion.h"
+#include "os_libc.h"
+#include "os_process.h"
+#include "os_signal.h"
+#include "os_terminal.h"
 #include "shell_words.h"
 
 #include <editline/readline.h>
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     HISTORY_LINES = 1000,
@@ -18,27 +18,21 @@ enum {
 
 typedef exit_status (*runner)(cli *self, const char *const *list, size_t count);
 
-static volatile sig_atomic_t interrupted;
+typedef struct {
+    cli *cli;
+    const char *const *list;
+    size_t count;
+} typed_command;
 
-static void note_interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = true;
+static int run_typed(void *context) {
+    const typed_command *typed = context;
+    return (int)cli_run(typed->cli, typed->list, typed->count);
 }
 
-/* In a child, so that Ctrl-C ends the command and not the console. */
+/* Ctrl-C ends the command, and not the console. */
 static exit_status run_apart(cli *self, const char *const *list, size_t count) {
-    fflush(stdout);
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGINT, SIG_DFL);
-        _exit((int)cli_run(self, list, count));
-    }
-    if (child < 0) {
-        perror("cannot start the command");
-    }
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
-    if (interrupted) {
+    os_run_interruptibly(run_typed, &(typed_command){self, list, count});
+    if (os_caught_signal()) {
         putchar('\n');
     }
     return EXIT_OK;
@@ -90,11 +84,10 @@ static void run_prompt(cli *self) {
     using_history();
     stifle_history(HISTORY_LINES);
     read_history(buffer_text(&history));
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
     puts("Type help for the commands, Tab to complete, and quit to leave.");
     exit_status ignored = EXIT_OK;
     for (bool stay = true; stay;) {
-        interrupted = false;
+        os_catch_signals(OS_CATCH_INTERRUPT);
         char *line = readline("framewatch> ");
         if (!line) {
             putchar('\n');
@@ -102,7 +95,7 @@ static void run_prompt(cli *self) {
             add_history(line);
             write_history(buffer_text(&history));
         }
-        stay = line ? run_line(self, run_apart, line, &ignored) : interrupted;
+        stay = line ? run_line(self, run_apart, line, &ignored) : os_caught_signal() != 0;
         free(line);
     }
     buffer_free(&history);
@@ -114,7 +107,7 @@ bool cli_console(const invocation *call, cli *self, report *out, fault *error) {
         return fail(error, FAULT_USAGE, "this is the console already. Type help for its commands.");
     }
     self->in_console = true;
-    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+    if (os_is_terminal(stdin) && os_is_terminal(stdout)) {
         run_prompt(self);
     } else {
         out->status = run_piped(self);

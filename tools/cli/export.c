@@ -2,19 +2,19 @@
 #include "cli.h"
 
 #include "capture_writer.h"
+#include "os_terminal.h"
 #include "output_file.h"
 #include "progress.h"
 #include "query.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static const capture_writer *choose_writer(const char *format, const char *path, fault *error) {
     bool to_stdout = strcmp(path, "-") == 0;
     const capture_writer *writer = format      ? capture_writer_named(format, error)
                                    : to_stdout ? &CSV_WRITER
                                                : capture_writer_for_path(path, error);
-    if (writer && writer->is_binary && to_stdout && isatty(STDOUT_FILENO)) {
+    if (writer && writer->is_binary && to_stdout && os_is_terminal(stdout)) {
         fail(error, FAULT_USAGE, "a %s file is not text. Give -o FILE%s.", writer->name,
              writer->extension);
         return NULL;

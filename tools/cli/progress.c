@@ -1,13 +1,12 @@
 #include "progress.h"
 
 #include "alloc.h"
-#include "deadline.h"
+#include "os_clock.h"
 #include "terminal.h"
 #include "text_pen.h"
 
-#include <pthread.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <uv.h>
 
 enum {
     /* A job that is over sooner needs no line. */
@@ -18,9 +17,9 @@ enum {
 
 /* A thread draws it, since reading a file tells nothing until it is done. */
 struct progress {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t ended;
+    uv_thread_t thread;
+    uv_mutex_t lock;
+    uv_cond_t ended;
     bool has_ended;
     const char *doing;
     int64_t done, total;
@@ -31,8 +30,7 @@ static void draw(const progress *self, int64_t elapsed_us) {
     buffer_printf(&line, "\r%s", self->doing);
     if (self->total > 0) {
         double share = self->done < self->total ? (double)self->done / (double)self->total : 1;
-        text_pen bar =
-            text_pen_new((text_style){.unicode = terminal_style(STDERR_FILENO).unicode}, &line);
+        text_pen bar = text_pen_new((text_style){.unicode = terminal_style(stderr).unicode}, &line);
         buffer_add_text(&line, " [");
         chart_bar(&bar.pen, TONE_PLAIN, share, BAR_WIDTH);
         buffer_printf(&line, "] %d%% of %s", (int)(100 * share),
@@ -43,36 +41,31 @@ static void draw(const progress *self, int64_t elapsed_us) {
     buffer_free(&line);
 }
 
-static void *keep_drawing(void *context) {
+static void keep_drawing(void *context) {
     progress *self = context;
-    int64_t begin_us = deadline_after(0);
+    int64_t begin_us = monotonic_us();
     bool is_drawn = false;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     while (!self->has_ended) {
-        int64_t due_us = deadline_after(is_drawn ? REDRAW_US : QUIET_US);
-        struct timespec due = {due_us / 1000000, due_us % 1000000 * 1000};
-        if (pthread_cond_timedwait(&self->ended, &self->lock, &due) != 0) {
-            draw(self, -deadline_left_us(begin_us));
+        uint64_t wait_us = is_drawn ? REDRAW_US : QUIET_US;
+        if (uv_cond_timedwait(&self->ended, &self->lock, wait_us * 1000) != 0) {
+            draw(self, monotonic_us() - begin_us);
             is_drawn = true;
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     fputs(is_drawn ? "\r\033[K" : "", stderr);
-    return NULL;
 }
 
 progress *progress_begin(void) {
-    if (!terminal_is_capable(STDERR_FILENO) || tcgetpgrp(STDERR_FILENO) != getpgrp()) {
+    if (!os_terminal_is_capable(stderr) || !os_terminal_is_ours(stderr)) {
         return NULL;
     }
     progress *self = alloc_zeroed(1, sizeof *self);
     self->doing = "Reading";
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->ended, &monotonic);
-    pthread_mutex_init(&self->lock, NULL);
-    if (pthread_create(&self->thread, NULL, keep_drawing, self) != 0) {
+    uv_cond_init(&self->ended);
+    uv_mutex_init(&self->lock);
+    if (uv_thread_create(&self->thread, keep_drawing, self) != 0) {
         free(self);
         return NULL;
     }
@@ -81,29 +74,29 @@ progress *progress_begin(void) {
 
 void progress_stage(progress *self, const char *doing, int64_t frames) {
     if (self) {
-        pthread_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->lock);
         self->doing = doing;
         self->done = 0;
         self->total = frames;
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }
 
 void progress_advance(progress *self, int64_t frames) {
     if (self) {
-        pthread_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->lock);
         self->done += frames;
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }
 
 void progress_end(progress *self) {
     if (self) {
-        pthread_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->lock);
         self->has_ended = true;
-        pthread_cond_signal(&self->ended);
-        pthread_mutex_unlock(&self->lock);
-        pthread_join(self->thread, NULL);
+        uv_cond_signal(&self->ended);
+        uv_mutex_unlock(&self->lock);
+        uv_thread_join(&self->thread);
         free(self);
     }
 }

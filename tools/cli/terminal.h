@@ -2,12 +2,11 @@
 #ifndef FRAMEWATCH_TERMINAL_H
 #define FRAMEWATCH_TERMINAL_H
 
+#include "os_terminal.h"
 #include "render.h"
 
-/* Plain ASCII unless `descriptor` is a terminal. Then Unicode takes a UTF-8 locale, and NO_COLOR
+/* Plain ASCII unless `stream` is a terminal. Then Unicode takes a UTF-8 locale, and NO_COLOR
  * turns colour off. */
-text_style terminal_style(int descriptor);
-/* Whether it is a terminal that takes escape sequences. */
-bool terminal_is_capable(int descriptor);
+text_style terminal_style(FILE *stream);
 
 #endif

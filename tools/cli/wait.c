@@ -1,9 +1,9 @@
 /* `wait`: asks the daemon about a set of sessions until enough of them have ended. */
 #include "cli.h"
 
-#include "deadline.h"
+#include "os_clock.h"
 
-#include <poll.h>
+#include <uv.h>
 
 enum {
     POLL_MS = 200,
@@ -61,7 +61,7 @@ bool cli_wait(const invocation *call, cli *self, report *out, fault *error) {
     bool ok = count_sessions(&self->sources, &name, &found, error);
     /* A daemon that answered once may be restarting, so only the last failure counts. */
     for (bool again = ok; again && !is_enough(found, wanted) && deadline_left_us(deadline) > 0;) {
-        poll(NULL, 0, POLL_MS);
+        uv_sleep(POLL_MS);
         ok = count_sessions(&self->sources, &name, &found, error);
         again = ok || error->code == FAULT_CONNECTION;
     }

@@ -1,19 +1,18 @@
 /* framewatch-demo: a small headless game, and an example of a loop that uses the client. */
 #include "demo_options.h"
+#include "demo_os.h"
 #include "render_thread.h"
 #include "sizing.h"
 
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 /* The healthy game is light, so that it stays within 60 FPS on a share of a busy core. */
 #define PHYSICS_MS 0.6
 #define UPDATE_MS 0.6
 #define RENDER_MS 1.3
 
-#define NS_PER_S 1000000000
 #define HUD_INTERVAL_NS NS_PER_S
 /* Longer than anyone waits, and short enough to count in nanoseconds. */
 #define LONGEST_HANG_SECONDS 1e9
@@ -41,13 +40,7 @@ static void interrupt(int signal_number) {
 
 /* Crowds and scenery come and go, between half of their most and all of it. */
 static double swell(uint64_t frame) {
-    return 0.75 - 0.25 * cos(2 * M_PI * (double)frame / SWELL_FRAMES);
-}
-
-/* A signal cuts it short. */
-static void sleep_until(uint64_t ns) {
-    struct timespec end = {.tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
+    return 0.75 - 0.25 * cos(2 * acos(-1) * (double)frame / SWELL_FRAMES);
 }
 
 /* Returns when the next tick starts. A late tick is not made up for. */

@@ -1,18 +1,12 @@
 #include "sizing.h"
 
+#include "demo_os.h"
 #include "world.h"
 
 #include <math.h>
-#include <time.h>
 
 /* Long enough for the clock's grain not to matter. */
 #define SHORTEST_TRIAL_MS 4.0
-
-static double cpu_now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 double cpu_ms_of(void (*work)(size_t), size_t amount) {
     double ms = INFINITY;

@@ -1,13 +1,13 @@
 #include "quantity.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 #include "text.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "session_set.h"
 #include "tag_wording.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,7 +33,8 @@ static cell *cell_for(reading *state, const query *run, fault *error) {
     buffer name = {0};
     tags_name_group(&run->source->info, state->by, &name);
     size_t at = 0;
-    while (at < all->cell_count && strverscmp(all->cells[at].name, buffer_text(&name)) < 0) {
+    while (at < all->cell_count &&
+           text_compare_versions(all->cells[at].name, buffer_text(&name)) < 0) {
         at++;
     }
     bool exists = at < all->cell_count && strcmp(all->cells[at].name, buffer_text(&name)) == 0;

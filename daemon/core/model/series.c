@@ -1,11 +1,11 @@
 #include "series.h"
 
+#include "os_libc.h"
 #include "wire_limits.h"
 
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct {
     series_role role;

@@ -1,8 +1,8 @@
 #include "session_index.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 
-#include <search.h>
 #include <string.h>
 
 enum {

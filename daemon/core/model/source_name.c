@@ -1,10 +1,10 @@
 #include "source_name.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 #include "quantity.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* What follows `prefix`, or null if the text does not start with it. */
 static const char *after(const char *text, const char *prefix) {

@@ -1,6 +1,7 @@
 #include "value.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 
 #include <math.h>
 #include <stdio.h>

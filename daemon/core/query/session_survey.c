@@ -3,6 +3,8 @@
 #include "alloc.h"
 #include "query.h"
 #include "rule.h"
+#include "sort.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -98,7 +100,7 @@ static int in_order(const void *first, const void *second, void *reversed) {
     if (a.kind != b.kind) {
         return a.kind == VALUE_UNKNOWN ? 1 : -1;
     }
-    int order = a.kind == VALUE_TEXT     ? strverscmp(a.text, b.text)
+    int order = a.kind == VALUE_TEXT     ? text_compare_versions(a.text, b.text)
                 : a.kind == VALUE_NUMBER ? (a.number > b.number) - (a.number < b.number)
                 : a.kind == VALUE_FLAG   ? a.flag - b.flag
                                          : 0;
@@ -122,7 +124,7 @@ bool survey_take(survey *self, const invocation *call, catalog *sources, fault *
     }
     bool reversed = invocation_flag(call, "reverse") != NULL;
     if (self->row_count > 0) {
-        qsort_r(self->rows, self->row_count, sizeof *self->rows, in_order, &reversed);
+        sort_with(self->rows, self->row_count, sizeof *self->rows, in_order, &reversed);
     }
     rule_list_free(&wanted.filter);
     return ok;

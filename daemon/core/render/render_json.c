@@ -3,6 +3,7 @@
 #include "render.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 
 #include <jansson.h>
 #include <math.h>

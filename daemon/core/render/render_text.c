@@ -1,6 +1,7 @@
 #include "render.h"
 
 #include "alloc.h"
+#include "text.h"
 #include "text_pen.h"
 #include "text_table.h"
 
@@ -199,7 +200,7 @@ void render_styled_text(const report *shown, text_style style, buffer *out) {
 void render_text_fault(const fault *error, buffer *out) {
     char *message = alloc_text(error->message);
     buffer_add_text(out, "error: ");
-    for (char *rest = message, *line; (line = strsep(&rest, "\n"));) {
+    for (char *rest = message, *line; (line = text_cut(&rest, '\n'));) {
         text_add_printable(out, line);
         buffer_add_text(out, "\n");
     }

@@ -3,7 +3,8 @@
 
 #include "alloc.h"
 #include "cli.h"
-#include "deadline.h"
+#include "os_clock.h"
+#include "os_signal.h"
 
 #include <signal.h>
 #include <string.h>
@@ -11,9 +12,6 @@
 enum {
     REDRAW_US = 250000,
 };
-
-static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-static volatile sig_atomic_t stop_signal;
 
 void top_read_sessions(top_view *self, bool with_figures) {
     const char *line =
@@ -103,7 +101,7 @@ static void draw(top_view *self, int key) {
 
 static void watch(top_view *self) {
     int64_t redraw_us = 0;
-    for (int key = PRESSED_NOTHING; key != 'q' && !stop_signal; key = screen_key()) {
+    for (int key = PRESSED_NOTHING; key != 'q' && !os_caught_signal(); key = screen_key()) {
         if (key != PRESSED_NOTHING || feed_has_news(self->feed) ||
             deadline_left_us(redraw_us) <= 0) {
             draw(self, key);
@@ -112,27 +110,17 @@ static void watch(top_view *self) {
     }
 }
 
-static void note_signal(int number) {
-    stop_signal = number;
-}
-
 static bool take_screen(top_view *self, fault *error) {
-    struct sigaction before[COUNT_OF(STOP_SIGNALS)];
-    stop_signal = 0;
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
-        sigaction(STOP_SIGNALS[i], &(struct sigaction){.sa_handler = note_signal}, &before[i]);
-    }
+    os_catch_signals(OS_CATCH_ALL);
     bool ok = screen_open(error);
     if (ok) {
         watch(self);
         screen_close();
     }
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
-        sigaction(STOP_SIGNALS[i], &before[i], NULL);
-    }
+    os_release_signals();
     /* Ctrl-C is one more way to quit. */
-    if (stop_signal && stop_signal != SIGINT) {
-        raise(stop_signal);
+    if (os_caught_signal() && os_caught_signal() != SIGINT) {
+        raise(os_caught_signal());
     }
     return ok;
 }

@@ -1,11 +1,10 @@
 #include "top_feed.h"
 
 #include "alloc.h"
-#include "deadline.h"
+#include "os_clock.h"
+#include "os_thread.h"
 #include "shell_words.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 enum {
@@ -29,8 +28,8 @@ typedef struct {
 
 struct top_feed {
     console_client console;
-    pthread_mutex_t lock;
-    pthread_cond_t drawn;
+    uv_mutex_t lock;
+    uv_cond_t drawn;
     question *questions;
     size_t count;
     int64_t asked_us; /* 0 between questions */
@@ -82,9 +81,9 @@ static json_t *ask(const console_client *console, const char *line, fault *error
 static void refresh(top_feed *self, question asked) {
     fault error = {0};
     self->asked_us = deadline_after(0);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     json_t *answer = ask(&self->console, asked.line.text, &error);
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     int64_t rest_us = answer ? -deadline_left_us(self->asked_us) * REST_FACTOR : 0;
     rest_us = rest_us < REFRESH_US ? REFRESH_US : rest_us;
     self->asked_us = 0;
@@ -104,45 +103,36 @@ static void refresh(top_feed *self, question asked) {
 }
 
 /* The thread owns the feed once that is closed. */
-static void *keep_asking(void *feed) {
+static void keep_asking(void *feed) {
     top_feed *self = feed;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     while (!self->is_closed) {
         const question *next = most_overdue(self);
         if (next) {
             refresh(self, *next);
         } else {
-            pthread_cond_wait(&self->drawn, &self->lock);
+            uv_cond_wait(&self->drawn, &self->lock);
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     for (size_t i = 0; i < self->count; i++) {
         json_decref(self->questions[i].answer);
     }
     free(self->questions);
     free(self);
-    return NULL;
 }
 
 top_feed *feed_open(const console_client *console, fault *error) {
     top_feed *self = alloc_zeroed(1, sizeof *self);
     self->console = *console;
     self->console.patience_s = PATIENCE_SECONDS;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->drawn, NULL);
+    uv_mutex_init(&self->lock);
+    uv_cond_init(&self->drawn);
     /* Signals are for the thread that has the screen. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int result = pthread_create(&thread, NULL, keep_asking, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (result) {
+    if (!os_thread_start_detached(keep_asking, self, error)) {
         free(self);
-        fail(error, FAULT_LIMIT, "cannot start a thread: %s", strerror(result));
         return NULL;
     }
-    pthread_detach(thread);
     return self;
 }
 
@@ -153,14 +143,14 @@ void feed_close(top_feed *self) {
 }
 
 bool feed_has_news(top_feed *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     bool has_news = self->has_news;
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return has_news;
 }
 
 void feed_begin(top_feed *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     self->has_news = false;
 }
 
@@ -175,8 +165,8 @@ void feed_end(top_feed *self) {
         }
     }
     self->count = kept;
-    pthread_cond_signal(&self->drawn);
-    pthread_mutex_unlock(&self->lock);
+    uv_cond_signal(&self->drawn);
+    uv_mutex_unlock(&self->lock);
 }
 
 json_t *feed_answer(top_feed *self, const char *line, double version) {

@@ -2,6 +2,8 @@
 #include "top.h"
 
 #include "alloc.h"
+#include "sort.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -62,7 +64,7 @@ static int in_order(const void *first, const void *second, void *view) {
     if (!isnan(rank_a) != !isnan(rank_b)) {
         return isnan(rank_a) ? 1 : -1;
     }
-    int order = column == BY_APP ? strverscmp(top_text(a, "app"), top_text(b, "app"))
+    int order = column == BY_APP ? text_compare_versions(top_text(a, "app"), top_text(b, "app"))
                                  : (rank_a > rank_b) - (rank_a < rank_b);
     order = COLUMNS[column].falls != self->is_reversed ? -order : order;
     return order ? order : top_number(a, "id") > top_number(b, "id") ? -1 : 1;
@@ -159,7 +161,7 @@ void top_show_list(top_view *self, int key) {
     for (int i = 0; i < count; i++) {
         rows[i] = json_array_get(self->sessions, (size_t)i);
     }
-    qsort_r(rows, (size_t)count, sizeof *rows, in_order, self);
+    sort_with(rows, (size_t)count, sizeof *rows, in_order, self);
     int chosen = choose(self, rows, count, page, key);
     draw_heading(self, count, page);
     for (int i = self->first_row; i < count && i < self->first_row + page; i++) {

@@ -1,11 +1,11 @@
 #include "top_screen.h"
 
 #include "alloc.h"
+#include "os_terminal.h"
 #include "terminal.h"
 
 #include <curses.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     KEY_WAIT_MS = 50,
@@ -19,7 +19,7 @@ static SCREEN *screen;
 static text_style style;
 
 bool screen_open(fault *error) {
-    if (!isatty(STDIN_FILENO) || !terminal_is_capable(STDOUT_FILENO)) {
+    if (!os_is_terminal(stdin) || !os_terminal_is_capable(stdout)) {
         return fail(
             error, FAULT_USAGE,
             "top needs a terminal. In a script, use 'sessions --show fps,p99_ms --window'.");
@@ -35,7 +35,7 @@ bool screen_open(fault *error) {
     keypad(stdscr, true);
     timeout(KEY_WAIT_MS);
     set_escdelay(ESCAPE_WAIT_MS);
-    style = terminal_style(STDOUT_FILENO);
+    style = terminal_style(stdout);
     style.colour =
         style.colour && has_colors() && start_color() == OK && use_default_colors() == OK;
     if (style.colour) {

@@ -2,6 +2,7 @@
 #include "top.h"
 
 #include "alloc.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -115,7 +116,7 @@ static void draw_diagnosis(top_view *self, const json_t *answer, int key, int y)
     const char *body = strstr(text, "\n\n");
     char *copy = alloc_text(body ? body + 2 : text), **lines = NULL;
     size_t count = 0;
-    for (char *rest = copy, *line; (line = strsep(&rest, "\n")) && (rest || line[0]);) {
+    for (char *rest = copy, *line; (line = text_cut(&rest, '\n')) && (rest || line[0]);) {
         APPEND(lines, count, line);
     }
     int page = screen_height() - y - 2;

@@ -1,11 +1,11 @@
 #include "swarm.h"
 
 #include "alloc.h"
+#include "os_resources.h"
 #include "plain_link.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <uv.h>
 
 typedef struct swarm swarm;
@@ -204,10 +204,7 @@ static void close_handle(uv_handle_t *handle, void *context) {
 }
 
 bool swarm_run(const swarm_plan *plan, swarm_result *result, fault *error) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    }
+    os_raise_descriptor_limit();
     size_t count = (size_t)plan->sessions, joined = 0;
     *result = (swarm_result){.sessions = alloc_zeroed(count, sizeof *result->sessions)};
     swarm self = {.plan = plan, .result = result, .playing = plan->sessions, .error = error};

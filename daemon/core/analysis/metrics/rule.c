@@ -11,11 +11,11 @@
 #include "rule.h"
 
 #include "alloc.h"
+#include "os_libc.h"
 #include "quantity.h"
 
 #include <assert.h>
 #include <string.h>
-#include <strings.h>
 
 static const char SPACES[] = " \t\r\n";
 static const char SIGNS[] = "<>=!";

@@ -4,6 +4,7 @@
 #ifndef FRAMEWATCH_OS_LIBC_H
 #define FRAMEWATCH_OS_LIBC_H
 
+#include <endian.h> /* le64toh */
 #include <iconv.h>  /* iconv_open, iconv, iconv_close */
 #include <search.h> /* tsearch, tfind, tdelete */
 #include <stdint.h>
