@@ -47,6 +47,9 @@ static void show_collector(const causes *study, const memory_use *use, report *o
                  found->known ? value_count((int64_t)found->count) : value_unknown());
     report_field(out, "inferred", NULL,
                  found->known ? value_flag(!found->reported) : value_unknown());
+    report_field(out, "pauses_measured", NULL,
+                 is_known(use->total_pause_us) ? value_flag(found->reported_pause_us != NULL)
+                                               : value_unknown());
     report_field(out, "period_s", NULL, value_seconds(use->period_us));
     report_field(out, "freed_bytes", NULL, value_number(use->freed_bytes, UNIT_BYTES));
     report_field(out, "pause_ms", NULL, value_ms(use->pause_us));
@@ -93,13 +96,14 @@ static void show_heap_graph(const causes *study, report *out) {
 }
 
 static void list_collections(const causes *study, paging page, report *out) {
-    static const table_column COLUMNS[] = {
-        {"frame", "frame"},       {"time_s", "at"},   [PAUSE_COLUMN] = {"pause_ms", "pause"},
+    const char *pause_title = study->collections.reported_pause_us ? "pause" : "est. pause";
+    const table_column columns[] = {
+        {"frame", "frame"},       {"time_s", "at"},   [PAUSE_COLUMN] = {"pause_ms", pause_title},
         {"freed_bytes", "freed"}, {"inferred", NULL},
     };
     const frames *set = study->load.set;
     report_break(out);
-    table *rows = report_table(out, "collections", "", COLUMNS, COUNT_OF(COLUMNS));
+    table *rows = report_table(out, "collections", "", columns, COUNT_OF(columns));
     table_set_paging(rows, page);
     table_show_highest(rows, PAUSE_COLUMN, TEXT_ROWS, "These are the longest collections.");
     for (size_t i = 0; i < study->collections.count; i++) {
@@ -137,9 +141,10 @@ const command MEMORY_COMMAND = {
     .name = "memory",
     .operands = "SOURCE",
     .summary = "collections, allocation, and whether the heap leaks",
-    .details = "Collections that the runtime reports are facts. Otherwise they are inferred from "
-               "the heap's curve, and their cost from the frames that they fell in. A leak is a "
-               "floor that keeps rising to the end, unlike warm-up.",
+    .details =
+        "Collections that the runtime reports are facts. Otherwise they are inferred from "
+        "the heap's curve. A pause that it does not time is estimated from the frames. A leak is a "
+        "floor that keeps rising to the end, unlike warm-up.",
     .example = "memory last --skip 10s",
     .least_operands = 1,
     .most_operands = 1,

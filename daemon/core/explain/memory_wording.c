@@ -2,10 +2,29 @@
 
 #include "wording.h"
 
+static void say_pauses(const collections *found, const memory_use *use, buffer *out) {
+    bool measured = found->reported_pause_us;
+    buffer_printf(out, "takes %s%s", measured ? "" : "an estimated ", say_ms(use->pause_us).text);
+    if (found->count > 1) {
+        buffer_printf(out, ", and the longest took %s%s", measured ? "" : "about ",
+                      say_ms(use->longest_pause_us).text);
+    }
+    buffer_add_text(out, measured ? ", as measured." : ", going by the frame times.");
+    if (is_known(use->overlong_pause_us)) {
+        buffer_printf(out,
+                      " A heap this small does not explain a pause of %s: look at finalizers, "
+                      "paging, and what else ran while the collector was timed.",
+                      say_ms(use->overlong_pause_us).text);
+    }
+}
+
 void memory_say_collections(const causes *study, const memory_use *use, buffer *out) {
     const collections *found = &study->collections;
+    bool timed = found->reported_pause_us && is_known(use->pause_us);
     buffer_printf(out, "%s (%s)", counted((int64_t)found->count, "collection", "collections").text,
-                  found->reported ? "reported by the runtime" : "inferred from the heap");
+                  !found->reported ? "inferred from the heap"
+                  : timed          ? "reported by the runtime"
+                                   : "counted by the runtime, but not timed");
     if (is_known(use->period_us)) {
         buffer_printf(out, ", one about every %s", say_seconds(use->period_us).text);
     }
@@ -13,12 +32,14 @@ void memory_say_collections(const causes *study, const memory_use *use, buffer *
     if (is_known(use->freed_bytes) && study->heap.shape != HEAP_STAIRCASE) {
         buffer_printf(out, "frees %s and ", say_bytes(use->freed_bytes).text);
     }
-    buffer_printf(out, "takes %s%s", found->reported_pause_us ? "" : "about ",
-                  say_ms(use->pause_us).text);
-    if (found->count > 1) {
-        buffer_printf(out, ", and the longest took %s", say_ms(use->longest_pause_us).text);
+    if (is_known(use->pause_us)) {
+        say_pauses(found, use, out);
+    } else {
+        buffer_add_text(out, found->reported_pause_us
+                                 ? "has no known length."
+                                 : "has no known length: its frame took longer than a heap of "
+                                   "this size could.");
     }
-    buffer_add_text(out, ".");
 }
 
 void memory_say_allocations(const memory_use *use, buffer *out) {

@@ -1,5 +1,5 @@
 /* Scores the rules on recordings with ground truth, as they are and under changes that should not
- * matter. docs/diagnosis.md gives the method. */
+ * matter. docs/memory.md gives the method. */
 #include "scene.h"
 
 #include "capture.h"
@@ -176,7 +176,6 @@ TEST(other_collectors_meet_the_targets) {
 }
 
 TEST(the_answers_survive_scaling_the_heap) {
-    expect_the_same_answers((distortion){0.001, 1, 0, 0});
     expect_the_same_answers((distortion){0.1, 1, 0, 0});
     expect_the_same_answers((distortion){64, 1, 0, 0});
 }

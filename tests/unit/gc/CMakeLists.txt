@@ -1,1 +1,1 @@
-framewatch_tests(LINK fw_test_scene)
+framewatch_tests(LINK fw_test_scene fw_explain)

@@ -1,6 +1,6 @@
 #include "scene.h"
 
-#include "memory_use.h"
+#include "memory_wording.h"
 
 static bool collected[SCENE_FRAMES];
 
@@ -215,6 +215,91 @@ TEST(a_heap_that_falls_constantly_is_a_sawtooth_only_if_collections_are_counted_
     }
 }
 
+/* A heap of 2 MB that is collected in one frame, which takes `jump_us` more than the others. */
+static frames one_collection(size_t at, double jump_us, bool counted) {
+    frames set = scene_start(SCENE_FRAMES);
+    EACH_ROW(&set) {
+        scene_series(&set, SERIES_HEAP, "")[row] =
+            2 * MB + 100 * ((double)row - (double)at) - (row >= at) * 0.5 * MB;
+    }
+    if (counted) {
+        scene_series(&set, SERIES_GC_COUNT, "")[at] = 1;
+    }
+    scene_add_work(&set, "update", at, jump_us);
+    return set;
+}
+
+static void expect_wording(const causes *study, const char *said, const char *unsaid) {
+    buffer text = {0};
+    memory_use use = memory_use_measure(study);
+    memory_say_collections(study, &use, &text);
+    assert_non_null(strstr(buffer_text(&text), said));
+    assert_null(strstr(buffer_text(&text), unsaid));
+    buffer_free(&text);
+}
+
+TEST(an_estimated_pause_is_the_collectors_only_up_to_50_ms_for_each_mb) {
+    for (int counted = 0; counted < 2; counted++) {
+        for (int too_long = 0; too_long < 2; too_long++) {
+            frames set = one_collection(700, too_long ? 105 * MS : 95 * MS, counted);
+            causes study = scene_study(&set);
+            assert_int_equal(study.collections.count, 1);
+            assert_int_equal(causes_blame(&study, 700).cause, too_long ? CAUSE_LOGIC : CAUSE_GC);
+            assert_int_equal(is_known(memory_use_measure(&study).total_pause_us), !too_long);
+            expect_wording(&study, too_long ? "no known length" : "an estimated 95", "reported");
+            expect_wording(&study, counted ? "but not timed" : "inferred", "measured");
+            scene_end(&set, &study);
+        }
+    }
+}
+
+TEST(a_collection_in_a_frame_too_long_for_the_heap_costs_what_the_others_do) {
+    size_t count;
+    frames set = coins(4 * MS, &count);
+    size_t at = 1000;
+    while (!collected[at]) {
+        at++;
+    }
+    scene_add_work(&set, "render", at, 2000 * MS);
+    causes study = scene_study(&set);
+    assert_int_equal(causes_blame(&study, at).cause, CAUSE_RENDER);
+    assert_near(memory_use_measure(&study).longest_pause_us, 4 * MS, 0.5 * MS);
+    scene_end(&set, &study);
+}
+
+TEST(a_spike_too_long_for_a_frozen_heap_is_no_suspect) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_allocate_steadily(&set, 800);
+    scene_fill(&set, SERIES_HEAP, "", 2 * MB);
+    scene_add_work(&set, "update", 500, 50 * MS);
+    scene_add_work(&set, "update", 900, 500 * MS);
+    causes study = scene_study(&set);
+    assert_int_equal(causes_blame(&study, 500).cause, CAUSE_GC);
+    assert_int_equal(causes_blame(&study, 900).cause, CAUSE_LOGIC);
+    scene_end(&set, &study);
+}
+
+TEST(a_measured_pause_stands_though_the_heap_is_too_small_to_explain_it) {
+    for (int too_long = 0; too_long < 2; too_long++) {
+        double pause_us = too_long ? 500 * MS : 50 * MS;
+        frames set = one_collection(700, pause_us, true);
+        scene_series(&set, SERIES_GC_PAUSE, "")[700] = pause_us;
+        causes study = scene_study(&set);
+        assert_int_equal(causes_blame(&study, 700).cause, CAUSE_GC);
+        expect_wording(&study, too_long ? "finalizers" : "50.0 ms, as measured",
+                       too_long ? "estimated" : "finalizers");
+        scene_end(&set, &study);
+    }
+}
+
+TEST(a_counted_collection_without_a_time_did_not_take_no_time) {
+    frames set = one_collection(700, 0, true);
+    scene_series(&set, SERIES_GC_PAUSE, "")[700] = UNKNOWN;
+    causes study = scene_study(&set);
+    expect_wording(&study, "but not timed", "measured");
+    scene_end(&set, &study);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
@@ -233,6 +318,11 @@ int main(void) {
         cmocka_unit_test(reported_pauses_replace_the_guess),
         cmocka_unit_test(a_collector_stepped_in_every_frame_still_has_its_cycles_read_off_the_heap),
         cmocka_unit_test(a_fall_during_missing_frames_is_no_collection),
+        cmocka_unit_test(an_estimated_pause_is_the_collectors_only_up_to_50_ms_for_each_mb),
+        cmocka_unit_test(a_collection_in_a_frame_too_long_for_the_heap_costs_what_the_others_do),
+        cmocka_unit_test(a_spike_too_long_for_a_frozen_heap_is_no_suspect),
+        cmocka_unit_test(a_measured_pause_stands_though_the_heap_is_too_small_to_explain_it),
+        cmocka_unit_test(a_counted_collection_without_a_time_did_not_take_no_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

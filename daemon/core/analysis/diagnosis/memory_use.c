@@ -1,6 +1,7 @@
 #include "memory_use.h"
 
 #include "alloc.h"
+#include "pauses.h"
 
 /* A burst is an order of magnitude above the quietest frames. */
 static const double BURST_FACTOR = 10;
@@ -14,7 +15,17 @@ double collection_pause_us(const causes *study, size_t index) {
     for (size_t row = index > 0 ? items[index - 1].row + 1 : 0; row <= items[index].row; row++) {
         sum_us += study->pause_us[row];
     }
-    return sum_us;
+    return items[index].pause_unknown ? UNKNOWN : sum_us;
+}
+
+static double overlong_pause_us(const causes *study) {
+    double peak_bytes = 0;
+    double longest_us = 0;
+    for (size_t row = 0; row < study->load.set->count; row++) {
+        peak_bytes = fmax(peak_bytes, amount_at(study->heap.bytes, row));
+        longest_us = fmax(longest_us, study->pause_us[row]);
+    }
+    return peak_bytes > 0 && longest_us > pauses_longest_us(peak_bytes) ? longest_us : UNKNOWN;
 }
 
 static void measure_collections(const causes *study, memory_use *use) {
@@ -33,7 +44,9 @@ static void measure_collections(const causes *study, memory_use *use) {
     free(pause_us);
 
     double between_us = 0;
-    use->total_pause_us = found->known || found->reported_pause_us ? 0 : UNKNOWN;
+    bool shown =
+        found->reported_pause_us || (found->count > 0 ? is_known(use->pause_us) : found->known);
+    use->total_pause_us = shown ? 0 : UNKNOWN;
     for (size_t row = 0; row < set->count; row++) {
         use->total_pause_us += study->pause_us[row];
         if (found->count > 1 && row > found->items[0].row &&
@@ -81,6 +94,8 @@ static void measure_allocs(const workload *load, memory_use *use) {
 
 memory_use memory_use_measure(const causes *study) {
     memory_use use = {.allocated_bytes_per_s = allocation_rate(study)};
+    use.overlong_pause_us =
+        study->collections.reported_pause_us ? overlong_pause_us(study) : UNKNOWN;
     measure_collections(study, &use);
     measure_allocs(&study->load, &use);
     return use;

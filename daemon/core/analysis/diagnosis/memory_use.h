@@ -11,6 +11,8 @@ typedef struct {
     double pause_us;    /* of the median collection */
     double longest_pause_us;
     double total_pause_us;
+    double
+        overlong_pause_us; /* the longest measured pause, if the heap is too small to explain it */
     double allocated_bytes_per_s;
     double usual_allocs;
     double peak_allocs;
@@ -19,7 +21,7 @@ typedef struct {
 } memory_use;
 
 memory_use memory_use_measure(const causes *study);
-/* The collector's time from the collection before this one to the end of this one. */
+/* The collector's time from the collection before this one to the end of this one, or NaN. */
 double collection_pause_us(const causes *study, size_t index);
 
 #endif

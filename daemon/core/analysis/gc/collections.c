@@ -50,7 +50,7 @@ enum {
 };
 
 static void add(collections *found, size_t row, double freed_bytes) {
-    APPEND(found->items, found->count, (collection){row, row, freed_bytes});
+    APPEND(found->items, found->count, (collection){row, row, .freed_bytes = freed_bytes});
 }
 
 /* The frame's own allocations hide part of a fall. */
@@ -67,7 +67,7 @@ static bool find_paused_rows(const workload *load, const heap_curve *heap, const
                              collection *span) {
     size_t rows = heap->sample_rows < move->rows ? heap->sample_rows : move->rows;
     bool any = false;
-    *span = (collection){move->row, move->row, freed_by(heap, move)};
+    *span = (collection){move->row, move->row, .freed_bytes = freed_by(heap, move)};
     for (size_t row = move->row + 1 - rows; row <= move->row; row++) {
         if (workload_exceeds_nearby(load, row, PAUSE_FACTOR)) {
             span->first_row = any ? span->first_row : row;
@@ -271,9 +271,12 @@ static void extend_over_sweeps(const workload *load, const heap_curve *heap, col
 /* `reports` has the runtime's count or pause for each row. */
 static void read_reports(const workload *load, const heap_curve *heap, const double *reports,
                          collections *found) {
+    const double *timed_us = frames_values(load->set, SERIES_GC_PAUSE);
     for (size_t row = 0; row < load->set->count; row++) {
         if (reports[row] > 0) {
             add(found, row, UNKNOWN);
+            found->items[found->count - 1].pause_unknown =
+                timed_us && !is_known(timed_us[row]) && found->reported_pause_us[row] == 0;
         }
     }
     if (found->count > 0 && heap->shape >= HEAP_SAWTOOTH) {

@@ -8,6 +8,7 @@ typedef struct {
     size_t first_row;   /* before `row` where it was spread over several frames */
     size_t row;         /* where it finished */
     double freed_bytes; /* unknown where the heap does not show it */
+    bool pause_unknown; /* it was not timed, and its frame gives no estimate */
 } collection;
 
 typedef struct {

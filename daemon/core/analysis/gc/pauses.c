@@ -11,6 +11,8 @@
  *   3. Learn each phase's own spikes, from the slow frames that are away from every collection.
  *   4. Charge each frame of a collection its jump. What lies beyond the usual cost of similar
  *      collections goes back to the game, as far as a phase's own spikes can explain it.
+ *   5. Take back any pause that is too long for the heap. Something else ran in that frame, so the
+ *      collection is charged its usual cost, or is left with none that is known.
  *
  * With no way to see collections, a spike in a frame that allocates heavily is only a suspect.
  *
@@ -44,6 +46,10 @@ static const double CROWDED_DEVIATIONS = 3.5;
 /* Its steps slow every phase that allocates, so this share of the jump is outside the worst one. */
 static const double OTHER_PHASES_SHARE = 0.15;
 
+/* The recorded pauses of ten collectors take up to 2 ms for each MB of heap. This leaves room for a
+ * slow device, and for a figure that leaves out the nursery. */
+static const double MOST_PAUSE_US_PER_BYTE = 50e3 / 1e6;
+
 /* The slow spikes that one part of the frame has on its own, away from any collection. */
 typedef struct {
     int64_t *numbers;
@@ -56,12 +62,38 @@ typedef struct {
 
 typedef struct {
     const workload *load;
-    const collections *found;
+    collections *found;
+    const double *limit_us; /* for each row, the longest pause that the heap allows */
     bool marks_in_steps;    /* the collector marks in steps, over many frames */
     size_t *first_work_row; /* for each collection, where its work seems to begin */
-    double *cost_us;        /* for each collection, its jump a frame while the heap fell */
+    double *cost_us;        /* for each collection, its jump a frame; unknown if too long */
     own_spikes *spikes;     /* for each part */
 } pause_study;
+
+/* A collection works on the heap as it was before, so each row takes the larger of the readings on
+ * its two sides. With no reading there is no limit. */
+static double *limit_pauses(const frames *set) {
+    const double *bytes = frames_values(set, SERIES_HEAP);
+    double *limit_us = alloc_zeroed(set->count, sizeof *limit_us);
+    double before = 0;
+    size_t first = 0;
+    for (size_t row = 0; bytes && row < set->count; row++) {
+        if (bytes[row] > 0) {
+            for (; first <= row; first++) {
+                limit_us[first] = pauses_longest_us(bytes[row] > before ? bytes[row] : before);
+            }
+            before = bytes[row];
+        }
+    }
+    for (; first < set->count; first++) {
+        limit_us[first] = before > 0 ? pauses_longest_us(before) : INFINITY;
+    }
+    return limit_us;
+}
+
+double pauses_longest_us(double heap_bytes) {
+    return MOST_PAUSE_US_PER_BYTE * heap_bytes;
+}
 
 static bool is_work(const frame_part *part) {
     return !part_is_track(part) && part->role != ROLE_IDLE && part->role != ROLE_GC;
@@ -170,7 +202,8 @@ static void measure_collection(pause_study *self, size_t index) {
     double count = 0;
     for (size_t row = each->first_row; row <= each->row; row++) {
         if (collector_may_run(self, index, row)) {
-            sum_us += work_jump(load, row);
+            double jump_us = work_jump(load, row);
+            sum_us += jump_us > self->limit_us[row] ? UNKNOWN : jump_us;
             count++;
         }
     }
@@ -278,7 +311,7 @@ static bool follows_or_leads_a_spike(const workload *load, size_t row) {
 }
 
 static void charge_collection(pause_study *self, size_t index, double *pause_us) {
-    const collection *each = &self->found->items[index];
+    collection *each = &self->found->items[index];
     double usual_us = usual_cost(self, index);
     for (size_t row = self->first_work_row[index]; row <= each->row; row++) {
         if (!collector_may_run(self, index, row)) {
@@ -291,14 +324,20 @@ static void charge_collection(pause_study *self, size_t index, double *pause_us)
         double games_us = fmin(unusual_us, own_spike_limit(self, row, is_known(usual_us)));
         pause_us[row] =
             in_steps && follows_or_leads_a_spike(self->load, row) ? jump_us : jump_us - games_us;
+        if (pause_us[row] > self->limit_us[row]) {
+            pause_us[row] = marking ? 0 : fmin(fmax(0, usual_us), self->limit_us[row]);
+            each->pause_unknown |= !marking && !is_known(usual_us);
+        }
         assert(pause_us[row] >= 0);
     }
 }
 
-static void charge_collections(const workload *load, const collections *found, double *pause_us) {
+static void charge_collections(const workload *load, collections *found, const double *limit_us,
+                               double *pause_us) {
     pause_study self = {
         .load = load,
         .found = found,
+        .limit_us = limit_us,
         .first_work_row = alloc_zeroed(found->count, sizeof(size_t)),
         .cost_us = alloc_zeroed(found->count, sizeof(double)),
         .spikes = alloc_zeroed(load->part_count, sizeof(own_spikes)),
@@ -312,7 +351,14 @@ static void charge_collections(const workload *load, const collections *found, d
         charge_collection(&self, i, pause_us);
     }
     for (size_t row = 0; row < load->set->count; row++) {
-        pause_us[row] = is_marking_step(&self, row) ? work_jump(load, row) : pause_us[row];
+        if (is_marking_step(&self, row) && work_jump(load, row) <= limit_us[row]) {
+            pause_us[row] = work_jump(load, row);
+        }
+    }
+    for (size_t i = 0; found->between_callbacks && i < found->count; i++) {
+        size_t row = found->items[i].row;
+        double with_wait_us = pause_us[row] + late_start_us(load, row);
+        pause_us[row] = with_wait_us <= limit_us[row] ? with_wait_us : pause_us[row];
     }
 
     for (size_t i = 0; i < load->part_count; i++) {
@@ -324,27 +370,28 @@ static void charge_collections(const workload *load, const collections *found, d
     free(self.spikes);
 }
 
-static void charge_suspects(const workload *load, double *pause_us) {
+static void charge_suspects(const workload *load, const double *limit_us, double *pause_us) {
     for (size_t row = 0; row < load->set->count; row++) {
         if (amount_at(load->allocs, row) >= HEAVY_ALLOCS && workload_is_slow(load, row) &&
             workload_exceeds_nearby(load, row, PAUSE_FACTOR) &&
-            part_that_jumped(load, row)->role != ROLE_IO) {
+            part_that_jumped(load, row)->role != ROLE_IO && work_jump(load, row) <= limit_us[row]) {
             pause_us[row] = work_jump(load, row);
         }
     }
 }
 
-double *pauses_estimate(const workload *load, const collections *found) {
+double *pauses_estimate(const workload *load, collections *found) {
     double *pause_us = alloc_zeroed(load->set->count, sizeof *pause_us);
     if (found->reported_pause_us) {
-        memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
-    } else if (found->count > 0) {
-        charge_collections(load, found, pause_us);
-        for (size_t i = 0; found->between_callbacks && i < found->count; i++) {
-            pause_us[found->items[i].row] += late_start_us(load, found->items[i].row);
-        }
-    } else if (!found->known) {
-        charge_suspects(load, pause_us);
+        /* A measured pause stands however long it is: finalizers and paging do make such pauses. */
+        return memcpy(pause_us, found->reported_pause_us, load->set->count * sizeof *pause_us);
     }
+    double *limit_us = limit_pauses(load->set);
+    if (found->count > 0) {
+        charge_collections(load, found, limit_us, pause_us);
+    } else if (!found->known) {
+        charge_suspects(load, limit_us, pause_us);
+    }
+    free(limit_us);
     return pause_us;
 }

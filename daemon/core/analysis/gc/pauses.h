@@ -6,8 +6,11 @@
 #include "collections.h"
 
 /* A time for each row, which the caller frees. With no way to see collections, it holds the spikes
- * that heavy allocation makes suspect. */
-double *pauses_estimate(const workload *load, const collections *found);
+ * that heavy allocation makes suspect. Sets `pause_unknown` in each collection. */
+double *pauses_estimate(const workload *load, collections *found);
+
+/* The longest that a collector could work on a heap of this size. */
+double pauses_longest_us(double heap_bytes);
 
 /* The working part of the frame that jumped most in this row. */
 const frame_part *part_that_jumped(const workload *load, size_t row);
