@@ -1,0 +1,90 @@
+#include "dialect.h"
+
+#include "alloc.h"
+
+#include <string.h>
+
+#define NO_CALLS                                                                                   \
+    .phase = "", .track = "", .counter = "", .heap = "", .allocs = "", .gc_pause = "",             \
+    .loading = "", .target = "", .garbage = "", .elsewhere = "on another thread"
+
+#define LUA_CALLS                                                                                  \
+    .phase = " (in Lua, fw:begin_phase() and fw:end_phase())",                                     \
+    .track = " (in Lua, fw:track_add())", .counter = " (in Lua, fw:set())",                        \
+    .heap = " (in Lua, fw:heap())", .allocs = " (in Lua, fw:allocs())",                            \
+    .gc_pause = " (in Lua, fw:gc())", .loading = " (in Lua, fw:section_loading())",                \
+    .garbage = " In Lua, new tables, closures and joined strings are the usual garbage."
+
+static const dialect CAPTURE = {.is_capture = true, NO_CALLS};
+static const dialect ANY_LANGUAGE = {NO_CALLS};
+
+static const dialect C_LANGUAGE = {
+    .phase = " (in C, fw_begin() and fw_end())",
+    .track = " (in C, fw_track_add())",
+    .counter = " (in C, fw_set())",
+    .heap = " (in C, fw_heap())",
+    .allocs = " (in C, fw_allocs())",
+    .gc_pause = " (in C, fw_gc())",
+    .loading = " (in C, fw_section_loading())",
+    .target = " (in C, the target_fps option)",
+    .garbage = "",
+    .elsewhere = "on another thread",
+};
+
+/* The first row whose tag the session has. */
+static const struct {
+    const char *tag;
+    const char *value;
+    dialect dialect;
+} BY_TAG[] = {
+    {"engine",
+     "love",
+     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "in a love.thread"}},
+    {"engine",
+     "minetest",
+     {LUA_CALLS, .target = " (in Minetest, dedicated_server_step)",
+      .elsewhere = "in minetest.handle_async()"}},
+    {"language",
+     "lua",
+     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "on another thread"}},
+    {"language",
+     "javascript",
+     {.phase = " (in JavaScript, a phase's begin() and end())",
+      .track = " (in JavaScript, a track's add())",
+      .counter = " (in JavaScript, a counter's set())",
+      .heap = " (in JavaScript, fw.heap())",
+      .allocs = " (in JavaScript, fw.allocs())",
+      .gc_pause = " (in JavaScript, fw.gc())",
+      .loading = " (in JavaScript, fw.loadingSection())",
+      .target = " (in JavaScript, the targetFps option)",
+      .garbage = " In JavaScript, object and array literals, closures, spreads, map() and filter() "
+                 "are the usual garbage.",
+      .elsewhere = "in a worker"}},
+    {"language",
+     "csharp",
+     {.phase = " (in C#, a phase's Measure())",
+      .track = " (in C#, a track's Add())",
+      .counter = " (in C#, a counter's Set())",
+      .heap = " (in C#, fw.Heap())",
+      .allocs = " (in C#, fw.Allocs())",
+      .gc_pause = " (in C#, fw.Gc())",
+      .loading = " (in C#, fw.SectionLoading())",
+      .target = " (in C#, the TargetFps option)",
+      .garbage = " In C#, boxing, LINQ, closures and joined strings are the usual garbage.",
+      .elsewhere = "on another thread"}},
+};
+
+const dialect *dialect_of(const source_info *info) {
+    for (size_t i = 0; i < COUNT_OF(BY_TAG); i++) {
+        const char *found = source_info_tag(info, BY_TAG[i].tag);
+        if (found && strcmp(found, BY_TAG[i].value) == 0) {
+            return &BY_TAG[i].dialect;
+        }
+    }
+    static const char OWN_FORMAT[] = "framewatch ";
+    if (info->format && strncmp(info->format, OWN_FORMAT, strlen(OWN_FORMAT)) != 0) {
+        return &CAPTURE;
+    }
+    /* An import does not say which tool it came from. */
+    return info->imported || source_info_tag(info, "language") ? &ANY_LANGUAGE : &C_LANGUAGE;
+}

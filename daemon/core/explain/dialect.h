@@ -1,0 +1,30 @@
+/* How advice is put to this user: the calls of their language, or what they can do when all they
+ * have is another tool's capture. */
+#ifndef FRAMEWATCH_DIALECT_H
+#define FRAMEWATCH_DIALECT_H
+
+#include "source_info.h"
+
+/* Each call is a bracket that ends a piece of advice, with its leading space, such as
+ * " (in C, fw_heap())". It is empty where the language is not known. */
+typedef struct {
+    /* Another tool made the recording, so nothing can be added to it from inside the game. */
+    bool is_capture;
+    const char *phase;
+    const char *track;
+    const char *counter;
+    const char *heap;
+    const char *allocs;
+    const char *gc_pause;
+    const char *loading;
+    const char *target;
+    /* A sentence on what makes garbage in this language, with its leading space, or empty. */
+    const char *garbage;
+    /* Where work that must not hold up a frame can go, such as "on another thread". */
+    const char *elsewhere;
+} dialect;
+
+/* From the session's `language` and `engine` tags, or the file's format. */
+const dialect *dialect_of(const source_info *info);
+
+#endif
