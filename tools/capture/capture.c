@@ -1,7 +1,6 @@
 #include "capture.h"
 
 #include "alloc.h"
-#include "capframex_json.h"
 #include "csv_reader.h"
 #include "os_file.h"
 #include "session_stream.h"
@@ -73,14 +72,24 @@ static bool refuse_archive(span head, fault *error) {
     return true;
 }
 
+static bool read_text(text_input *input, const file_options *options, source_info *info,
+                      frames *set, fault *error) {
+    const capture_format *format;
+    for (size_t at = 0; (format = capture_format_next(&at));) {
+        if (format->fits && format->fits(span_of_buffer(&input->text))) {
+            return format->read(input, options, info, set, error);
+        }
+    }
+    return csv_read(input, options, info, set, error);
+}
+
 static source *read_text_file(peeked_file *from, const file_options *options, fault *error) {
     text_input input;
     source_info info = {0};
     frames set = {0};
     source *opened = NULL;
     if (text_input_open(&input, from->file, from->head, error) &&
-        (capframex_json_detect(&input) ? capframex_json_read : csv_read)(&input, options, &info,
-                                                                         &set, error)) {
+        read_text(&input, options, &info, &set, error)) {
         frames_prune(&set);
         opened = source_from_frames(&info, &set);
     }

@@ -61,7 +61,7 @@ static bool bind_rule(csv_reader *reader, const column_rule *rule, fault *error)
                                         : bind(reader, rule, index, error);
 }
 
-static const column_rule *rule_for(const csv_format *format, span header) {
+static const column_rule *rule_for(const capture_format *format, span header) {
     for (const column_rule *rule = format->rules; rule->header; rule++) {
         if (span_names(header, rule->header)) {
             return rule;
@@ -95,7 +95,7 @@ static bool refuse_absent(const csv_reader *reader, const char *wanted, fault *e
         suggestion_offer(&nearest, names[i]);
     }
     fail(error, FAULT_INPUT, "line %" PRId64 ": this %s header has no column %s.%s",
-         reader->header.line, reader->format->name, quote(wanted).text,
+         reader->header.line, reader->format_name, quote(wanted).text,
          nearest.best ? suggestion_phrase(&nearest, "").text
                       : " Name the column of frame times with --column.");
     for (size_t i = 0; i < reader->header.count; i++) {

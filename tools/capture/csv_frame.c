@@ -4,6 +4,7 @@
 #include "alloc.h"
 #include "own_csv.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* The most that a double holds exactly. */
@@ -229,6 +230,8 @@ static void read_text(csv_reader *reader, const bound_column *column, int64_t nu
 static bool add_timed_frame(csv_reader *reader, int64_t frame_us, fault *error) {
     frames *set = reader->frames;
     size_t row = frames_add_rows(set, 1);
+    assert(row == 0 || reader->next_number > set->number[row - 1]);
+    assert(row == 0 || reader->next_start_us >= set->start_us[row - 1]);
     set->number[row] = reader->next_number++;
     set->start_us[row] = reader->next_start_us;
     set->frame_us[row] = (double)frame_us;

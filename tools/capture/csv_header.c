@@ -5,24 +5,6 @@
 
 #include <inttypes.h>
 
-#define ADDRESS(name) &(name),
-static const csv_format *const FORMATS[] = {EACH_CSV_FORMAT(ADDRESS)};
-
-/* Files that these tools write beside, or instead of, their frames. */
-static const struct {
-    const char *text;
-    const char *advice;
-} NEAR_MISSES[] = {
-    {"Graphics info for pid", "this is gfxinfo's summary, which has no frames. Get them with: adb "
-                              "shell dumpsys gfxinfo PACKAGE framestats"},
-    {"Applications Graphics Acceleration Info",
-     "this gfxinfo dump has no frames. With the app "
-     "running, get them with: adb shell dumpsys gfxinfo PACKAGE framestats"},
-    {"0.1% Min FPS", "this is MangoHud's summary. Give the log whose name lacks _summary."},
-    {"Frames, Time (ms), Min",
-     "this is FRAPS's summary. Give the file that ends in frametimes.csv."},
-};
-
 enum {
     /* gfxinfo prints the most above its table: some hundreds of lines. */
     MAX_PREAMBLE_LINES = 2000,
@@ -69,38 +51,48 @@ bool csv_preamble_row(const csv_reader *reader, size_t *position, csv_row *row) 
     return false;
 }
 
-static bool has_signature(const csv_format *format, const csv_row *row) {
-    for (size_t i = 0; i < COUNT_OF(format->signature) && format->signature[i]; i++) {
-        if (csv_row_find(row, format->signature[i], 0) == NO_COLUMN) {
+static bool take_format(csv_reader *reader, const capture_format *format, const char *name) {
+    reader->format = format;
+    reader->format_name = name ? name : format->name;
+    return true;
+}
+
+static bool has_headers(const csv_row *row, const char *const *headers, size_t most) {
+    for (size_t i = 0; i < most && headers[i]; i++) {
+        if (csv_row_find(row, headers[i], 0) == NO_COLUMN) {
             return false;
         }
     }
-    return format->signature[0] != NULL;
+    return headers[0] != NULL;
 }
 
-static const csv_format *known_format(const csv_reader *reader) {
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
-        if (has_signature(FORMATS[i], &reader->row)) {
-            return FORMATS[i];
+static bool is_known_header(csv_reader *reader) {
+    const capture_format *format;
+    for (size_t at = 0; (format = capture_format_next(&at));) {
+        for (size_t i = 0; i < COUNT_OF(format->signatures); i++) {
+            if (has_headers(&reader->row, format->signatures[i].headers,
+                            COUNT_OF(format->signatures[i].headers))) {
+                return take_format(reader, format, format->signatures[i].name);
+            }
         }
     }
-    return NULL;
+    return false;
 }
 
-static const csv_format *plain_format(const csv_reader *reader) {
+static bool is_plain_header(csv_reader *reader) {
     const char *chosen = reader->options->column;
     for (const column_rule *rule = PLAIN_FORMAT.rules; rule->header; rule++) {
         if (csv_row_find(&reader->row, chosen ? chosen : rule->header, 0) != NO_COLUMN) {
-            return &PLAIN_FORMAT;
+            return take_format(reader, &PLAIN_FORMAT, NULL);
         }
     }
-    return NULL;
+    return false;
 }
 
 /* Leaves the input after the header if `recognise` finds one. The lines before it, or else all
  * that were searched, become the preamble. */
-static bool search(csv_reader *reader, text_input *input,
-                   const csv_format *(*recognise)(const csv_reader *), fault *error) {
+static bool search(csv_reader *reader, text_input *input, bool (*recognise)(csv_reader *),
+                   fault *error) {
     text_input_rewind(input);
     buffer_resize(&reader->preamble, 0);
     while (input->line < MAX_PREAMBLE_LINES && reader->preamble.length < MAX_PREAMBLE_BYTES) {
@@ -112,8 +104,7 @@ static bool search(csv_reader *reader, text_input *input,
             break;
         }
         split_header(&reader->row, line);
-        reader->format = recognise(reader);
-        if (reader->format) {
+        if (recognise(reader)) {
             csv_set_header(reader, line);
             reader->header.line = input->line;
             break;
@@ -157,10 +148,11 @@ static bool search_headerless(csv_reader *reader, text_input *input, fault *erro
         span line = span_trim(span_take(&rest, '\n'));
         split_guessing(second, line, memchr(line.bytes, ' ', line.length) ? ' ' : ',');
     } while (!csv_row_filled(second) && rest.length);
-    for (size_t i = 0; i < COUNT_OF(FORMATS) && !reader->format; i++) {
-        if (FORMATS[i]->starts_with && FORMATS[i]->starts_with(first, second)) {
-            reader->format = FORMATS[i];
-            csv_set_header(reader, span_of(FORMATS[i]->implied_header));
+    const capture_format *format;
+    for (size_t at = 0; !reader->format && (format = capture_format_next(&at));) {
+        if (format->starts_with && format->starts_with(first, second)) {
+            take_format(reader, format, NULL);
+            csv_set_header(reader, span_of(format->implied_header));
         }
     }
     reader->header.line = lines_above + 1;
@@ -175,9 +167,12 @@ static bool search_headerless(csv_reader *reader, text_input *input, fault *erro
 }
 
 static bool refuse_near_miss(const csv_reader *reader, fault *error) {
-    for (size_t i = 0; i < COUNT_OF(NEAR_MISSES); i++) {
-        if (strstr(buffer_text(&reader->preamble), NEAR_MISSES[i].text)) {
-            return fail(error, FAULT_INPUT, "%s", NEAR_MISSES[i].advice);
+    const capture_format *format;
+    for (size_t at = 0; (format = capture_format_next(&at));) {
+        for (size_t i = 0; i < COUNT_OF(format->near_misses) && format->near_misses[i].text; i++) {
+            if (strstr(buffer_text(&reader->preamble), format->near_misses[i].text)) {
+                return fail(error, FAULT_INPUT, "%s", format->near_misses[i].advice);
+            }
         }
     }
     return true;
@@ -207,8 +202,8 @@ static bool refuse_unknown(const csv_reader *reader, fault *error) {
 }
 
 bool csv_find_header(csv_reader *reader, text_input *input, fault *error) {
-    bool ok = search(reader, input, known_format, error) &&
-              (reader->format || search(reader, input, plain_format, error)) &&
+    bool ok = search(reader, input, is_known_header, error) &&
+              (reader->format || search(reader, input, is_plain_header, error)) &&
               (reader->format ||
                (refuse_near_miss(reader, error) && search_headerless(reader, input, error))) &&
               (reader->format || refuse_unknown(reader, error));

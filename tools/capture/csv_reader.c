@@ -1,7 +1,22 @@
+/* A table is read in four steps, and only the first looks at a line twice:
+ *
+ * 1. Find the header (csv_header.c). Each of the first 2,000 lines is split at its likeliest
+ *    separator, until one has a format's signature. Failing that, one with a column of frame times
+ *    will do, and then rows of numbers with no header.
+ * 2. Bind the columns (csv_columns.c). The format's rules say what each header is used for.
+ * 3. Read the rows (here, and csv_frame.c). Those of other streams are only counted. In the rest,
+ *    each bound cell becomes whole microseconds, so `16.6665` under `frame_ms` is 16,667.
+ * 4. Finish. Settle which stream was meant, and note what was odd but could be read.
+ *
+ * A format may add a step at each point: see capture_format.h.
+ *
+ * A row that is broken or ambiguous ends the reading, with its line and cause, since a guess would
+ * give wrong figures. The exception is a last row that a crash cut off, which is left out. */
 #include "csv_reader.h"
 
 #include "alloc.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
@@ -108,7 +123,8 @@ static bool take_row(csv_reader *reader, const stream_columns *at, fault *error)
 }
 
 static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
-    const csv_format *format = reader->format;
+    assert(reader->column_count > 0 && reader->columns[0].rule.use == USE_FRAME_TIME);
+    const capture_format *format = reader->format;
     const stream_columns streams = {index_of(reader, USE_PROCESS), index_of(reader, USE_SWAP_CHAIN),
                                     index_of(reader, USE_APP)};
     size_t most_cells = format->rows_grow ? SIZE_MAX : csv_row_filled(&reader->header);
@@ -144,7 +160,7 @@ static bool settle_stream(csv_reader *reader, fault *error) {
     if (!reader->streams.count) {
         return !reader->options->stream || !reader->frames->count ||
                fail(error, FAULT_USAGE, "this %s file has only one stream. Leave out --stream.",
-                    reader->format->name);
+                    reader->format_name);
     }
     const stream *chosen = stream_choice_settle(&reader->streams, error);
     if (chosen) {
@@ -218,10 +234,10 @@ static bool finish(csv_reader *reader, fault *error) {
     if (!reader->frames->count) {
         const char *advice = reader->format->empty_advice;
         return fail(error, FAULT_INPUT, "this %s file has no frames in its column %s. %s",
-                    reader->format->name, quote(time->header).text,
+                    reader->format_name, quote(time->header).text,
                     advice ? advice : "Record for longer.");
     }
-    reader->info->format = alloc_text(reader->format->name);
+    reader->info->format = alloc_text(reader->format_name);
     buffer column = {0};
     buffer_add_text(&column, time->header);
     if (reader->columns[0].other_index != NO_COLUMN &&

@@ -1,11 +1,10 @@
-/* The one reader of every format that is a table: it finds the header, binds the columns that the
- * format's rules name, and turns rows into frames as they stream past. */
+/* The one reader of every format that is a table. csv_reader.c has its steps. */
 #ifndef FRAMEWATCH_CSV_READER_H
 #define FRAMEWATCH_CSV_READER_H
 
 #include "capture_facts.h"
+#include "capture_format.h"
 #include "catalog.h"
-#include "csv_format.h"
 #include "decimal.h"
 #include "stream_choice.h"
 
@@ -25,7 +24,8 @@ typedef struct {
 } occurrences;
 
 struct csv_reader {
-    const csv_format *format;
+    const capture_format *format;
+    const char *format_name; /* the format's, or that of one of its signatures */
     const file_options *options;
     source_info *info;
     frames *frames;
@@ -72,6 +72,9 @@ bool csv_add_frame(csv_reader *reader, fault *error);
 
 /* A cell of the current row as a number, or NaN. */
 double csv_number(const csv_reader *reader, size_t index);
+
+/* A `finish` step: notes frame times that look like a clock, or like another unit. */
+void csv_doubt_unit(csv_reader *reader);
 
 /* Replaces the header, before the columns are bound. */
 void csv_set_header(csv_reader *reader, span line);

@@ -1,4 +1,5 @@
-/* A cell's number, kept in decimal so that it rounds to whole microseconds exactly. */
+/* A cell's number, kept in decimal. strtod() cannot serve: it reads one decimal mark, the locale's,
+ * and a spreadsheet may write either. Its double also rounds 2.0035 ms down, to 2,003 us. */
 #ifndef FRAMEWATCH_DECIMAL_H
 #define FRAMEWATCH_DECIMAL_H
 

@@ -6,8 +6,9 @@
 #include <inttypes.h>
 
 enum {
-    READ_BYTES = 64 * 1024, /* stays in the CPU's cache between reading and parsing */
-    LONGEST_BREAK = 3,      /* CR CR LF, from adb or a text-mode pipe on Windows */
+    READ_BYTES = 64 * 1024,      /* stays in the CPU's cache between reading and parsing */
+    LONGEST_BREAK = 3,           /* CR CR LF, from adb or a text-mode pipe on Windows */
+    OPENING_BYTES = 1024 * 1024, /* a log may have much else before its first frames */
     TAIL_BYTES = 2 * MAX_LINE_BYTES,
 };
 
@@ -74,8 +75,10 @@ bool text_input_open(text_input *self, FILE *file, span head, fault *error) {
         self->is_utf16 = true;
     }
     buffer_add(encoding ? &self->undecoded : &self->text, head.bytes, head.length);
-    if (!read_more(self, error)) {
-        return false;
+    while (!self->exhausted && self->text.length < OPENING_BYTES) {
+        if (!read_more(self, error)) {
+            return false;
+        }
     }
     while (span_starts_with(unread(self), UTF8_MARK)) {
         buffer_consume(&self->text, strlen(UTF8_MARK));

@@ -28,7 +28,8 @@ typedef struct {
     bool line_ended; /* it had a line break */
 } text_input;
 
-/* `head` is what was already read from the file. Close it whether or not this succeeds. */
+/* `head` is what was already read from the file. Afterwards `text` holds its first megabyte.
+ * Close it whether or not this succeeds. */
 bool text_input_open(text_input *self, FILE *file, span head, fault *error);
 void text_input_close(text_input *self);
 

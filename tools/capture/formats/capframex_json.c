@@ -1,8 +1,7 @@
-#include "capframex_json.h"
-
+/* CapFrameX's JSON record: a list of runs, each with an array for every column. */
 #include "alloc.h"
 #include "capture_facts.h"
-#include "csv_format.h"
+#include "capture_format.h"
 #include "decimal.h"
 
 #include <inttypes.h>
@@ -40,9 +39,8 @@ typedef struct {
     int64_t left_out;
 } run_reader;
 
-bool capframex_json_detect(const text_input *input) {
-    const char *text = buffer_text(&input->text);
-    return text[strspn(text, " \t\r\n")] == '{';
+static bool is_json(span opening) {
+    return opening.bytes[strspn(opening.bytes, " \t\r\n")] == '{';
 }
 
 static size_t feed_json(void *bytes, size_t room, void *context) {
@@ -176,7 +174,7 @@ static bool read_runs(run_reader *self, json_t *runs, fault *error) {
 }
 
 static void describe(const run_reader *self, json_t *root, source_info *info) {
-    info->format = alloc_text("CapFrameX JSON");
+    info->format = alloc_text(CAPFRAMEX_JSON_FORMAT.name);
     info->column = span_import(span_of(self->column));
     for (size_t i = 0; i < COUNT_OF(TAGS); i++) {
         const char *text = json_string_value(member(member(root, "Info"), TAGS[i].key));
@@ -193,8 +191,8 @@ static void describe(const run_reader *self, json_t *root, source_info *info) {
     }
 }
 
-bool capframex_json_read(text_input *input, const file_options *options, source_info *info,
-                         frames *set, fault *error) {
+static bool read_record(text_input *input, const file_options *options, source_info *info,
+                        frames *set, fault *error) {
     if (options->stream) {
         return fail(error, FAULT_USAGE,
                     "a CapFrameX file has only one stream. Leave out --stream.");
@@ -208,3 +206,10 @@ bool capframex_json_read(text_input *input, const file_options *options, source_
     json_decref(root);
     return ok;
 }
+
+const capture_format CAPFRAMEX_JSON_FORMAT = {
+    .name = "CapFrameX JSON",
+    .tried = TRIED_LATE, /* it takes any JSON */
+    .fits = is_json,
+    .read = read_record,
+};

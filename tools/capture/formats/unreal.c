@@ -102,9 +102,15 @@ static void finish(csv_reader *reader) {
     source_info_set_role(reader->info, SERIES_TRACK, "rhi_thread", ROLE_RENDER);
 }
 
-#define UNREAL_STEPS                                                                               \
-    .rules = RULES, .rows_grow = true, .state_size = sizeof(unreal_state), .begin = begin,         \
-    .is_row = is_row, .is_frame = is_frame, .finish = finish
-
-const csv_format UNREAL_FORMAT = {"Unreal CSV", {"FrameTime", "GameThreadTime"}, UNREAL_STEPS};
-const csv_format UNREAL_EVENTS_FORMAT = {"Unreal CSV", {"FrameTime", "EVENTS"}, UNREAL_STEPS};
+const capture_format UNREAL_FORMAT = {
+    .name = "Unreal CSV",
+    .signatures = {{.headers = {"FrameTime", "GameThreadTime"}},
+                   {.headers = {"FrameTime", "EVENTS"}}},
+    .rules = RULES,
+    .rows_grow = true,
+    .state_size = sizeof(unreal_state),
+    .begin = begin,
+    .is_row = is_row,
+    .is_frame = is_frame,
+    .finish = finish,
+};

@@ -81,7 +81,7 @@ static void finish(csv_reader *reader) {
     }
 }
 
-const csv_format SURFACEFLINGER_FORMAT = {
+const capture_format SURFACEFLINGER_FORMAT = {
     .name = "SurfaceFlinger latency",
     .rules = RULES,
     .implied_header = "desiredPresentTime,actualPresentTime,frameReadyTime",

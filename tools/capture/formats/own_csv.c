@@ -1,7 +1,7 @@
 #include "own_csv.h"
 
 #include "alloc.h"
-#include "csv_format.h"
+#include "capture_format.h"
 
 #define SERIES_RULE(series, wire, name, unit, scope, key, csv)                                     \
     {csv, USE_SERIES, (unit) == AMOUNT_US ? IN_MS : 0, .type = (series)},
@@ -113,9 +113,10 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     return found.length > 0;
 }
 
-const csv_format OWN_CSV_FORMAT = {
+const capture_format OWN_CSV_FORMAT = {
     .name = "framewatch CSV",
-    .signature = {"frame_ms"},
+    .tried = TRIED_EARLY, /* a counter may have any other format's headers as its name */
+    .signatures = {{.headers = {"frame_ms"}}},
     .rules = RULES,
     .is_own = true,
     .classify = classify,

@@ -1,10 +1,11 @@
-/* What the one CSV reader needs to know about a format. To add one, describe it in a file
- * format_NAME.c and list it in EACH_CSV_FORMAT, below. */
-#ifndef FRAMEWATCH_CSV_FORMAT_H
-#define FRAMEWATCH_CSV_FORMAT_H
+/* A format that framewatch reads. To add one, write formats/NAME.c, and define NAME_FORMAT in it.
+ * The build lists that folder, so nothing else changes. */
+#ifndef FRAMEWATCH_CAPTURE_FORMAT_H
+#define FRAMEWATCH_CAPTURE_FORMAT_H
 
+#include "catalog.h"
 #include "csv_row.h"
-#include "series.h"
+#include "format_list.h"
 
 typedef enum {
     USE_FRAME_TIME,
@@ -39,11 +40,38 @@ typedef struct {
     const char *plus; /* a column to add */
 } column_rule;
 
+/* Of the formats that fit a file, the one that is tried first is taken. */
+typedef enum {
+    TRIED_EARLY = -1,
+    TRIED_IN_TURN, /* in the order of their files' names */
+    TRIED_LATE,
+    TRIED_COUNT = 3,
+} format_order;
+
 typedef struct csv_reader csv_reader;
 
 typedef struct {
     const char *name;
-    const char *signature[3]; /* headers that identify it, if all are present */
+    format_order tried;
+
+    /* For a format that is no table: whether a file's first megabyte is its own, and its reader.
+     * A NUL follows `opening`. The reader fills `info` and `set`, which the caller frees whether or
+     * not it succeeds. */
+    bool (*fits)(span opening);
+    bool (*read)(text_input *input, const file_options *options, source_info *info, frames *set,
+                 fault *error);
+
+    /* The rest is for a table, which csv_reader.c reads. A line is its header if it has all the
+     * headers of one of these. The first that fits may give the format another name. */
+    struct {
+        const char *headers[3];
+        const char *name;
+    } signatures[4];
+    /* Text in the files that its tool writes beside, or instead of, its frames. */
+    struct {
+        const char *text;
+        const char *advice;
+    } near_misses[2];
     const column_rule *rules;
 
     /* A format that has no header line gives one, and says whether a file's first two rows of
@@ -68,27 +96,12 @@ typedef struct {
     bool (*is_frame)(csv_reader *reader);
     /* Adds what the format says beside its frames, and its caveats. */
     void (*finish)(csv_reader *reader);
-} csv_format;
+} capture_format;
 
-/* The first that fits a file is taken, so a format comes before those that it extends. */
-#define EACH_CSV_FORMAT(ROW)                                                                       \
-    ROW(OWN_CSV_FORMAT)                                                                            \
-    ROW(FRAMEVIEW_FORMAT)                                                                          \
-    ROW(OCAT_FORMAT)                                                                               \
-    ROW(PRESENTMON_FORMAT)                                                                         \
-    ROW(PRESENTMON_2_FORMAT)                                                                       \
-    ROW(MANGOHUD_FORMAT)                                                                           \
-    ROW(MANGOHUD_UNTIMED_FORMAT)                                                                   \
-    ROW(UNREAL_FORMAT)                                                                             \
-    ROW(UNREAL_EVENTS_FORMAT)                                                                      \
-    ROW(GFXINFO_FORMAT)                                                                            \
-    ROW(FRAPS_FORMAT)                                                                              \
-    ROW(SURFACEFLINGER_FORMAT)                                                                     \
-    ROW(BARE_FORMAT)
+#define DECLARE_FORMAT(name) extern const capture_format name;
+EACH_CAPTURE_FORMAT(DECLARE_FORMAT)
 
-#define DECLARE_CSV_FORMAT(name) extern const csv_format name;
-EACH_CSV_FORMAT(DECLARE_CSV_FORMAT)
-/* Tried only after all of those. */
-extern const csv_format PLAIN_FORMAT;
+/* Each format in the order in which they are tried, and then null. `position` starts at 0. */
+const capture_format *capture_format_next(size_t *position);
 
 #endif

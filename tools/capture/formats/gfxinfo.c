@@ -114,9 +114,15 @@ static void finish(csv_reader *reader) {
     }
 }
 
-const csv_format GFXINFO_FORMAT = {
+#define HOW_TO_DUMP "Get them with: adb shell dumpsys gfxinfo PACKAGE framestats"
+
+const capture_format GFXINFO_FORMAT = {
     .name = "Android gfxinfo",
-    .signature = {"Flags", "IntendedVsync", "FrameCompleted"},
+    .signatures = {{.headers = {"Flags", "IntendedVsync", "FrameCompleted"}}},
+    .near_misses =
+        {{"Graphics info for pid", "this is gfxinfo's summary, which has no frames. " HOW_TO_DUMP},
+         {"Applications Graphics Acceleration Info",
+          "this gfxinfo dump has no frames, so the app may not be running. " HOW_TO_DUMP}},
     .rules = RULES,
     .empty_advice = "Use the app just before the dump. gfxinfo cannot see a game that draws to its "
                     "own surface: for that, use dumpsys SurfaceFlinger --latency LAYER.",

@@ -72,11 +72,15 @@ static void finish(csv_reader *reader) {
     }
 }
 
-#define MANGOHUD_STEPS                                                                             \
-    .rules = RULES, .state_size = sizeof(mangohud_state), .begin = begin, .is_frame = is_frame,    \
-    .finish = finish
-
-const csv_format MANGOHUD_FORMAT = {"MangoHud", {"fps", "elapsed"}, MANGOHUD_STEPS};
-/* Without its clock, a log in microseconds would pass for plain CSV in milliseconds. */
-const csv_format MANGOHUD_UNTIMED_FORMAT = {
-    "MangoHud", {"fps", "frametime", "cpu_load"}, MANGOHUD_STEPS};
+const capture_format MANGOHUD_FORMAT = {
+    .name = "MangoHud",
+    /* Without its clock, a log in microseconds would pass for plain CSV in milliseconds. */
+    .signatures = {{.headers = {"fps", "elapsed"}}, {.headers = {"fps", "frametime", "cpu_load"}}},
+    .near_misses = {{"0.1% Min FPS",
+                     "this is MangoHud's summary. Give the log whose name lacks _summary."}},
+    .rules = RULES,
+    .state_size = sizeof(mangohud_state),
+    .begin = begin,
+    .is_frame = is_frame,
+    .finish = finish,
+};

@@ -37,17 +37,16 @@ typedef struct {
     size_t display_index;
     pacing_gauge pacing;
     int64_t undisplayed;
-    bool is_capframex;
 } presentmon_state;
 
 /* CapFrameX puts lines of //key=value above the header. */
 static void read_capframex_lines(csv_reader *reader) {
-    presentmon_state *state = reader->state;
     for (span rest = span_of_buffer(&reader->preamble); rest.length;) {
         span text = span_take(&rest, '\n');
         span key = span_take(&text, '=');
-        state->is_capframex |= span_is(key, "//GameName");
-        if (span_is(key, "//GPU") || span_is(key, "//Processor")) {
+        if (span_is(key, "//GameName")) {
+            reader->format_name = "CapFrameX CSV";
+        } else if (span_is(key, "//GPU") || span_is(key, "//Processor")) {
             capture_set_tag(reader->info, span_is(key, "//GPU") ? "gpu" : "cpu", text);
         }
     }
@@ -91,19 +90,17 @@ static void finish(csv_reader *reader) {
     if (frames_find(reader->frames, SERIES_TRACK, "shader_compile")) {
         source_info_set_role(reader->info, SERIES_TRACK, "shader_compile", ROLE_IO);
     }
-    if (state->is_capframex) {
-        free(reader->info->format);
-        reader->info->format = alloc_text("CapFrameX CSV");
-    }
 }
 
-#define PRESENTMON_STEPS                                                                           \
-    .rules = RULES, .state_size = sizeof(presentmon_state), .begin = begin, .is_frame = is_frame,  \
-    .finish = finish
-
-const csv_format FRAMEVIEW_FORMAT = {
-    "FrameView", {"MsBetweenPresents", "Resolution", "CPU"}, PRESENTMON_STEPS};
-const csv_format OCAT_FORMAT = {"OCAT", {"MsBetweenPresents", "Motherboard"}, PRESENTMON_STEPS};
-const csv_format PRESENTMON_FORMAT = {"PresentMon", {"MsBetweenPresents"}, PRESENTMON_STEPS};
-const csv_format PRESENTMON_2_FORMAT = {
-    "PresentMon", {"ProcessID", "SwapChainAddress"}, PRESENTMON_STEPS};
+const capture_format PRESENTMON_FORMAT = {
+    .name = "PresentMon",
+    .signatures = {{{"MsBetweenPresents", "Resolution", "CPU"}, "FrameView"},
+                   {{"MsBetweenPresents", "Motherboard"}, "OCAT"},
+                   {.headers = {"MsBetweenPresents"}},
+                   {.headers = {"ProcessID", "SwapChainAddress"}}},
+    .rules = RULES,
+    .state_size = sizeof(presentmon_state),
+    .begin = begin,
+    .is_frame = is_frame,
+    .finish = finish,
+};

@@ -1,4 +1,4 @@
-/* Tables with nothing but times: FRAPS, a column that is named as frame times, and a bare one. */
+/* Any other table with a column of frame times. It is tried only where no other format fits. */
 #include "csv_reader.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
     RISING_ROWS = 12,
 };
 
-static void doubt_unit(csv_reader *reader) {
+void csv_doubt_unit(csv_reader *reader) {
     const frames *set = reader->frames;
     size_t fast = 0, slow = 0, rising = 1;
     for (size_t row = 0; row < set->count; row++) {
@@ -30,19 +30,8 @@ static void doubt_unit(csv_reader *reader) {
     }
 }
 
-static bool is_one_column(const csv_row *first, const csv_row *second) {
-    (void)second;
-    return csv_row_filled(first) == 1;
-}
-
-const csv_format FRAPS_FORMAT = {
-    .name = "FRAPS",
-    .signature = {"Frame", "Time (ms)"},
-    .rules = (const column_rule[]){{"Time (ms)", USE_FRAME_TIME, IN_MS, .since = "Time (ms)"}, {0}},
-};
-
 /* It has no signature: any of these columns will do, as will the one that --column names. */
-const csv_format PLAIN_FORMAT = {
+const capture_format PLAIN_FORMAT = {
     .name = "plain CSV",
     .rules =
         (const column_rule[]){
@@ -57,13 +46,5 @@ const csv_format PLAIN_FORMAT = {
             {"ms", USE_FRAME_TIME, .unit = IN_MS},
             {0},
         },
-    .finish = doubt_unit,
-};
-
-const csv_format BARE_FORMAT = {
-    .name = "bare column",
-    .rules = (const column_rule[]){{"milliseconds", USE_FRAME_TIME, .unit = IN_MS}, {0}},
-    .implied_header = "milliseconds",
-    .starts_with = is_one_column,
-    .finish = doubt_unit,
+    .finish = csv_doubt_unit,
 };
