@@ -8,27 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The length of the character at `text`, or 0 if it is not valid UTF-8. Independent of locale. */
+/* The length of the character at `text`, or 0 if it is not valid UTF-8. */
 static size_t decode(const char *text, size_t available, uint32_t *code) {
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    *code = bytes[0];
-    if (bytes[0] < 0x80) {
-        return 1;
-    }
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > available) {
-        return 0;
-    }
-    *code &= 0xffU >> (length + 1);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        *code = *code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < LEAST[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
+    *code = (unsigned char)text[0];
+    return *code < 0x80 ? 1 : os_decode_character(text, available, code);
 }
 
 static bool is_nul(uint32_t code) {

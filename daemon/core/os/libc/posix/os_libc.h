@@ -13,6 +13,8 @@
 #include <strings.h> /* strcasecmp, strncasecmp */
 #include <time.h>    /* localtime_r, gmtime_r, timegm, strptime, tm_gmtoff */
 
+/* The length of the UTF-8 character at `bytes`, whatever the locale; 0 if it is not valid. */
+size_t os_decode_character(const char *bytes, size_t length, uint32_t *code);
 /* The columns that a Unicode character takes in a terminal, whatever the locale. */
 size_t os_character_width(uint32_t code);
 
