@@ -17,11 +17,21 @@ framewatch_library(fw_explain FOLDER core/explain PUBLIC fw_query)
 framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)
 
+file(GLOB daemon_files CONFIGURE_DEPENDS core/command/*.c)
+file(GLOB_RECURSE cli_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/cli/*.c")
+set(gather "${PROJECT_SOURCE_DIR}/cmake/GatherCommands.cmake")
+add_custom_command(OUTPUT command_list.c cli_stand_ins.c COMMENT "Gathering the commands"
+  COMMAND "${CMAKE_COMMAND}" "-DDAEMON_FILES=${daemon_files}" "-DCLI_FILES=${cli_files}"
+          "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}" -P "${gather}"
+  DEPENDS "${gather}" ${daemon_files} ${cli_files} VERBATIM)
+target_sources(fw_command PRIVATE command_list.c cli_stand_ins.c)
+
 add_subdirectory(web)
 framewatch_library(fw_session FOLDER session PUBLIC fw_metrics fw_proto PRIVATE fw_os)
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec fw_os dep::sqlite)
-framewatch_library(fw_setup FOLDER setup PUBLIC fw_session fw_store fw_query fw_os)
+framewatch_library(fw_daemon_usage FOLDER setup/usage PUBLIC fw_base)
+framewatch_library(fw_setup FOLDER setup PUBLIC fw_daemon_usage fw_session fw_store fw_query fw_os)
 framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup PRIVATE dep::nng)
 framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_ingest PRIVATE fw_explain fw_render)
 framewatch_library(fw_console FOLDER console PUBLIC fw_alerts fw_command fw_render PRIVATE fw_codec)

@@ -244,7 +244,7 @@ int main(int argc, char **argv) {
     buffer text = {0};
     bool ok = settings_parse(argv + 1, (size_t)argc - 1, &chosen, &error);
     if (ok && chosen.help) {
-        settings_help(&text);
+        usage_print(&DAEMON_USAGE, stdout);
     } else if (ok && chosen.version) {
         buffer_add_text(&text, "framewatchd " FRAMEWATCH_VERSION "\n");
     } else if (ok && chosen.check_config && check(&chosen, &error)) {

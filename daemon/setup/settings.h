@@ -2,7 +2,7 @@
 #ifndef FRAMEWATCH_SETTINGS_H
 #define FRAMEWATCH_SETTINGS_H
 
-#include "buffer.h"
+#include "daemon_usage.h"
 #include "log.h"
 #include "registry.h"
 
@@ -12,8 +12,6 @@ typedef struct {
 } text_list;
 
 void text_list_free(text_list *list);
-
-#define DEFAULT_HTTP_ADDRESS "127.0.0.1:7422"
 
 /* Owns its strings, which are null where no flag was given and there is no default. */
 typedef struct {
@@ -52,6 +50,5 @@ bool settings_parse(char *const *words, size_t count, settings *out, fault *erro
 void settings_free(settings *self);
 /* Whether every batch must carry a token. */
 bool settings_want_game_token(const settings *self);
-void settings_help(buffer *out);
 
 #endif

@@ -1,6 +1,10 @@
 /* framewatch-bench [NAME]...: runs the named benchmarks, or all of them. */
 #include "bench.h"
 
+#include "alloc.h"
+#include "flags.h"
+#include "shell_words.h"
+
 typedef struct {
     const char *name;
     const char *summary;
@@ -37,13 +41,28 @@ static const benchmark *find(const char *name) {
     return NULL;
 }
 
-static void print_usage(FILE *out) {
-    fprintf(out, "Usage: framewatch-bench [NAME]...\n"
-                 "Runs these benchmarks, or all. The exit status is 1 unless every target is met.\n"
-                 "A figure with a range is a median with its quartiles.\n\n");
-    for (const benchmark *each = benchmarks; each->name; each++) {
-        fprintf(out, "  %-10s %s\n", each->name, each->summary);
+static named_operand benchmark_at(size_t index) {
+    return (named_operand){benchmarks[index].name, benchmarks[index].summary};
+}
+
+static const program_usage BENCH_USAGE = {
+    .name = "framewatch-bench",
+    .operands = "[NAME]...",
+    .about = "Runs these benchmarks, or all. The exit status is 1 unless every target is met. A "
+             "figure with a range is a median with its quartiles.",
+    .flags = (const flag[]){{"help", NULL, "print this", 0}, {0}},
+    .operand_at = benchmark_at,
+};
+
+static bool take_word(void *context, const flag *which, const char *text, fault *error) {
+    words *chosen = context;
+    if (which) {
+        usage_print(&BENCH_USAGE, stdout);
+        exit(0);
     }
+    APPEND(chosen->items, chosen->count, text);
+    return find(text) ||
+           fail(error, FAULT_USAGE, "there is no benchmark named %s", quote(text).text);
 }
 
 static void run(const benchmark *chosen) {
@@ -60,24 +79,22 @@ static void run(const benchmark *chosen) {
 }
 
 int main(int count, char **arguments) {
-    for (int i = 1; i < count; i++) {
-        if (strcmp(arguments[i], "--help") == 0) {
-            print_usage(stdout);
-            return 0;
-        }
-        if (!find(arguments[i])) {
-            fprintf(stderr, "framewatch-bench: there is no benchmark named '%s'\n", arguments[i]);
-            print_usage(stderr);
-            return 2;
-        }
+    const char *const *line = (const char *const *)arguments + 1;
+    words chosen = {0};
+    fault error;
+    if (!flags_parse(&BENCH_USAGE, line, (size_t)count - 1, take_word, &chosen, &error)) {
+        fprintf(stderr, "framewatch-bench: %s\n", error.message);
+        usage_print(&BENCH_USAGE, stderr);
+        return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     targets_start();
-    for (int i = 1; i < count; i++) {
-        run(find(arguments[i]));
+    for (size_t i = 0; i < chosen.count; i++) {
+        run(find(chosen.items[i]));
     }
-    for (const benchmark *each = benchmarks; count == 1 && each->name; each++) {
+    for (const benchmark *each = benchmarks; chosen.count == 0 && each->name; each++) {
         run(each);
     }
+    words_free(&chosen);
     return targets_summarise() ? 0 : 1;
 }

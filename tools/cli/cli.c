@@ -1,19 +1,11 @@
 #include "cli.h"
 
-#include "alloc.h"
 #include "terminal.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-static const struct {
-    const char *name;
-    bool (*run)(const invocation *call, cli *self, report *out, fault *error);
-} OWN_COMMANDS[] = {
-    {"import", cli_import}, {"export", cli_export}, {"console", cli_console}, {"check", cli_check},
-    {"run", cli_run_game},  {"wait", cli_wait},     {"report", cli_report},   {"top", cli_top},
-};
 
 static void print(const buffer *text, FILE *to) {
     fwrite(buffer_text(text), 1, text->length, to);
@@ -39,19 +31,13 @@ static void print_report(const cli *self, const report *shown, output_format for
     buffer_free(&text);
 }
 
-static bool carry_out(cli *self, const invocation *call, report *out, fault *error) {
-    for (size_t i = 0; i < COUNT_OF(OWN_COMMANDS); i++) {
-        if (strcmp(call->command->name, OWN_COMMANDS[i].name) == 0) {
-            return OWN_COMMANDS[i].run(call, self, out, error);
-        }
-    }
-    return call->command->run(call, &self->sources, out, error);
-}
-
 static bool run_here(cli *self, const invocation *call, exit_status *status, fault *error) {
     report *out = report_new();
     self->stdout_taken = false;
-    bool ok = carry_out(self, call, out, error);
+    const command *which = call->command;
+    assert(!which->run != !which->run_in_cli);
+    bool ok = which->run ? which->run(call, &self->sources, out, error)
+                         : which->run_in_cli(call, self, out, error);
     if (ok) {
         print_report(self, out, invocation_format(call));
         *status = out->status;
@@ -76,8 +62,8 @@ static bool run_in_daemon(const cli *self, const char *const *list, size_t count
 }
 
 static bool belongs_here(const invocation *call) {
-    return !call->command->run || strcmp(call->command->name, "help") == 0 ||
-           invocation_reads_files(call) || invocation_flag(call, "rules");
+    return !call->command->run || call->command->needs_no_daemon || invocation_reads_files(call) ||
+           invocation_flag(call, "rules");
 }
 
 exit_status cli_run(cli *self, const char *const *list, size_t count) {
@@ -85,6 +71,7 @@ exit_status cli_run(cli *self, const char *const *list, size_t count) {
     fault error;
     exit_status status = EXIT_ERROR;
     bool ok = invocation_parse(list, count, &call, &error);
+    call.read_rules = cli_read_rules;
     self->console.prints_at_once = invocation_flag(&call, "follow") != NULL;
     ok = ok && (belongs_here(&call) ? run_here(self, &call, &status, &error)
                                     : run_in_daemon(self, list, count, &status, &error));

@@ -101,7 +101,7 @@ static void run_prompt(cli *self) {
     buffer_free(&history);
 }
 
-bool cli_console(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_console(const invocation *call, cli *self, report *out, fault *error) {
     (void)call;
     if (self->in_console) {
         return fail(error, FAULT_USAGE, "this is the console already. Type help for its commands.");
@@ -115,3 +115,14 @@ bool cli_console(const invocation *call, cli *self, report *out, fault *error) {
     self->stdout_taken = true;
     return true;
 }
+
+const command CONSOLE_COMMAND = {
+    .name = "console",
+    .help_order = 220,
+    .operands = "",
+    .summary = "type commands at a prompt, with history and completion",
+    .details = "It takes every command, and files as sources. With piped input it runs a command "
+               "a line, and exits with the status of the first that did not succeed.",
+    .example = "console",
+    .run_in_cli = run_console,
+};

@@ -54,7 +54,7 @@ bool cli_open_output(output_file *output, const char *path, const char *spelling
     return ok;
 }
 
-bool cli_export(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_export(const invocation *call, cli *self, report *out, fault *error) {
     const char *given_path = invocation_flag(call, "output");
     const char *path = given_path ? given_path : "-";
     const capture_writer *writer = choose_writer(invocation_flag(call, "format"), path, error);
@@ -79,3 +79,25 @@ bool cli_export(const invocation *call, cli *self, report *out, fault *error) {
     query_close(&job.chosen);
     return ok;
 }
+
+const command EXPORT_COMMAND = {
+    .name = "export",
+    .help_order = 200,
+    .operands = "SOURCE",
+    .summary = "write frames to a CSV, a session file or a Perfetto trace",
+    .details = "CSV has a row a frame, for spreadsheets and scripts. A session file (.fws) also "
+               "keeps the tags, roles, target and start time, to import on another machine. "
+               "A trace (.json) opens in Perfetto.",
+    .example = "export last --format csv -o run.csv",
+    .least_operands = 1,
+    .most_operands = 1,
+    .frame_sources = 1,
+    .shared_flags = FLAGS_RANGE | FLAGS_FILE,
+    .flags =
+        (const flag[]){
+            {"format", "csv|session|trace", "what to write; else the file's extension says", 0},
+            {"output", "FILE", "where to write; else standard output", 'o'},
+            {0},
+        },
+    .run_in_cli = run_export,
+};

@@ -110,7 +110,6 @@ static bool add_answer(snapshot *self, invocation call, const char *name, buffer
 
 /* A source with many columns gets fewer points. */
 static bool add_timeline(snapshot *self, invocation call, buffer *json, fault *error) {
-    static const flag POINTS = {.name = "points"};
     size_t start = json->length, room = TIMELINES_BYTES / self->call->operand_count;
     given_flag *flags = alloc_zeroed(call.flag_count + 1, sizeof *flags);
     for (size_t i = 0; i < call.flag_count; i++) {
@@ -121,7 +120,7 @@ static bool add_timeline(snapshot *self, invocation call, buffer *json, fault *e
     bool ok = true;
     for (size_t points = MOST_POINTS; ok && points >= FEWEST_POINTS; points /= 2) {
         phrase count = phrase_of("%zu", points);
-        flags[0] = (given_flag){&POINTS, count.text};
+        flags[0] = (given_flag){"points", count.text};
         buffer_resize(json, start);
         ok = add_answer(self, call, "timeline", json, error);
         if (json->length - start <= room) {
@@ -195,7 +194,7 @@ static bool spares_sources(const invocation *call, const char *path, fault *erro
     return ok;
 }
 
-bool cli_report(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_report(const invocation *call, cli *self, report *out, fault *error) {
     const char *path = invocation_flag(call, "output");
     if (!path) {
         return fail(error, FAULT_USAGE, "say where to write the report, such as -o report.html");
@@ -218,3 +217,19 @@ bool cli_report(const invocation *call, cli *self, report *out, fault *error) {
     buffer_free(&json);
     return output_file_close(&output, ok, error);
 }
+
+const command REPORT_COMMAND = {
+    .name = "report",
+    .help_order = 210,
+    .operands = "SOURCE...",
+    .summary = "write the diagnosis and charts as one HTML file, to send to someone",
+    .details = "The file opens in a browser with no network. With several sources, up to eight, it "
+               "compares the others with the first.",
+    .example = "report last -o report.html",
+    .least_operands = 1,
+    .most_operands = 8,
+    .frame_sources = ANY_NUMBER,
+    .shared_flags = FLAGS_ANALYSIS,
+    .flags = (const flag[]){{"output", "FILE", "where to write; - is standard output", 'o'}, {0}},
+    .run_in_cli = run_report,
+};

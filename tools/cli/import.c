@@ -34,9 +34,9 @@ static bool apply_tags(const invocation *call, source_info *info, fault *error) 
     for (size_t i = 0; i < call->flag_count; i++) {
         const char *text = call->flags[i].value;
         tag parsed;
-        if (strcmp(call->flags[i].flag->name, "app") == 0) {
+        if (strcmp(call->flags[i].name, "app") == 0) {
             parsed = (tag){alloc_text("app"), text_import(text, strlen(text))};
-        } else if (strcmp(call->flags[i].flag->name, "tag") != 0) {
+        } else if (strcmp(call->flags[i].name, "tag") != 0) {
             continue;
         } else if (!tag_parse(text, strlen(text), &parsed, error)) {
             return false;
@@ -107,7 +107,7 @@ static void describe(const source_info *info, int64_t id, report *out) {
     }
 }
 
-bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_import(const invocation *call, cli *self, report *out, fault *error) {
     progress *shown = progress_begin();
     source *from = open_file(call, self, error);
     int64_t id = 0;
@@ -126,3 +126,27 @@ bool cli_import(const invocation *call, cli *self, report *out, fault *error) {
     source_close(from);
     return ok;
 }
+
+const command IMPORT_COMMAND = {
+    .name = "import",
+    .help_order = 190,
+    .operands = "FILE",
+    .summary = "store a capture or a session file as a session",
+    .details = "The whole file is checked before any of it is sent. An import raises no alerts and "
+               "stays out of live metrics.",
+    .example = "import run.csv --app block-rush --tag build=1.4.2",
+    .least_operands = 1,
+    .most_operands = 1,
+    .frame_sources = 1,
+    .shared_flags = FLAGS_FILE,
+    .flags =
+        (const flag[]){
+            {"app", "NAME", "the session's app; else the one in the file, or the file's name", 0},
+            {"tag", "NAME=VALUE", "add a tag; may be repeated", 0},
+            {"target-fps", "N", "the session's target frame rate", 0},
+            {"budget-ms", "MS", "the same, as a frame's budget", 0},
+            {"url", "URL", "where to send the frames, if not where the daemon says it listens", 0},
+            {0},
+        },
+    .run_in_cli = run_import,
+};

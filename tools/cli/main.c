@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char CONSOLE_FLAG[] = "--console";
-
 typedef struct {
     const char **items;
     size_t count;
@@ -17,20 +15,15 @@ typedef struct {
     bool json;
 } command_line;
 
-/* Takes out --console, which may stand anywhere before `--`. */
-static bool read_arguments(char **arguments, command_line *line, fault *error) {
-    size_t length = strlen(CONSOLE_FLAG);
-    bool in_flags = true;
-    for (; *arguments; arguments++) {
-        const char *word = *arguments;
-        in_flags = in_flags && strcmp(word, "--") != 0;
-        line->json |= in_flags && strcmp(word, "--json") == 0;
-        if (!in_flags || strncmp(word, CONSOLE_FLAG, length) != 0 ||
-            (word[length] && word[length] != '=')) {
-            APPEND(line->items, line->count, word);
-        } else if (!(line->console = word[length] ? word + length + 1 : *++arguments)) {
-            return fail(error, FAULT_USAGE, "--console needs a socket's path or HOST:PORT.");
-        }
+/* Takes out --console, and leaves the rest for the command. */
+static bool take_word(void *context, const flag *which, const char *text, fault *error) {
+    (void)error;
+    command_line *line = context;
+    if (which && strcmp(which->name, "console") == 0) {
+        line->console = text;
+    } else {
+        line->json |= strcmp(text, "--json") == 0;
+        APPEND(line->items, line->count, text);
     }
     return true;
 }
@@ -67,7 +60,8 @@ int main(int count, char **arguments) {
     setlocale(LC_CTYPE, "");
     command_line line = {0};
     fault error;
-    exit_status status = read_arguments(arguments + (count > 0), &line, &error)
+    exit_status status = flags_parse(&CLI_USAGE, (const char *const *)arguments + 1,
+                                     count > 0 ? (size_t)count - 1 : 0, take_word, &line, &error)
                              ? run(&line)
                              : cli_print_fault(&error, line.json);
     free(line.items);

@@ -1,7 +1,6 @@
 /* --rules FILE: a rule a line, with blank lines and # comments. Only the CLI opens one. */
 #include "cli.h"
 
-#include "cmd_check.h"
 #include "text_input.h"
 
 #include <errno.h>
@@ -73,17 +72,9 @@ bool cli_read_rules(const invocation *call, rule_list *rules, fault *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < call->flag_count; i++) {
         const char *path = call->flags[i].value;
-        if (strcmp(call->flags[i].flag->name, "rules") == 0) {
+        if (strcmp(call->flags[i].name, "rules") == 0) {
             ok = add_file(path, rules, error) || fail_within(error, "--rules %s", quote(path).text);
         }
     }
-    return ok;
-}
-
-bool cli_check(const invocation *call, cli *self, report *out, fault *error) {
-    rule_list rules = {0};
-    bool ok = cli_read_rules(call, &rules, error) &&
-              check_operands_and(&rules, call, &self->sources, out, error);
-    rule_list_free(&rules);
     return ok;
 }

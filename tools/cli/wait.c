@@ -48,7 +48,7 @@ static void show(headcount found, int64_t wanted, report *out) {
                     reason.text);
 }
 
-bool cli_wait(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_wait(const invocation *call, cli *self, report *out, fault *error) {
     int64_t wanted = 0, timeout_us = NO_TIMEOUT_US;
     source_name name;
     if (!invocation_integer(call, "count", 1, INT32_MAX, &wanted, error) ||
@@ -69,3 +69,22 @@ bool cli_wait(const invocation *call, cli *self, report *out, fault *error) {
     show(found, wanted, out);
     return ok;
 }
+
+const command WAIT_COMMAND = {
+    .name = "wait",
+    .help_order = 140,
+    .operands = "APP | TAGS",
+    .summary = "return when the sessions of a set have ended",
+    .details = "For games on other devices. Sessions that ended earlier count, and a lost one does "
+               "not. The exit status is 3 if the time runs out.",
+    .example = "wait build=1.4.2 --count 3 --timeout 10m",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags =
+        (const flag[]){
+            {"count", "N", "how many must end; else all that have started, and at least one", 0},
+            {"timeout", "DURATION", "give up after this long", 0},
+            {0},
+        },
+    .run_in_cli = run_wait,
+};

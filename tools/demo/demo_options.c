@@ -1,41 +1,15 @@
 #include "demo_options.h"
 
-#include <getopt.h>
+#include "demo_usage.h"
+
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define DEFAULT_SECONDS 10
-#define DEFAULT_CALM_SECONDS 1
-#define DEFAULT_SERVER "demo-1"
-
-_Noreturn static void show_help(void) {
-    printf("Usage: framewatch-demo SCENE [FLAG]...\n"
-           "Plays a small headless game, and streams its frames to framewatchd.\n\nScenes:\n");
-    for (const scene *each = scenes; each->name; each++) {
-        printf("  %-15s %s\n", each->name, each->summary);
-    }
-    printf("\nFlags:\n"
-           "  --seconds N     stop after N seconds (%d, unless --frames is given)\n"
-           "  --frames N      stop after N frames\n"
-           "  --url URL       the daemon (FRAMEWATCH_URL, then tcp://127.0.0.1:7420)\n"
-           "  --server NAME   the server tag (" DEFAULT_SERVER " in the server scene)\n"
-           "  --lag MS        add about this much work to physics in every frame\n"
-           "  --hang N        block in physics once, for N seconds\n"
-           "  --after N       start the lag and the hang after N seconds (%d)\n"
-           "  --no-heap       report neither the heap nor the collector's pauses\n"
-           "  --frozen-heap   report a heap figure that never changes, and no pauses\n"
-           "  --quiet         do not print the HUD\n\n"
-           "Example: framewatch-demo coins && framewatch diagnose demo\n",
-           DEFAULT_SECONDS, DEFAULT_CALM_SECONDS);
-    exit(0);
-}
+#include <string.h>
 
 _Noreturn static void refuse(const char *problem) {
-    if (problem) {
-        fprintf(stderr, "framewatch-demo: %s\n", problem);
-    }
-    fprintf(stderr, "The scenes are");
+    fprintf(stderr, "framewatch-demo: %s\nThe scenes are", problem);
     for (const scene *each = scenes; each->name; each++) {
         fprintf(stderr, " %s%c", each->name, each[1].name ? ',' : '.');
     }
@@ -43,11 +17,11 @@ _Noreturn static void refuse(const char *problem) {
     exit(2);
 }
 
-static double positive_number(const char *text, bool whole, const char *problem) {
+static double positive_number(const char *name, const char *text, bool whole) {
     char *end = NULL;
     double number = strtod(text, &end);
     if (*end || !(number > 0) || (whole && number != floor(number))) {
-        refuse(problem);
+        refuse(phrase_of("--%s needs a %snumber above 0", name, whole ? "whole " : "").text);
     }
     return number;
 }
@@ -61,77 +35,69 @@ static const scene *find_scene(const char *name) {
     refuse("there is no such scene");
 }
 
-static void read_flag(int flag, demo_options *options) {
-    switch (flag) {
-    case 's':
-        options->seconds = positive_number(optarg, false, "--seconds needs a number above 0");
-        break;
-    case 'f':
-        options->frames = positive_number(optarg, true, "--frames needs a whole number above 0");
-        break;
-    case 'u':
-        options->url = optarg;
-        break;
-    case 'S':
-        options->server = optarg;
-        break;
-    case 'l':
-        options->lag_ms = positive_number(optarg, false, "--lag needs a number above 0");
-        break;
-    case 'H':
-        options->hang_seconds = positive_number(optarg, false, "--hang needs a number above 0");
-        break;
-    case 'a':
-        options->calm_seconds = positive_number(optarg, false, "--after needs a number above 0");
-        break;
-    case 'n':
+typedef struct {
+    demo_options options;
+    const char *scene_name;
+    int operand_count;
+} reading;
+
+static bool take_word(void *context, const flag *which, const char *text, fault *error) {
+    (void)error;
+    reading *so_far = context;
+    demo_options *options = &so_far->options;
+    const char *name = which ? which->name : NULL;
+    if (!name) {
+        so_far->scene_name = text;
+        so_far->operand_count++;
+    } else if (strcmp(name, "seconds") == 0) {
+        options->seconds = positive_number(name, text, false);
+    } else if (strcmp(name, "frames") == 0) {
+        options->frames = positive_number(name, text, true);
+    } else if (strcmp(name, "url") == 0) {
+        options->url = text;
+    } else if (strcmp(name, "server") == 0) {
+        options->server = text;
+    } else if (strcmp(name, "lag") == 0) {
+        options->lag_ms = positive_number(name, text, false);
+    } else if (strcmp(name, "hang") == 0) {
+        options->hang_seconds = positive_number(name, text, false);
+    } else if (strcmp(name, "after") == 0) {
+        options->calm_seconds = positive_number(name, text, false);
+    } else if (strcmp(name, "no-heap") == 0) {
         options->heap = HEAP_LEFT_OUT;
-        break;
-    case 'z':
+    } else if (strcmp(name, "frozen-heap") == 0) {
         options->heap = HEAP_FROZEN;
-        break;
-    case 'q':
+    } else if (strcmp(name, "quiet") == 0) {
         options->quiet = true;
-        break;
-    case 'v':
+    } else if (strcmp(name, "version") == 0) {
         puts("framewatch-demo " FRAMEWATCH_VERSION);
         exit(0);
-    case 'h':
-        show_help();
-    default:
-        refuse(NULL);
+    } else {
+        assert(strcmp(name, "help") == 0);
+        usage_print(&DEMO_USAGE, stdout);
+        exit(0);
     }
+    return true;
 }
 
 demo_options read_options(int count, char **arguments) {
-    static const struct option flags[] = {
-        {"seconds", required_argument, NULL, 's'},
-        {"frames", required_argument, NULL, 'f'},
-        {"url", required_argument, NULL, 'u'},
-        {"server", required_argument, NULL, 'S'},
-        {"lag", required_argument, NULL, 'l'},
-        {"hang", required_argument, NULL, 'H'},
-        {"after", required_argument, NULL, 'a'},
-        {"no-heap", no_argument, NULL, 'n'},
-        {"frozen-heap", no_argument, NULL, 'z'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    demo_options options = {.frames = INFINITY, .calm_seconds = DEFAULT_CALM_SECONDS};
-    for (int flag; (flag = getopt_long(count, arguments, "h", flags, NULL)) != -1;) {
-        read_flag(flag, &options);
+    reading so_far = {
+        .options = {.frames = INFINITY, .calm_seconds = strtod(DEFAULT_CALM_SECONDS, NULL)}};
+    fault error;
+    if (!flags_parse(&DEMO_USAGE, (const char *const *)arguments + 1, (size_t)count - 1, take_word,
+                     &so_far, &error)) {
+        refuse(error.message);
     }
-    if (optind != count - 1) {
+    if (so_far.operand_count != 1) {
         refuse("name one scene");
     }
-    options.scene = find_scene(arguments[optind]);
+    demo_options options = so_far.options;
+    options.scene = find_scene(so_far.scene_name);
     if (options.scene->server && !options.server) {
         options.server = DEFAULT_SERVER;
     }
     if (options.seconds == 0) {
-        options.seconds = isinf(options.frames) ? DEFAULT_SECONDS : INFINITY;
+        options.seconds = isinf(options.frames) ? strtod(DEFAULT_SECONDS, NULL) : INFINITY;
     }
     return options;
 }

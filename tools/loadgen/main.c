@@ -23,23 +23,22 @@ static const flag FLAGS[] = {
     {0},
 };
 
-static const command LOADGEN = {.name = "framewatch-loadgen",
-                                .operands = "URL CONSOLE",
-                                .example = "tcp://127.0.0.1:7420 ./console.sock",
-                                .least_operands = 2,
-                                .most_operands = 2,
-                                .flags = FLAGS};
+static const command LOADGEN = {
+    .name = "framewatch-loadgen",
+    .operands = "URL CONSOLE",
+    .details = "Sends standard frames to a daemon on this machine, then reads each session back "
+               "through its console socket. The exit status is 1 if a frame was not stored as "
+               "sent. FRAMEWATCH_TOKEN gives a token.",
+    .example = "tcp://127.0.0.1:7420 ./console.sock",
+    .least_operands = 2,
+    .most_operands = 2,
+    .flags = FLAGS};
 
 static void print_usage(void) {
-    printf("Usage: %s %s [FLAG]...\n\n"
-           "Sends standard frames to a daemon on this machine, then reads each session back\n"
-           "through its console socket. The exit status is 1 if a frame was not stored as sent.\n"
-           "FRAMEWATCH_TOKEN gives a token.\n\n",
-           LOADGEN.name, LOADGEN.operands);
-    const flag *one;
-    for (size_t i = 0; (one = command_flag(&LOADGEN, i)); i++) {
-        printf("  --%-8s %-2s %s\n", one->name, one->value_name ? one->value_name : "", one->help);
-    }
+    flag *flags = command_flags(&LOADGEN, NULL);
+    usage_print(&(program_usage){LOADGEN.name, LOADGEN.operands, LOADGEN.details, .flags = flags},
+                stdout);
+    free(flags);
 }
 
 static bool read_plan(const invocation *call, swarm_plan *plan, fault *error) {

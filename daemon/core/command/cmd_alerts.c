@@ -54,6 +54,7 @@ static bool run_alerts(const invocation *call, catalog *sources, report *out, fa
 
 const command ALERTS_COMMAND = {
     .name = "alerts",
+    .help_order = 150,
     .operands = "[APP | TAGS | SESSION]",
     .summary = "list the alerts, or follow them as they fire and resolve",
     .details = "Hang, loss and leak alerts are built in, and framewatchd's --alert adds rules. "

@@ -125,18 +125,20 @@ bool check_operands_and(rule_list *rules, const invocation *call, catalog *sourc
 }
 
 static bool run_check(const invocation *call, catalog *sources, report *out, fault *error) {
-    if (invocation_flag(call, "rules")) {
+    if (invocation_flag(call, "rules") && !call->read_rules) {
         return fail(error, FAULT_DENIED,
                     "--rules names a file, and the daemon opens none; run this with 'framewatch'");
     }
     rule_list rules = {0};
-    bool ok = check_operands_and(&rules, call, sources, out, error);
+    bool ok = (!call->read_rules || call->read_rules(call, &rules, error)) &&
+              check_operands_and(&rules, call, sources, out, error);
     rule_list_free(&rules);
     return ok;
 }
 
 const command CHECK_COMMAND = {
     .name = "check",
+    .help_order = 120,
     .operands = "SOURCE RULE...",
     .summary = "pass or fail a recording by rules, such as 'p99_ms < 20'",
     .details = "A rule is a metric, one of < <= > >= == != and a limit, which may have a unit. "

@@ -1,5 +1,4 @@
-/* `check` in parts, for the CLI, which also takes rules from files and checks what `run` records.
- */
+/* The part of `check` with which `run` checks what it records. */
 #ifndef FRAMEWATCH_CMD_CHECK_H
 #define FRAMEWATCH_CMD_CHECK_H
 

@@ -139,6 +139,7 @@ static bool run_compare(const invocation *call, catalog *sources, report *out, f
 
 const command COMPARE_COMMAND = {
     .name = "compare",
+    .help_order = 110,
     .operands = "BASE NEW...",
     .summary = "whether a change made the game worse, and what moved",
     .details = "Tags make a side of every session that has them, and 'vs' separates sides of "

@@ -33,6 +33,7 @@ static bool run_delete(const invocation *call, catalog *sources, report *out, fa
 
 const command DELETE_COMMAND = {
     .name = "delete",
+    .help_order = 170,
     .operands = "SOURCE",
     .summary = "remove a session and its frames for good",
     .details = "Its id is never used again. If its game is still running, the frames that follow "

@@ -14,6 +14,7 @@ static bool run_diagnose(const invocation *call, catalog *sources, report *out, 
 
 const command DIAGNOSE_COMMAND = {
     .name = "diagnose",
+    .help_order = 80,
     .operands = "SOURCE",
     .summary = "why frames are slow, with the evidence and the remedy",
     .details = "The pattern is healthy, spikes, intermittent or sustained. The cause is the one "

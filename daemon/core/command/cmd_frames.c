@@ -109,6 +109,7 @@ static bool run_frames(const invocation *call, catalog *sources, report *out, fa
 
 const command FRAMES_COMMAND = {
     .name = "frames",
+    .help_order = 50,
     .operands = "SOURCE",
     .summary = "the frames themselves, or one of them beside the usual one",
     .details = "Text shows the slowest few, and --limit and --after list them in order. JSON has "

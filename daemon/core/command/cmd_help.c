@@ -51,10 +51,9 @@ static void describe_command(const command *which, report *out) {
     table *rows = report_table(out, "flags", "", COLUMNS, COUNT_OF(COLUMNS));
     const flag *one;
     for (size_t i = 0; (one = command_flag(which, i)); i++) {
-        phrase usage = phrase_of(
-            "%s--%s%s%s", one->letter ? phrase_of("-%c, ", one->letter).text : "", one->name,
-            one->value_name ? " " : "", one->value_name ? one->value_name : "");
-        table_add_row(rows, (value[]){value_text(usage.text), value_text(one->name),
+        phrase spelling = phrase_of("%s%s", one->letter ? phrase_of("-%c, ", one->letter).text : "",
+                                    flag_spelling(one).text);
+        table_add_row(rows, (value[]){value_text(spelling.text), value_text(one->name),
                                       value_text(one->value_name), value_text(one->help)});
     }
 }
@@ -74,9 +73,11 @@ static bool run_help(const invocation *call, catalog *sources, report *out, faul
 
 const command HELP_COMMAND = {
     .name = "help",
+    .help_order = 999,
     .operands = "[COMMAND]",
     .summary = "list the commands, or describe one",
     .example = "help hitches",
     .most_operands = 1,
+    .needs_no_daemon = true,
     .run = run_help,
 };

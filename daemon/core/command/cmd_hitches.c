@@ -113,6 +113,7 @@ static bool run_hitches(const invocation *call, catalog *sources, report *out, f
 
 const command HITCHES_COMMAND = {
     .name = "hitches",
+    .help_order = 60,
     .operands = "SOURCE",
     .summary = "the long frames, each with its cause and the evidence",
     .details =

@@ -139,6 +139,7 @@ static bool run_memory(const invocation *call, catalog *sources, report *out, fa
 
 const command MEMORY_COMMAND = {
     .name = "memory",
+    .help_order = 70,
     .operands = "SOURCE",
     .summary = "collections, allocation, and whether the heap leaks",
     .details =

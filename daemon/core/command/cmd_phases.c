@@ -80,6 +80,7 @@ static bool run_phases(const invocation *call, catalog *sources, report *out, fa
 
 const command PHASES_COMMAND = {
     .name = "phases",
+    .help_order = 40,
     .operands = "SOURCE",
     .summary = "where the time goes: each phase, track and counter",
     .details = "A phase's figure is its self time, summed over the frame. Tracks come from other "

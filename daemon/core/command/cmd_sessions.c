@@ -68,7 +68,7 @@ static void add_session(table *rows, const surveyed *row) {
 }
 
 /* A metric such as `frames` has a column already. */
-static table_column metric_column(const char *name) {
+static table_column column_for_metric(const char *name) {
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
         if (COLUMNS[i].key && strcmp(COLUMNS[i].key, name) == 0) {
             return (table_column){0};
@@ -83,7 +83,7 @@ static void list_sessions(const survey *found, paging page, bool is_sorted, repo
     table_column *columns =
         memcpy(alloc_zeroed(column_count, sizeof *columns), COLUMNS, sizeof COLUMNS);
     for (size_t i = 0; i < found->metric_count; i++) {
-        columns[COUNT_OF(COLUMNS) + i] = metric_column(found->metrics[i]);
+        columns[COUNT_OF(COLUMNS) + i] = column_for_metric(found->metrics[i]);
     }
     table *rows = report_table(out, "sessions", "", columns, column_count);
     free(columns);
@@ -136,6 +136,7 @@ static bool run_sessions(const invocation *call, catalog *sources, report *out, 
 
 const command SESSIONS_COMMAND = {
     .name = "sessions",
+    .help_order = 10,
     .operands = "[APP | TAGS]",
     .summary = "list the sessions and their states",
     .details =

@@ -112,6 +112,7 @@ static bool run_stats(const invocation *call, catalog *sources, report *out, fau
 
 const command STATS_COMMAND = {
     .name = "stats",
+    .help_order = 30,
     .operands = "SOURCE",
     .summary = "how fast the game is, and how slow its slowest frames are",
     .details = "FPS comes from the mean frame time, and percentiles are exact. A hitch is a frame "

@@ -8,6 +8,7 @@ static bool run_status(const invocation *call, catalog *sources, report *out, fa
 
 const command STATUS_COMMAND = {
     .name = "status",
+    .help_order = 180,
     .operands = "",
     .summary = "the daemon's own health: addresses, storage and refused peers",
     .example = "status",

@@ -57,6 +57,7 @@ static bool run_tag(const invocation *call, catalog *sources, report *out, fault
 
 const command TAG_COMMAND = {
     .name = "tag",
+    .help_order = 160,
     .operands = "SOURCE [NAME=VALUE]...",
     .summary = "show or change a session's tags, or pin it",
     .details =

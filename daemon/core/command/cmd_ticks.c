@@ -90,6 +90,7 @@ static bool run_ticks(const invocation *call, catalog *sources, report *out, fau
 
 const command TICKS_COMMAND = {
     .name = "ticks",
+    .help_order = 90,
     .operands = "SOURCE",
     .summary = "a server's tick rate, busy time and headroom, over 10 s, 1 min and 15 min",
     .details = "A server sleeps to its rate, so its load shows only in busy time. Headroom is the "

@@ -168,6 +168,7 @@ static bool run_timeline(const invocation *call, catalog *sources, report *out, 
 
 const command TIMELINE_COMMAND = {
     .name = "timeline",
+    .help_order = 100,
     .operands = "SOURCE",
     .summary = "frame times over time, thinned for a graph",
     .details = "Each point stands for a run of frames and is the longest of them, so no spike is "

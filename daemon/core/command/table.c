@@ -1,41 +1,9 @@
-/* Every command, in the order that help lists them. */
+/* Finds a command in COMMANDS, which the build gathers from the files that describe them. */
 #include "invocation.h"
 
 #include "alloc.h"
 
 #include <string.h>
-
-#define EACH_COMMAND(ROW)                                                                          \
-    ROW(SESSIONS_COMMAND)                                                                          \
-    ROW(TOP_COMMAND)                                                                               \
-    ROW(STATS_COMMAND)                                                                             \
-    ROW(PHASES_COMMAND)                                                                            \
-    ROW(FRAMES_COMMAND)                                                                            \
-    ROW(HITCHES_COMMAND)                                                                           \
-    ROW(MEMORY_COMMAND)                                                                            \
-    ROW(DIAGNOSE_COMMAND)                                                                          \
-    ROW(TICKS_COMMAND)                                                                             \
-    ROW(TIMELINE_COMMAND)                                                                          \
-    ROW(COMPARE_COMMAND)                                                                           \
-    ROW(CHECK_COMMAND)                                                                             \
-    ROW(RUN_COMMAND)                                                                               \
-    ROW(WAIT_COMMAND)                                                                              \
-    ROW(ALERTS_COMMAND)                                                                            \
-    ROW(TAG_COMMAND)                                                                               \
-    ROW(DELETE_COMMAND)                                                                            \
-    ROW(STATUS_COMMAND)                                                                            \
-    ROW(IMPORT_COMMAND)                                                                            \
-    ROW(EXPORT_COMMAND)                                                                            \
-    ROW(REPORT_COMMAND)                                                                            \
-    ROW(CONSOLE_COMMAND)                                                                           \
-    ROW(HELP_COMMAND)
-
-#define DECLARE(name) extern const command name;
-#define ADDRESS(name) &(name),
-
-EACH_COMMAND(DECLARE)
-const command *const COMMANDS[] = {EACH_COMMAND(ADDRESS)};
-const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
 
 const command *command_find(const char *name, fault *error) {
     suggestion nearest = {.typed = name};

@@ -1,7 +1,20 @@
-/* The flags that several commands share. */
+/* The flags of `framewatch` itself, and those that several commands share. */
 #include "command.h"
 
 #include "alloc.h"
+
+const program_usage CLI_USAGE = {
+    .name = "framewatch",
+    .operands = "COMMAND ...",
+    .flags =
+        (const flag[]){
+            {"console", "PATH|HOST:PORT", "the daemon's console, for any command", 0},
+            {"help", NULL, "list the commands", 0},
+            {"version", NULL, "print the version", 0},
+            {0},
+        },
+    .accepts = ACCEPTS_ANY_VALUE | ACCEPTS_OTHER_FLAGS,
+};
 
 static const struct {
     unsigned set; /* 0 for every command */
@@ -44,4 +57,18 @@ const flag *command_flag(const command *which, size_t index) {
         }
     }
     return NULL;
+}
+
+flag *command_flags(const command *which, const flag *more) {
+    flag *all = NULL;
+    size_t count = 0;
+    if (more) {
+        APPEND(all, count, *more);
+    }
+    const flag *each;
+    for (size_t i = 0; (each = command_flag(which, i)); i++) {
+        APPEND(all, count, *each);
+    }
+    APPEND(all, count, (flag){0});
+    return all;
 }

@@ -1,16 +1,12 @@
-/* The command table. Parsing, help and completion all follow from these descriptions. */
+/* How a command describes itself. Parsing, help and completion all follow from this. The build
+ * gathers the descriptions from daemon/core/command and tools/cli: see cmake/GatherCommands.cmake.
+ */
 #ifndef FRAMEWATCH_COMMAND_H
 #define FRAMEWATCH_COMMAND_H
 
 #include "catalog.h"
+#include "flags.h"
 #include "report.h"
-
-typedef struct {
-    const char *name;       /* without its dashes; null ends a list */
-    const char *value_name; /* such as "MS"; null for a switch */
-    const char *help;
-    char letter; /* its short form, or 0 */
-} flag;
 
 /* Sets of flags that several commands share. Every command has --json and --help. */
 enum {
@@ -24,6 +20,7 @@ enum {
 };
 
 typedef struct invocation invocation;
+struct cli;
 
 /* Fills `out`, and never prints. After a failure `out` is thrown away. */
 typedef bool (*command_handler)(const invocation *call, catalog *sources, report *out,
@@ -33,6 +30,7 @@ typedef bool (*command_handler)(const invocation *call, catalog *sources, report
 
 typedef struct {
     const char *name;
+    int help_order;       /* its place in the list of `help`, from 0 to 999 */
     const char *operands; /* as help shows them, such as "SOURCE" */
     const char *summary;  /* one line */
     const char *details;  /* a paragraph for the command's own help, or null */
@@ -42,8 +40,12 @@ typedef struct {
     size_t frame_sources;  /* how many leading operands are read for frames, and so may be files */
     bool changes_sessions; /* and so HTTP does not serve it */
     unsigned shared_flags;
-    const flag *flags;   /* its own, or null */
-    command_handler run; /* null for a command that only the CLI can carry out */
+    const flag *flags;    /* its own, or null */
+    bool needs_no_daemon; /* so the CLI runs it itself */
+    command_handler run;
+    /* In place of `run`, for a command that writes files or needs the terminal. It is set only
+     * within the CLI, and the daemon refuses a command that has no `run`. */
+    bool (*run_in_cli)(const invocation *call, struct cli *self, report *out, fault *error);
 } command;
 
 extern const command *const COMMANDS[];
@@ -53,5 +55,10 @@ extern const size_t COMMAND_COUNT;
 const command *command_find(const char *name, fault *error);
 /* The command's flags one by one, its own first; null past the last. */
 const flag *command_flag(const command *which, size_t index);
+/* The same as one list, with `more` before them unless that is null. The caller frees it. */
+flag *command_flags(const command *which, const flag *more);
+
+/* The flags of `framewatch` itself. The first, --console, may also stand among a command's. */
+extern const program_usage CLI_USAGE;
 
 #endif

@@ -5,52 +5,15 @@
 
 #include <string.h>
 
-/* "-" is standard input, and "-5" is a number. */
-static bool looks_like_flag(const char *word) {
-    return word[0] == '-' && word[1] && !strchr(".0123456789", word[1]);
-}
-
-/* `word` is "--name", "--name=value" or "-x". */
-static const flag *find_flag(const command *which, const char *word, fault *error) {
-    bool is_long = word[1] == '-';
-    const char *name = word + 1 + is_long;
-    phrase typed = phrase_of("%.*s", (int)strcspn(name, "="), name);
-    suggestion nearest = {.typed = typed.text};
-    const flag *known;
-    for (size_t i = 0; (known = command_flag(which, i)); i++) {
-        if (is_long ? strcmp(known->name, typed.text) == 0 : known->letter == name[0] && !name[1]) {
-            return known;
-        }
+static bool take_word(void *context, const flag *which, const char *text, fault *error) {
+    (void)error;
+    invocation *call = context;
+    if (which) {
+        APPEND(call->flags, call->flag_count,
+               (given_flag){which->name, which->value_name ? text : ""});
+    } else {
+        APPEND(call->operands, call->operand_count, text);
     }
-    for (size_t i = 0; (known = command_flag(which, i)); i++) {
-        suggestion_offer(&nearest, known->name);
-    }
-    fail(error, FAULT_USAGE, "%s has no flag %s.%s 'help %s' lists them.", which->name,
-         quote(word).text, suggestion_phrase(&nearest, "--").text, which->name);
-    return NULL;
-}
-
-/* Takes the flag at `*at`, and its value if it has one. */
-static bool take_flag(invocation *call, const char *const *line, size_t count, size_t *at,
-                      fault *error) {
-    const char *word = line[*at];
-    const flag *found = find_flag(call->command, word, error);
-    if (!found) {
-        return false;
-    }
-    const char *equals = strchr(word, '=');
-    const char *given = equals ? equals + 1 : "";
-    if (equals && !found->value_name) {
-        return fail(error, FAULT_USAGE, "--%s takes no value", found->name);
-    }
-    if (!equals && found->value_name) {
-        if (*at + 1 == count || strncmp(line[*at + 1], "--", 2) == 0) {
-            return fail(error, FAULT_USAGE, "--%s needs a value: --%s %s", found->name, found->name,
-                        found->value_name);
-        }
-        given = line[++*at];
-    }
-    APPEND(call->flags, call->flag_count, (given_flag){found, given});
     return true;
 }
 
@@ -68,15 +31,13 @@ static bool check_operands(const invocation *call, fault *error) {
 }
 
 bool invocation_take_words(invocation *call, const char *const *line, size_t count, fault *error) {
-    bool flags_ended = false;
-    for (size_t at = 0; at < count; at++) {
-        if (flags_ended || !looks_like_flag(line[at])) {
-            APPEND(call->operands, call->operand_count, line[at]);
-        } else if (strcmp(line[at], "--") == 0) {
-            flags_ended = true;
-        } else if (!take_flag(call, line, count, &at, error)) {
-            return false;
-        }
+    flag *flags = command_flags(call->command, NULL);
+    program_usage form = {
+        .name = call->command->name, .operands = "", .flags = flags, .is_command = true};
+    bool is_parsed = flags_parse(&form, line, count, take_word, call, error);
+    free(flags);
+    if (!is_parsed) {
+        return false;
     }
     if (call->json + !!invocation_flag(call, "junit") + !!invocation_flag(call, "markdown") > 1) {
         return fail(error, FAULT_USAGE, "give only one of --json, --markdown and --junit");
@@ -108,7 +69,7 @@ output_format invocation_format(const invocation *call) {
 
 const char *invocation_flag(const invocation *call, const char *name) {
     for (size_t i = call->flag_count; i-- > 0;) {
-        if (strcmp(call->flags[i].flag->name, name) == 0) {
+        if (strcmp(call->flags[i].name, name) == 0) {
             return call->flags[i].value;
         }
     }
@@ -118,7 +79,7 @@ const char *invocation_flag(const invocation *call, const char *name) {
 words invocation_list(const invocation *call, const char *name) {
     buffer joined = {0};
     for (size_t i = 0; i < call->flag_count; i++) {
-        if (strcmp(call->flags[i].flag->name, name) == 0) {
+        if (strcmp(call->flags[i].name, name) == 0) {
             buffer_printf(&joined, "%s%s", joined.bytes ? "," : "", call->flags[i].value);
         }
     }

@@ -3,10 +3,11 @@
 #define FRAMEWATCH_INVOCATION_H
 
 #include "command.h"
+#include "rule.h"
 #include "shell_words.h"
 
 typedef struct {
-    const flag *flag;
+    const char *name;
     const char *value; /* "" for a switch */
 } given_flag;
 
@@ -18,6 +19,8 @@ struct invocation {
     given_flag *flags;
     size_t flag_count;
     bool json; /* set even if parsing fails, so that the failure can be told in JSON */
+    /* Adds the rules of each --rules file. Null in the daemon, which opens no file. */
+    bool (*read_rules)(const invocation *call, rule_list *rules, fault *error);
 };
 
 /* `line` starts with the command's name. "COMMAND --help" parses as "help COMMAND". Free the

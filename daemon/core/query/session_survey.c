@@ -55,7 +55,7 @@ static bool read_plan(plan *self, const invocation *call, fault *error) {
         return fail_within(error, "--sort: no session has such a tag");
     }
     for (size_t i = 0; ok && i < call->flag_count; i++) {
-        if (strcmp(call->flags[i].flag->name, "where") == 0) {
+        if (strcmp(call->flags[i].name, "where") == 0) {
             ok = rule_list_add(&self->filter, call->flags[i].value, error) &&
                  add_metric(self, self->filter.items[self->filter.count - 1].metric, error);
         }

@@ -87,16 +87,11 @@ static void add_values(choices *self, const char *value_name) {
     }
 }
 
-/* The name of the value that this flag takes, or null. `flags` ends with a null name. */
-static const char *value_name_of(const flag *flags, const char *word, size_t length) {
-    for (const flag *each = flags; each->name; each++) {
-        bool is_long = length == strlen(each->name) + 2 && strncmp(word, "--", 2) == 0 &&
-                       strncmp(word + 2, each->name, length - 2) == 0;
-        if (is_long || (each->letter && length == 2 && word[0] == '-' && word[1] == each->letter)) {
-            return each->value_name;
-        }
-    }
-    return NULL;
+/* The name of the value that this flag takes, or null. */
+static const char *value_name_of(const program_usage *form, const char *word) {
+    fault ignored;
+    const flag *found = flags_find(form, word, &ignored);
+    return found ? found->value_name : NULL;
 }
 
 typedef struct {
@@ -106,7 +101,7 @@ typedef struct {
     bool flags_ended;          /* by `--` */
 } position;
 
-static position find_position(const flag *flags, const words *before) {
+static position find_position(const program_usage *form, const words *before) {
     position at = {0};
     for (size_t i = 0; i < before->count; i++) {
         const char *word = before->items[i];
@@ -116,25 +111,25 @@ static position find_position(const flag *flags, const words *before) {
             at.first_operand = at.operand_count++ ? at.first_operand : word;
         } else {
             at.flags_ended = strcmp(word, "--") == 0;
-            at.awaited_value = value_name_of(flags, word, strlen(word));
+            at.awaited_value = strchr(word, '=') ? NULL : value_name_of(form, word);
         }
     }
     return at;
 }
 
 /* False if the word is neither a flag nor a flag's value. */
-static bool add_flags(choices *self, const flag *flags, position at, const char *typed) {
+static bool add_flags(choices *self, const program_usage *form, position at, const char *typed) {
     const char *equals = strchr(typed, '=');
     if (at.awaited_value) {
         add_values(self, at.awaited_value);
     } else if (at.flags_ended || typed[0] != '-') {
         return false;
     } else if (equals) {
-        const char *value_name = value_name_of(flags, typed, (size_t)(equals - typed));
+        const char *value_name = value_name_of(form, typed);
         add_values(self, value_name ? value_name : "");
         self->value_start = (size_t)(equals - typed) + 1;
     } else {
-        for (const flag *each = flags; each->name; each++) {
+        for (const flag *each = form->flags; each->name; each++) {
             choices_add(self, phrase_of("--%s", each->name).text, each->help);
         }
     }
@@ -165,36 +160,19 @@ static void add_operand(choices *self, const command *which, size_t index) {
     }
 }
 
-/* The caller frees the list. `which` may be null. */
-static flag *flags_of(const command *which) {
-    flag *flags = NULL;
-    size_t count = 0;
-    APPEND(flags, count, (flag){"console", "PATH|HOST:PORT", "the daemon's console", 0});
-    if (!which) {
-        APPEND(flags, count, (flag){"help", NULL, "list the commands", 0});
-        APPEND(flags, count, (flag){"version", NULL, "print the version", 0});
-    }
-    const flag *each;
-    for (size_t i = 0; which && (each = command_flag(which, i)); i++) {
-        APPEND(flags, count, *each);
-    }
-    APPEND(flags, count, (flag){0});
-    return flags;
-}
-
 choices choices_for_command(const words *before, const char *typed) {
     choices self = choices_new();
     fault ignored;
-    flag *flags = flags_of(NULL);
-    const char *name = find_position(flags, before).first_operand;
-    free(flags);
+    program_usage form = CLI_USAGE;
+    const char *name = find_position(&form, before).first_operand;
     const command *which = name ? command_find(name, &ignored) : NULL;
-    flags = flags_of(which);
-    position at = find_position(flags, before);
-    if (!add_flags(&self, flags, at, typed)) {
+    flag *flags = which ? command_flags(which, &CLI_USAGE.flags[0]) : NULL;
+    form.flags = which ? flags : form.flags;
+    position at = find_position(&form, before);
+    if (!add_flags(&self, &form, at, typed)) {
         if (!name) {
             add_commands(&self);
-        } else if (which) {
+        } else if (which && at.operand_count > 0) {
             add_operand(&self, which, at.operand_count - 1);
         }
     }
@@ -202,16 +180,14 @@ choices choices_for_command(const words *before, const char *typed) {
     return self;
 }
 
-choices choices_for_program(const program_help *help, const words *before, const char *typed) {
+choices choices_for_program(const program_usage *program, const words *before, const char *typed) {
     choices self = choices_new();
-    if (!help->flags) {
-        return self;
-    }
-    position at = find_position(help->flags, before);
-    bool takes_operand = help->operand_count && !at.operand_count;
-    if (!add_flags(&self, help->flags, at, typed[0] || takes_operand ? typed : "-")) {
-        for (size_t i = 0; takes_operand && i < help->operand_count; i++) {
-            choices_add(&self, help->operands[i].name, help->operands[i].help);
+    position at = find_position(program, before);
+    bool takes_operand = program->operand_at && !at.operand_count;
+    if (!add_flags(&self, program, at, typed[0] || takes_operand ? typed : "-")) {
+        named_operand each;
+        for (size_t i = 0; takes_operand && (each = program->operand_at(i)).name; i++) {
+            choices_add(&self, each.name, each.summary);
         }
     }
     return self;

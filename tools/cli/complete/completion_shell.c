@@ -1,7 +1,10 @@
 #include "completion_shell.h"
 
+#include "alloc.h"
 #include "cli.h"
 #include "completion_choices.h"
+#include "daemon_usage.h"
+#include "demo_usage.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -43,30 +46,26 @@ static bool split_unfinished(const char *text, size_t length, unfinished_line *o
 }
 
 /* Skips what leads up to the program, such as `sudo` or a variable, and the program itself. */
-static const char *take_program(words *line) {
+static const program_usage *take_program(words *line) {
+    static const program_usage *const PROGRAMS[] = {&CLI_USAGE, &DAEMON_USAGE, &DEMO_USAGE};
     while (line->count) {
         const char *word = *line->items++, *slash = strrchr(word, '/');
-        const char *name = slash ? slash + 1 : word;
         line->count--;
-        if (strcmp(name, "framewatch") == 0 || strcmp(name, "framewatchd") == 0 ||
-            strcmp(name, "framewatch-demo") == 0) {
-            return name;
+        for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++) {
+            if (strcmp(slash ? slash + 1 : word, PROGRAMS[i]->name) == 0) {
+                return PROGRAMS[i];
+            }
         }
     }
     return NULL;
 }
 
-static const char *console_given(const words *line) {
-    static const char JOINED[] = "--console=";
-    const char *address = NULL;
-    for (size_t i = 0; i < line->count && strcmp(line->items[i], "--") != 0; i++) {
-        if (strcmp(line->items[i], "--console") == 0 && i + 1 < line->count) {
-            address = line->items[++i];
-        } else if (strncmp(line->items[i], JOINED, strlen(JOINED)) == 0) {
-            address = line->items[i] + strlen(JOINED);
-        }
+static bool take_console(void *address, const flag *which, const char *text, fault *error) {
+    (void)error;
+    if (which && strcmp(which->name, "console") == 0) {
+        *(const char **)address = text;
     }
-    return address;
+    return true;
 }
 
 static void give_up(int signal_number) {
@@ -76,24 +75,15 @@ static void give_up(int signal_number) {
 
 /* The alarm bounds a frozen daemon, a host that is down and a slow name lookup alike. */
 static void add_sessions_in_time(choices *next, const words *line) {
-    console_client console = console_client_for(console_given(line));
+    const char *address = NULL;
+    fault ignored;
+    flags_parse(&CLI_USAGE, line->items, line->count, take_console, (void *)&address, &ignored);
+    console_client console = console_client_for(address);
     fflush(stdout);
     signal(SIGALRM, give_up);
     alarm(COMPLETION_PATIENCE_SECONDS);
     choices_add_sessions(next, &console);
     alarm(0);
-}
-
-static choices find_choices(const char *program, const words *line, const char *typed) {
-    if (strcmp(program, "framewatch") == 0) {
-        return choices_for_command(line, typed);
-    }
-    program_help help;
-    fault ignored;
-    program_help_read(program, &help, &ignored);
-    choices next = choices_for_program(&help, line, typed);
-    program_help_free(&help);
-    return next;
 }
 
 /* bash inserts a choice as it stands. Within a quote, readline adds and drops quotes of its own, so
@@ -131,14 +121,15 @@ static void print_choices(const choices *next, const char *typed, const unfinish
 
 static void answer(const unfinished_line *line, const unfinished_line *kept) {
     words rest = line->before;
-    const char *program = take_program(&rest);
+    const program_usage *program = take_program(&rest);
     /* An alias, to which the user has given framewatch's completion. */
     if (!program && line->before.count) {
-        program = "framewatch";
+        program = &CLI_USAGE;
         rest = (words){.items = line->before.items + 1, .count = line->before.count - 1};
     }
     if (program) {
-        choices next = find_choices(program, &rest, line->typed);
+        choices next = program == &CLI_USAGE ? choices_for_command(&rest, line->typed)
+                                             : choices_for_program(program, &rest, line->typed);
         puts(ALSO_NAMES[next.also]);
         add_sessions_in_time(&next, &rest);
         print_choices(&next, line->typed, kept);

@@ -57,7 +57,7 @@ static bool try_range_flags(job *self, fault *error) {
 static bool prepare(job *self, fault *error) {
     const invocation *call = self->call;
     for (size_t i = 0; i < call->flag_count; i++) {
-        if (strcmp(call->flags[i].flag->name, "check") == 0 &&
+        if (strcmp(call->flags[i].name, "check") == 0 &&
             !rule_list_add(&self->rules, call->flags[i].value, error)) {
             return false;
         }
@@ -187,7 +187,7 @@ static bool report_on(job *self, report *out, fault *error) {
                : command_find("stats", error)->run(&call, &self->handover, out, error);
 }
 
-bool cli_run_game(const invocation *call, cli *self, report *out, fault *error) {
+static bool run_game(const invocation *call, cli *self, report *out, fault *error) {
     job work = {.handover.open = hand_over, .call = call, .timeout_us = NO_TIMEOUT_US};
     bool ok = prepare(&work, error) && record(&work, error) && report_on(&work, out, error);
     if (ok && work.writer) {
@@ -199,3 +199,27 @@ bool cli_run_game(const invocation *call, cli *self, report *out, fault *error) 
     rule_list_free(&work.rules);
     return ok;
 }
+
+const command RUN_COMMAND = {
+    .name = "run",
+    .help_order = 130,
+    .operands = "-- GAME [ARGUMENT]...",
+    .summary = "run a game with a private daemon, then save or check its frames",
+    .details = "Flags go before the --. The game finds the daemon through FRAMEWATCH_URL, and its "
+               "output goes to standard error. With rules the result is that of 'check', and "
+               "otherwise that of 'stats'. A game that fails, times out or never connects gives "
+               "exit status 2. Whatever it started is stopped.",
+    .example = "run --check 'p99_ms < 20' -o run.fws --timeout 5m -- ./game --benchmark",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .shared_flags = FLAGS_RANGE | FLAGS_BUDGET | FLAGS_GATE | FLAGS_RULES,
+    .flags =
+        (const flag[]){
+            {"check", "RULE", "a rule to check; may be repeated", 0},
+            {"output", "FILE", "save the whole recording, as .fws or .csv", 'o'},
+            {"timeout", "DURATION", "stop the game and fail after this long", 0},
+            {"listen", "URL", "where the game connects, if not a private socket", 0},
+            {0},
+        },
+    .run_in_cli = run_game,
+};

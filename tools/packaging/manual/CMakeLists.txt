@@ -1,15 +1,14 @@
-# The man pages. Their lists come from the programs and the header, so they cannot fall behind.
+# The man pages. Their lists come from the tables and the header, so they cannot fall behind.
 
 if(CMAKE_CROSSCOMPILING)
-  message(STATUS "No man pages: writing them runs the programs, which are for another machine")
+  message(STATUS "No man pages: the program that writes them would be built for another machine")
   return()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(framewatch-manual ${sources} "${PROJECT_SOURCE_DIR}/tools/cli/complete/program_help.c")
+add_executable(framewatch-manual ${sources})
 framewatch_configure(framewatch-manual)
-target_include_directories(framewatch-manual PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli/complete")
-target_link_libraries(framewatch-manual PRIVATE fw_command)
+target_link_libraries(framewatch-manual PRIVATE fw_command fw_daemon_usage fw_demo_usage)
 
 # It follows SOURCE_DATE_EPOCH.
 string(TIMESTAMP date "%Y-%m-%d" UTC)
@@ -27,6 +26,6 @@ function(man_page name section)
 endfunction()
 
 man_page(framewatch 1)
-man_page(framewatchd 1 "$<TARGET_FILE:framewatchd>")
-man_page(framewatch-demo 1 "$<TARGET_FILE:framewatch-demo>")
+man_page(framewatchd 1)
+man_page(framewatch-demo 1)
 man_page(framewatch 3 "${PROJECT_SOURCE_DIR}/client/include/framewatch.h")

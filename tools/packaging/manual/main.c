@@ -1,13 +1,15 @@
 /* framewatch-manual TEMPLATE OUTPUT [SUBJECT]
  * Writes a man page. A line of the template such as ".\" COMMANDS" becomes that part, from the
- * command table or from SUBJECT, which is a program or the client's header. */
+ * tables of commands and flags, or from SUBJECT, which is the client's header. */
 #include "header_parts.h"
 #include "roff.h"
 #include "text_lines.h"
 
 #include "alloc.h"
 #include "cmd_help.h"
-#include "program_help.h"
+#include "command.h"
+#include "daemon_usage.h"
+#include "demo_usage.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -52,68 +54,59 @@ static void write_command(const command *which) {
     printf("\n");
 }
 
-static bool write_commands(const char *subject, fault *error) {
-    (void)subject, (void)error;
+static void write_commands(void) {
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         write_command(COMMANDS[i]);
     }
-    return true;
 }
 
-static bool write_shared_flags(const char *subject, fault *error) {
-    (void)subject, (void)error;
-    const command takes_all = {.shared_flags = ~0U};
-    const flag *each;
-    for (size_t i = 0; (each = command_flag(&takes_all, i)); i++) {
+static void write_flags(const flag *each) {
+    for (; each->name; each++) {
         write_flag(each);
     }
-    return true;
 }
 
-static bool write_sources(const char *subject, fault *error) {
-    (void)subject, (void)error;
+static void write_shared_flags(void) {
+    flag *all = command_flags(&(command){.shared_flags = ~0U}, &CLI_USAGE.flags[0]);
+    write_flags(all);
+    free(all);
+}
+
+static void write_sources(void) {
     for (const source_spelling *each = SOURCE_SPELLINGS; each->example; each++) {
         write_term(each->example, each->meaning);
     }
-    return true;
 }
 
-static bool write_program_flags(const char *program, fault *error) {
-    program_help help;
-    bool ok = program_help_read(program, &help, error);
-    for (size_t i = 0; i < help.flag_count; i++) {
-        write_flag(&help.flags[i]);
+static void write_scenes(void) {
+    named_operand each;
+    for (size_t i = 0; (each = DEMO_USAGE.operand_at(i)).name; i++) {
+        write_term(each.name, each.summary);
     }
-    program_help_free(&help);
-    return ok;
-}
-
-static bool write_program_operands(const char *program, fault *error) {
-    program_help help;
-    bool ok = program_help_read(program, &help, error);
-    for (size_t i = 0; i < help.operand_count; i++) {
-        write_term(help.operands[i].name, help.operands[i].help);
-    }
-    program_help_free(&help);
-    return ok;
 }
 
 static bool write_line(const char *line, const char *subject, fault *error) {
-    static const struct {
-        const char *name;
-        bool (*write)(const char *subject, fault *error);
-    } PARTS[] = {
-        {"COMMANDS", write_commands},         {"SHARED FLAGS", write_shared_flags},
-        {"SOURCES", write_sources},           {"FLAGS", write_program_flags},
-        {"OPERANDS", write_program_operands}, {"OPTIONS", header_write_options},
-        {"CALLS", header_write_calls},
-    };
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-        if (strcmp(line, phrase_of(".\\\" %s", PARTS[i].name).text) == 0) {
-            return PARTS[i].write(subject, error);
-        }
+    static const char COMMENT[] = ".\\\" ";
+    const char *part = strncmp(line, COMMENT, strlen(COMMENT)) == 0 ? line + strlen(COMMENT) : "";
+    if (strcmp(part, "OPTIONS") == 0) {
+        return header_write_options(subject, error);
+    } else if (strcmp(part, "CALLS") == 0) {
+        return header_write_calls(subject, error);
+    } else if (strcmp(part, "COMMANDS") == 0) {
+        write_commands();
+    } else if (strcmp(part, "SHARED FLAGS") == 0) {
+        write_shared_flags();
+    } else if (strcmp(part, "SOURCES") == 0) {
+        write_sources();
+    } else if (strcmp(part, "DAEMON FLAGS") == 0) {
+        write_flags(DAEMON_USAGE.flags);
+    } else if (strcmp(part, "DEMO FLAGS") == 0) {
+        write_flags(DEMO_USAGE.flags);
+    } else if (strcmp(part, "SCENES") == 0) {
+        write_scenes();
+    } else {
+        puts(line);
     }
-    puts(line);
     return true;
 }
 
