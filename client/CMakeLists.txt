@@ -2,20 +2,31 @@
 # under its own prefix, so that a game which links it statically meets no name but fw_ and fwi_.
 
 set(proto "${PROJECT_SOURCE_DIR}/proto")
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
 if(WIN32)
-  list(FILTER sources EXCLUDE REGEX "_(posix|linux)\\.c$")
+  set(systems windows generic)
 elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
-  list(FILTER sources EXCLUDE REGEX "_(windows|other)\\.c$")
+  set(systems posix linux)
 else()
-  list(FILTER sources EXCLUDE REGEX "_(windows|linux)\\.c$")
+  set(systems posix generic)
 endif()
+list(TRANSFORM systems PREPEND src/os/)
+
+# From the lowest layer up. A file sees the headers of its own layer and of those below, so an
+# include the other way does not compile.
+set(sources)
+set(visible "${CMAKE_CURRENT_SOURCE_DIR}/src/os")
+foreach(layer IN LISTS systems ITEMS src/record src/send src)
+  file(GLOB files CONFIGURE_DEPENDS ${layer}/*.c)
+  list(APPEND sources ${files})
+  list(APPEND visible "${CMAKE_CURRENT_SOURCE_DIR}/${layer}")
+  set_source_files_properties(${files} PROPERTIES INCLUDE_DIRECTORIES "${visible}")
+endforeach()
 add_library(fw_client_objects OBJECT ${sources} "${proto}/encode_batch.c" "${proto}/decode_reply.c"
   "${proto}/wire_write.c" "${proto}/wire_read.c" "${proto}/wire_shape.c")
 framewatch_configure(fw_client_objects)
 set_target_properties(fw_client_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_include_directories(fw_client_objects PUBLIC include src "${proto}")
+target_include_directories(fw_client_objects PUBLIC include "${proto}" INTERFACE ${visible})
 target_compile_definitions(fw_client_objects PRIVATE FRAMEWATCH_NO_INLINE)
 target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads)
 foreach(name encode_batch decode_reply check_shape fail find is_word

@@ -12,7 +12,8 @@ TEST(the_client_and_a_game_link_for_macos_with_no_warning) {
 TEST(the_frame_path_has_aligned_atomics_on_32_bit_x86) {
     cross_shell("zig cc -target x86-linux-gnu -std=c11 -O1 -Watomic-alignment -Werror "
                 "-I\"$SOURCE/client/include\" -I\"$SOURCE/proto\" "
-                "-c \"$SOURCE/client/src/frame.c\" -o frame.o");
+                "-I\"$SOURCE/client/src/os\" "
+                "-c \"$SOURCE/client/src/record/frame.c\" -o frame.o");
 }
 
 int main(void) {

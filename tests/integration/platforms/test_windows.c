@@ -84,10 +84,10 @@ TEST(the_client_compiles_in_the_dialect_of_msvc) {
         "mkdir -p msvc/msgpack; for name in sysdep.h pack_template.h; do "
         "sed 's/@.*BIG_BYTE@/0/; s/@.*LITTLE_BYTE@/1/' tools/msgpack-c/cmake/$name.in "
         ">msvc/msgpack/$name; done; "
-        "ls \"$SOURCE\"/client/src/*.c \"$SOURCE\"/proto/*.c | grep -v '_posix.c$\\|_linux.c$' | "
+        "ls \"$SOURCE\"/{client/src{,/record,/send,/os/windows,/os/generic},proto}/*.c | "
         "xargs -d '\\n' clang --target=x86_64-pc-windows-msvc -std=c11 -fsyntax-only -pedantic "
         "-Wall -Wvla -Werror -Wno-language-extension-token -DFRAMEWATCH_VERSION='\"0\"' "
-        "-I\"$SOURCE/client/include\" "
+        "-I\"$SOURCE\"/client/{include,src/os,src/record,src/send} "
         "-I\"$SOURCE/proto\" -isystem msvc -isystem msvc/msgpack -isystem tools/msgpack-c/include "
         "-isystem tools/nng/include -idirafter " WINE_HEADERS "/msvcrt -idirafter " WINE_HEADERS
         "/windows");

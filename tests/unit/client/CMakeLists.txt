@@ -1,1 +1,1 @@
-framewatch_tests(LINK fw_client_objects)
+framewatch_tests(LINK fw_client_objects fw_proto)

@@ -1,6 +1,8 @@
 /* The counter's rate and its jumps, on made-up readings. */
 #include "batcher.h"
 #include "check.h"
+#include "simulation.h"
+#include "tick_clock.h"
 
 static clock_reading after(clock_reading reading, uint64_t ticks, uint64_t ns) {
     return (clock_reading){reading.ticks + ticks, reading.ns + ns};
@@ -46,14 +48,13 @@ TEST(a_lasting_change_of_rate_is_followed) {
 }
 
 static bool is_flagged(uint64_t start, uint64_t end, uint64_t longest_real_ns) {
-    frame_record *frame = calloc(1, sizeof *frame);
-    require(frame);
+    record_region *region = new_region();
+    region->ns_per_tick = 0.5;
+    frame_record *frame = ring_at(region, 0);
     *frame = (frame_record){.head.words = FRAME_WORDS, .start = start, .end = end};
-    record_ring ring = {.words = (uint64_t *)frame, .mask = 255};
-    bool found =
-        fwi_flag_clock_jumps(&ring, 0, (ring_view){FRAME_WORDS, 1, 0.5, NULL}, longest_real_ns);
+    bool found = fwi_flag_clock_jumps(region, 0, (ring_view){FRAME_WORDS, 1}, longest_real_ns);
     assert_int_equal(found, (frame->head.flags & FRAME_CLOCK_JUMPED) != 0);
-    free(frame);
+    free(region);
     return found;
 }
 

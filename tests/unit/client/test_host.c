@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include "host_samples.h"
-#include "platform.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -60,21 +59,23 @@ TEST(the_real_probe_knows_this_thread_and_leaves_no_file_to_a_program_that_is_ru
     fwi_probe_close(&probe);
 }
 
+static host_sampler sampler;
 static host_samples samples;
 
 static void look(uint64_t second, bool measuring) {
-    fwi_samples_look(&samples, &(host_moment){.now_ns = second * NS_PER_S,
-                                              .finished_frames = second * 20,
-                                              .thread = 7,
-                                              .measuring = measuring,
-                                              .progressed = true});
+    fwi_samples_look(&sampler, &samples,
+                     &(host_moment){.now_ns = second * NS_PER_S,
+                                    .finished_frames = second * 20,
+                                    .thread = 7,
+                                    .measuring = measuring,
+                                    .progressed = true});
 }
 
 TEST(samples_hold_the_time_in_kept_frames_and_a_long_outage_loses_none_of_it) {
     root = "samples";
     put_file("proc/self/statm", "900 25 3 1 0 9 0\n");
     put_file(THREAD_FILE, "1000000 2000000 1\n");
-    fwi_probe_open(&samples.probe, scratch_path(root));
+    fwi_probe_open(&sampler.probe, scratch_path(root));
     look(1, true);
     put_file(THREAD_FILE, "5000000 9000000 2\n");
     look(2, false);
@@ -95,7 +96,7 @@ TEST(samples_hold_the_time_in_kept_frames_and_a_long_outage_loses_none_of_it) {
     look(5001, true);
     assert_int_equal(samples.items[0].frame, 79);
     assert_near(samples.items[MOST_HOST_SAMPLES - 1].figures[HOST_RUN_QUEUE], 8000, 0);
-    fwi_probe_close(&samples.probe);
+    fwi_probe_close(&sampler.probe);
 }
 
 int main(void) {

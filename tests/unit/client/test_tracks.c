@@ -1,28 +1,26 @@
 /* The sender's reading of a track, at each step of the frame thread's sealing it. */
 #include "check.h"
-#include "client.h"
+#include "simulation.h"
 
 enum {
-    RING_WORDS = 4096,
     RECORD_WORDS = FRAME_WORDS + 1,
     TIME_NS = 5000,
 };
 
 TEST(a_time_can_be_read_at_any_moment_while_its_frame_is_sealed) {
-    static fw_client fw;
-    static uint64_t words[RING_WORDS + RING_SLACK_WORDS];
-    fw.recorder.ring = (record_ring){.words = words, .mask = RING_WORDS - 1};
-    fwi_tracks_prepare(&fw, 0);
-    POKE(fw.recorder.name_counts[KIND_TRACK], 1);
-    frame_record *first = ring_at(&fw.recorder.ring, 0);
+    record_region *region = new_region();
+    fwi_tracks_prepare(region, 0);
+    POKE(region->recorder.name_counts[KIND_TRACK], 1);
+    frame_record *first = ring_at(region, 0);
     first->head.track_count = 1;
-    fw_track_add_to(&fw, id_of(KIND_TRACK, 0), 0, TIME_NS);
+    fw_track_add_to(region, id_of(KIND_TRACK, 0), 0, TIME_NS);
     for (uint64_t number = 0; number <= TRACK_BUCKETS + TRACK_LATE_FRAMES; number++) {
-        fwi_tracks_finish_frame(&fw, true, number * RECORD_WORDS);
-        assert_int_equal(fwi_track_ns(&fw, first, 0), TIME_NS);
-        POKE(fw.recorder.number, number + 1);
-        assert_int_equal(fwi_track_ns(&fw, first, 0), TIME_NS);
+        fwi_tracks_finish_frame(region, true, number * RECORD_WORDS);
+        assert_int_equal(fwi_track_ns(region, first, 0), TIME_NS);
+        POKE(region->recorder.number, number + 1);
+        assert_int_equal(fwi_track_ns(region, first, 0), TIME_NS);
     }
+    free(region);
 }
 
 int main(void) {

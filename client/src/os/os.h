@@ -1,0 +1,61 @@
+/* What the client needs from the operating system: a few functions for each service.
+ * The folders beside this file implement them, and no other part of the client asks which system it
+ * is on.
+ *
+ * Names that the client's files share start with fwi_, so that none collides with a game's own when
+ * the library is linked statically. */
+#ifndef FRAMEWATCH_OS_H
+#define FRAMEWATCH_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+
+uint64_t fwi_monotonic_ns(void);
+int64_t fwi_unix_us(void);
+/* Whether the CPU's counter runs at one rate, in step on every core. */
+bool fwi_counter_is_trusted(void);
+
+/* A lock with one condition. */
+typedef struct fwi_monitor fwi_monitor;
+fwi_monitor *fwi_monitor_new(void);
+void fwi_monitor_free(fwi_monitor *monitor);
+void fwi_lock(fwi_monitor *monitor);
+void fwi_unlock(fwi_monitor *monitor);
+void fwi_notify_all(fwi_monitor *monitor);
+/* With the lock held. It may return early, and is false once the monotonic deadline has passed. */
+bool fwi_wait_until(fwi_monitor *monitor, uint64_t deadline_ns);
+
+/* What a new thread is handed. */
+typedef struct {
+    void (*run)(void *);
+    void *argument;
+} thread_task;
+
+/* A thread that takes no signals, and nor do the threads that it starts. From then on, the library
+ * that holds this code cannot be unloaded. Null on failure. */
+typedef struct fwi_thread fwi_thread;
+fwi_thread *fwi_thread_start(void (*run)(void *), void *argument);
+/* Lets the thread end by itself. `wait` says that it is about to, so a port may wait for that. */
+void fwi_thread_release(fwi_thread *thread, bool wait);
+/* Differs between any two running threads, and is never 0. */
+uintptr_t fwi_thread_identity(void);
+
+/* True in the forked child of a process that has started a thread here. */
+bool fwi_forked(void);
+
+void fwi_random(void *bytes, size_t count);
+int64_t fwi_process_id(void);
+/* Text is UTF-8. A variable's value is the caller's to free, and is null if it is not set. */
+char *fwi_environment_copy(const char *name);
+const char *fwi_program_name(void);
+/* Empty if unknown. */
+void fwi_host_name(char *name, size_t capacity);
+/* The system's trusted certificates, or null. */
+const char *fwi_system_ca_file(void);
+
+#endif

@@ -1,0 +1,241 @@
+/* os.h on Windows 8 and later. */
+#if defined(_WIN32) /* tools that read every file also run elsewhere */
+
+#if !defined(_WIN32_WINNT) || _WIN32_WINNT < 0x0602
+#undef _WIN32_WINNT
+#define _WIN32_WINNT 0x0602
+#endif
+#define _CRT_RAND_S
+
+#include "os.h"
+
+#include <process.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <windows.h>
+
+/* A file time counts tenths of a microsecond from 1601. */
+#define FILE_TICKS_PER_US 10
+#define UNIX_EPOCH_US INT64_C(11644473600000000)
+/* Nearly every machine's rate, for which the conversion needs no division. */
+#define USUAL_COUNTER_HZ UINT64_C(10000000)
+
+enum {
+    LONGEST_TEXT_UNITS = 32768, /* of a path or a variable, in UTF-16 */
+    HOST_NAME_UNITS = 256,
+    VARIABLE_NAME_UNITS = 64,
+};
+
+static uint64_t counter_hz(void) {
+    static _Atomic uint64_t known_hz;
+    uint64_t hz = atomic_load_explicit(&known_hz, memory_order_relaxed);
+    if (hz == 0) {
+        LARGE_INTEGER frequency;
+        QueryPerformanceFrequency(&frequency);
+        hz = (uint64_t)frequency.QuadPart;
+        atomic_store_explicit(&known_hz, hz, memory_order_relaxed);
+    }
+    return hz;
+}
+
+uint64_t fwi_monotonic_ns(void) {
+    LARGE_INTEGER counter;
+    QueryPerformanceCounter(&counter);
+    uint64_t ticks = (uint64_t)counter.QuadPart, hz = counter_hz();
+    return hz == USUAL_COUNTER_HZ ? ticks * (NS_PER_S / USUAL_COUNTER_HZ)
+                                  : ticks / hz * NS_PER_S + ticks % hz * NS_PER_S / hz;
+}
+
+int64_t fwi_unix_us(void) {
+    FILETIME now;
+    GetSystemTimePreciseAsFileTime(&now);
+    uint64_t ticks = (uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime;
+    return (int64_t)(ticks / FILE_TICKS_PER_US) - UNIX_EPOCH_US;
+}
+
+/* Windows does not say whether the cores' counters are in step. The performance counter reads them
+ * when they are. */
+bool fwi_counter_is_trusted(void) {
+    return false;
+}
+
+struct fwi_monitor {
+    SRWLOCK lock;
+    CONDITION_VARIABLE condition;
+};
+
+fwi_monitor *fwi_monitor_new(void) {
+    fwi_monitor *monitor = malloc(sizeof *monitor);
+    if (monitor) {
+        InitializeSRWLock(&monitor->lock);
+        InitializeConditionVariable(&monitor->condition);
+    }
+    return monitor;
+}
+
+void fwi_monitor_free(fwi_monitor *monitor) {
+    free(monitor);
+}
+
+void fwi_lock(fwi_monitor *monitor) {
+    AcquireSRWLockExclusive(&monitor->lock);
+}
+
+void fwi_unlock(fwi_monitor *monitor) {
+    ReleaseSRWLockExclusive(&monitor->lock);
+}
+
+void fwi_notify_all(fwi_monitor *monitor) {
+    WakeAllConditionVariable(&monitor->condition);
+}
+
+/* A wait may be a tick of the system's timer out. Its rate is the game's to choose. */
+bool fwi_wait_until(fwi_monitor *monitor, uint64_t deadline_ns) {
+    uint64_t now_ns = fwi_monotonic_ns();
+    if (now_ns >= deadline_ns) {
+        return false;
+    }
+    uint64_t wait_ms = (deadline_ns - now_ns) / NS_PER_MS + 1;
+    SleepConditionVariableSRW(&monitor->condition, &monitor->lock,
+                              wait_ms < INFINITE ? (DWORD)wait_ms : INFINITE - 1, 0);
+    return true;
+}
+
+bool fwi_forked(void) {
+    return false;
+}
+
+struct fwi_thread {
+    HANDLE handle;
+};
+
+/* Windows 10 1607 and later show the name in debuggers and profilers. */
+static void name_this_thread(void) {
+    typedef HRESULT(WINAPI * describer)(HANDLE, PCWSTR);
+    FARPROC found = GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "SetThreadDescription");
+    if (found) {
+        ((describer)(void (*)(void))found)(GetCurrentThread(), L"framewatch");
+    }
+}
+
+static unsigned __stdcall run_task(void *argument) {
+    thread_task task = *(thread_task *)argument;
+    free(argument);
+    name_this_thread();
+    task.run(task.argument);
+    return 0;
+}
+
+/* nng's threads outlive every client. The module is the DLL, or a plug-in that holds this code. */
+static void pin_module(void) {
+    static const WCHAR in_module[] = L"framewatch";
+    HMODULE module;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                       in_module, &module);
+}
+
+fwi_thread *fwi_thread_start(void (*run)(void *), void *argument) {
+    pin_module();
+    fwi_thread *thread = malloc(sizeof *thread);
+    thread_task *task = malloc(sizeof *task);
+    if (thread && task) {
+        *task = (thread_task){run, argument};
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number */
+        thread->handle = (HANDLE)_beginthreadex(NULL, 0, run_task, task, 0, NULL);
+        if (thread->handle) {
+            return thread;
+        }
+    }
+    free(task);
+    free(thread);
+    return NULL;
+}
+
+/* It never waits: a thread cannot end while the caller holds the loader's lock, as in a DLL's
+ * destructor, and the pinned module leaves it nothing to outlive. */
+void fwi_thread_release(fwi_thread *thread, bool wait) {
+    (void)wait;
+    CloseHandle(thread->handle);
+    free(thread);
+}
+
+uintptr_t fwi_thread_identity(void) {
+    return GetCurrentThreadId();
+}
+
+void fwi_random(void *bytes, size_t count) {
+    /* Should the system give nothing, the bytes are at least unique. */
+    uint64_t unique[] = {(uint64_t)fwi_unix_us(), GetCurrentThreadId()};
+    memcpy(bytes, unique, count < sizeof unique ? count : sizeof unique);
+    unsigned number;
+    for (size_t i = 0; i < count && rand_s(&number) == 0; i++) {
+        ((unsigned char *)bytes)[i] = (unsigned char)number;
+    }
+}
+
+int64_t fwi_process_id(void) {
+    return GetCurrentProcessId();
+}
+
+/* The caller frees it. Null if there is no memory. */
+static char *utf8_copy(const WCHAR *text) {
+    int bytes = WideCharToMultiByte(CP_UTF8, 0, text, -1, NULL, 0, NULL, NULL);
+    char *copy = bytes > 0 ? malloc((size_t)bytes) : NULL;
+    if (copy) {
+        WideCharToMultiByte(CP_UTF8, 0, text, -1, copy, bytes, NULL, NULL);
+    }
+    return copy;
+}
+
+/* getenv is in the system's code page, and misses what a host on another C runtime has set. */
+char *fwi_environment_copy(const char *name) {
+    WCHAR wide_name[VARIABLE_NAME_UNITS];
+    WCHAR *value = calloc(LONGEST_TEXT_UNITS, sizeof *value);
+    bool found = value &&
+                 MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, VARIABLE_NAME_UNITS) &&
+                 GetEnvironmentVariableW(wide_name, value, LONGEST_TEXT_UNITS);
+    char *copy = found ? utf8_copy(value) : NULL;
+    free(value);
+    return copy;
+}
+
+/* Without its folder and ".exe", so that a game is one app on every system. */
+static BOOL CALLBACK find_program_name(INIT_ONCE *once, void *result, void **context) {
+    (void)once, (void)context;
+    WCHAR *path = calloc(LONGEST_TEXT_UNITS + 1, sizeof *path);
+    if (path && GetModuleFileNameW(NULL, path, LONGEST_TEXT_UNITS)) {
+        WCHAR *folder_end = wcsrchr(path, L'\\');
+        WCHAR *extension = wcsrchr(path, L'.');
+        if (extension && _wcsicmp(extension, L".exe") == 0) {
+            *extension = L'\0';
+        }
+        *(char **)result = utf8_copy(folder_end ? folder_end + 1 : path);
+    }
+    free(path);
+    return TRUE;
+}
+
+const char *fwi_program_name(void) {
+    static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
+    static char *name;
+    InitOnceExecuteOnce(&once, find_program_name, &name, NULL);
+    return name;
+}
+
+void fwi_host_name(char *name, size_t capacity) {
+    WCHAR wide_name[HOST_NAME_UNITS];
+    DWORD units = HOST_NAME_UNITS;
+    if (!GetComputerNameExW(ComputerNameDnsHostname, wide_name, &units) ||
+        !WideCharToMultiByte(CP_UTF8, 0, wide_name, -1, name, (int)capacity, NULL, NULL)) {
+        name[0] = '\0';
+    }
+}
+
+/* Windows keeps its certificates in a store, which nng cannot read. */
+const char *fwi_system_ca_file(void) {
+    return NULL;
+}
+
+#endif

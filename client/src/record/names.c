@@ -1,0 +1,112 @@
+/* What describes a session: its names and their roles, its tags and its target frame rate. */
+#include "record.h"
+
+static const unsigned name_limits[KIND_COUNT] = {
+    [KIND_PHASE] = WIRE_MAX_PHASES,
+    [KIND_TRACK] = WIRE_MAX_TRACKS,
+    [KIND_COUNTER] = WIRE_MAX_COUNTERS,
+};
+_Static_assert(WIRE_MAX_TRACKS <= WIRE_MAX_PHASES && WIRE_MAX_COUNTERS - WIRE_MAX_PHASES <= 0,
+               "each row of session_description.names must hold its kind");
+
+/* A long name is refused, not cut, because two of them could become one. */
+static bool check_name(record_region *region, const char *name) {
+    bool valid = name && name[0] && strnlen(name, WIRE_MAX_NAME_BYTES + 1) <= WIRE_MAX_NAME_BYTES;
+    if (!valid) {
+        fwi_misuse(region, MISUSE_BAD_NAME, name ? name : "");
+    }
+    return valid;
+}
+
+static void publish_name(frame_recorder *recorder, name_kind kind, unsigned count) {
+    atomic_store(&recorder->name_counts[kind], (uint8_t)count);
+    atomic_fetch_add(&recorder->state, STATE_NAME_ADDED);
+    if (kind == KIND_COUNTER) {
+        atomic_store(&SHARED_32(recorder->open.counter_count), count);
+    } else if (kind == KIND_PHASE && recorder->use_counter) {
+        atomic_store(&SHARED_32(recorder->open.phase_count), count);
+    }
+}
+
+fw_id fwi_register_name(record_region *region, name_kind kind, const char *name) {
+    if (!check_name(region, name)) {
+        return 0;
+    }
+    name_entry *entries = region->session.names[kind];
+    unsigned count = name_count(&region->recorder, kind);
+    for (unsigned i = 0; i < count; i++) {
+        if (strcmp(entries[i].text, name) == 0) {
+            return id_of(kind, i);
+        }
+    }
+    if (count == name_limits[kind]) {
+        fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
+        return 0;
+    }
+    fwi_copy_text(entries[count].text, sizeof entries[count].text, name);
+    if (kind == KIND_TRACK) {
+        fwi_tracks_prepare(region, count);
+    }
+    publish_name(&region->recorder, kind, count + 1);
+    return id_of(kind, count);
+}
+
+const char *fwi_phase_name(record_region *region, unsigned phase) {
+    if (phase == HUD_PHASE) {
+        return "hud";
+    }
+    unsigned index = index_of(KIND_PHASE, phase);
+    return index < name_count(&region->recorder, KIND_PHASE)
+               ? region->session.names[KIND_PHASE][index].text
+               : "";
+}
+
+static bool role_suits(fw_role role, name_kind kind) {
+    unsigned value = role;
+    return value <= FW_ROLE_OTHER ||
+           (value <= FW_ROLE_PAIRS && (value >= FW_ROLE_DRAW_CALLS) == (kind == KIND_COUNTER));
+}
+
+void fwi_set_role(record_region *region, fw_id id, fw_role role) {
+    name_kind kind = (name_kind)(id >> ID_SLOT_BITS);
+    if (!check_id(region, kind, id, "fw_set_role")) {
+        return;
+    }
+    name_entry *entry = &region->session.names[kind][index_of(kind, id)];
+    if (!role_suits(role, kind)) {
+        fwi_misuse(region, MISUSE_WRONG_ROLE, entry->text);
+        return;
+    }
+    region->session.revision += entry->role != role;
+    entry->role = role;
+}
+
+void fwi_set_tag(record_region *region, const char *name, const char *value) {
+    if (!check_name(region, name)) {
+        return;
+    }
+    tag_entry tag = {0};
+    fwi_copy_text(tag.name, sizeof tag.name, name);
+    fwi_copy_or_cut(region, tag.value, sizeof tag.value, value ? value : "");
+    session_description *session = &region->session;
+    size_t i = 0;
+    while (i < session->tag_count && strcmp(session->tags[i].name, name) != 0) {
+        i++;
+    }
+    if (i == WIRE_MAX_TAGS) {
+        fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
+    } else if (strcmp(session->tags[i].value, tag.value) != 0) {
+        session->tags[i] = tag;
+        session->tag_count += i == session->tag_count;
+        session->revision++;
+    }
+}
+
+void fwi_set_target(record_region *region, double fps) {
+    if (fps != 0 && !(fps >= WIRE_MIN_FPS && fps <= WIRE_MAX_FPS)) {
+        fwi_misuse(region, MISUSE_BAD_TARGET, "target_fps");
+        return;
+    }
+    region->session.revision += region->session.target_fps != fps;
+    region->session.target_fps = fps;
+}

@@ -1,0 +1,157 @@
+/* The region: everything that a game has recorded, in one block of memory.
+ *
+ * It holds indices and offsets but no pointer, lock or secret. So its bytes mean the same at
+ * another address or in another process, and a copy is enough to make the session's remaining
+ * batches.
+ *
+ * An fw_client pointer is the region's address, since the public header's inline calls write to its
+ * start. What belongs to one process lies just before it: see client.h. */
+#ifndef FRAMEWATCH_REGION_H
+#define FRAMEWATCH_REGION_H
+
+#include "host_probe.h"
+#include "recorder.h"
+
+enum {
+    MAX_NAMES = WIRE_MAX_PHASES + WIRE_MAX_TRACKS + WIRE_MAX_COUNTERS,
+    MAX_FRAME_MARKERS = 256,
+    TRACK_LATE_FRAMES = 8,
+    TRACK_BUCKETS = 16, /* a power of two with room for the open frame and the late ones */
+    /* Ten minutes, which is longer than the default buffer lasts at 20 frames a second. In a longer
+     * outage, the next sample covers all the rest. */
+    MOST_HOST_SAMPLES = 2400,
+};
+
+typedef struct {
+    alignas(CACHE_LINE_BYTES) _Atomic uint64_t buckets[WIRE_MAX_TRACKS][TRACK_BUCKETS];
+    _Atomic bool comes_late[WIRE_MAX_TRACKS];
+    _Atomic uint64_t sent_frames; /* a time for a frame below this is too late, whatever its age */
+    _Atomic uint64_t dropped;
+    uint64_t record_places[TRACK_BUCKETS]; /* the frame thread's: a position plus 1, or 0 */
+} track_table;
+
+typedef struct {
+    char name[WIRE_MAX_NAME_BYTES + 1];
+    bool loading;
+} frame_section;
+
+typedef struct {
+    _Atomic bool written;
+    char text[WIRE_MAX_TEXT_BYTES + 1];
+} marker_slot;
+
+typedef struct {
+    /* Any thread claims a slot, and the frame thread takes them in order. */
+    _Atomic uint64_t claimed;
+    _Atomic uint64_t taken;
+    _Atomic uint64_t dropped;
+    marker_slot slots[MAX_FRAME_MARKERS];
+
+    /* The frame thread's. */
+    frame_section current;
+    frame_section of_open_frame;
+    bool begun_in_open_frame;
+} note_queue;
+
+typedef enum {
+    MISUSE_WRONG_ID,
+    MISUSE_UNMATCHED_END,
+    MISUSE_MISSING_END,
+    MISUSE_TOO_DEEP,
+    MISUSE_BAD_NAME,
+    MISUSE_TOO_MANY_NAMES,
+    MISUSE_LONG_TEXT,
+    MISUSE_TOO_MANY_MARKERS,
+    MISUSE_LATE_TRACK,
+    MISUSE_WRONG_ROLE,
+    MISUSE_BAD_TARGET,
+    MISUSE_BAD_WINDOW,
+    MISUSE_BAD_TAGS,
+    MISUSE_LONG_TOKEN,
+    MISUSE_COUNT,
+} misuse;
+
+typedef struct {
+    _Atomic uint32_t claimed; /* a bit for each misuse */
+    _Atomic uint32_t unlogged;
+    char subjects[MISUSE_COUNT][WIRE_MAX_NAME_BYTES + 1];
+} misuse_log;
+
+typedef struct {
+    char text[WIRE_MAX_NAME_BYTES + 1]; /* never changes once it is counted, so needs no lock */
+    fw_role role;
+} name_entry;
+
+typedef struct {
+    char name[WIRE_MAX_NAME_BYTES + 1];
+    char value[WIRE_MAX_TEXT_BYTES + 1]; /* empty once the tag is removed */
+} tag_entry;
+
+typedef struct {
+    /* Fixed before the first batch. */
+    uint8_t key[WIRE_KEY_BYTES];
+    char app[WIRE_MAX_NAME_BYTES + 1];
+    char build[WIRE_MAX_TEXT_BYTES + 1];
+    char host[WIRE_MAX_TEXT_BYTES + 1];
+    int64_t pid;
+    uint32_t window_frames;
+
+    /* Under the client's lock. */
+    name_entry names[KIND_COUNT][WIRE_MAX_PHASES];
+    tag_entry tags[WIRE_MAX_TAGS];
+    uint32_t tag_count;
+    double target_fps;
+    uint64_t revision; /* rises with each change that the daemon must hear of */
+} session_description;
+
+/* A place in the ring, and what is known of the session up to there. */
+typedef struct {
+    uint64_t position;
+    uint64_t next_frame;
+    uint64_t dropped;
+    uint64_t jumped_frames; /* those of the dropped that a jump of the clock spoiled */
+    uint64_t jumped_markers;
+    frame_section section;
+    bool timed;           /* the rest is known */
+    bool on_caller_clock; /* which clock `last_end` is on */
+    uint64_t last_end;    /* the end of the last frame */
+    uint64_t time_ns;     /* the same moment, since the session's start */
+} batch_cursor;
+
+typedef struct {
+    uint64_t frame;
+    double figures[HOST_FIGURES]; /* the times are since the sample before */
+} host_sample;
+
+typedef struct {
+    uint32_t count;
+    host_sample items[MOST_HOST_SAMPLES]; /* in order of frame */
+} host_samples;
+
+typedef struct fw_client {
+    /* The game's threads write these. */
+    frame_recorder recorder;
+    track_table tracks;
+    note_queue notes;
+    misuse_log misuses;
+    session_description session;
+    uint64_t discard[RING_SLACK_WORDS]; /* takes the record of a frame that is not kept */
+
+    /* The sender writes these. */
+    double ns_per_tick;
+    int64_t start_unix_us;
+    batch_cursor delivered; /* where the next batch starts */
+    host_samples samples;
+
+    alignas(CACHE_LINE_BYTES) uint64_t ring_words[]; /* a power of two, and then the slack */
+} record_region;
+
+static inline size_t region_bytes(size_t ring_words) {
+    return sizeof(record_region) + (ring_words + RING_SLACK_WORDS) * sizeof(uint64_t);
+}
+
+ALWAYS_INLINE void *ring_at(record_region *region, uint64_t position) {
+    return region->ring_words + (position & region->recorder.ring.mask);
+}
+
+#endif

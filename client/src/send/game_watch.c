@@ -1,0 +1,100 @@
+#include "game_watch.h"
+
+#include <assert.h>
+
+#define HANG_NS (2 * NS_PER_S)
+#define QUICKEST_LOOK_NS (2 * NS_PER_MS)
+
+game_snapshot fwi_take_snapshot(client_control *control) {
+    record_region *region = control->region;
+    fwi_lock(control->monitor);
+    control->wake = false;
+    game_snapshot seen = {.state = atomic_load(&region->recorder.state),
+                          .resumed_ns = control->resumed_ns,
+                          .flushes_asked = control->flushes_asked,
+                          .close_deadline_ns = control->close_deadline_ns,
+                          .revision = region->session.revision};
+    seen.ring = view_ring(region);
+    seen.start_ticks = PEEK(region->recorder.start_ticks);
+    fwi_unlock(control->monitor);
+    return seen;
+}
+
+static uint64_t ns_since(const game_watch *game, uint64_t ticks) {
+    int64_t elapsed = (int64_t)(game->now.ticks - ticks);
+    return elapsed > 0 ? (uint64_t)((double)elapsed * game->now.ns_per_tick) : 0;
+}
+
+/* The session's time starts with its first frame, which may be long after fw_open. */
+static void notice_first_frame(game_watch *game, client_control *control) {
+    uint64_t origin_ticks = PEEK(control->region->recorder.origin_ticks);
+    if (origin_ticks && !game->started) {
+        game->started = true;
+        control->region->start_unix_us =
+            game->now.unix_us - (int64_t)(ns_since(game, origin_ticks) / NS_PER_US);
+    }
+    game->seen.revision += game->started;
+}
+
+static void notice_losses(game_watch *game, client_control *control, uint64_t checked_position) {
+    if (fwi_flag_clock_jumps(control->region, checked_position, game->seen.ring,
+                             game->now.ns - game->progress_ns)) {
+        fwi_log(control, FW_LOG_WARNING,
+                "the clock jumped or ran backwards, so the frame around the jump is dropped and "
+                "counted");
+    }
+    uint64_t dropped = PEEK(control->region->recorder.dropped);
+    if (dropped > game->dropped && !game->overflowing) {
+        game->overflowing = true;
+        fwi_log(control, FW_LOG_WARNING,
+                "the buffer is full, so frames are dropped and counted; raise buffer_bytes to ride "
+                "out longer outages");
+    }
+    game->dropped = dropped;
+}
+
+/* By the time that the ring, filling as it does now, would be crowded. */
+static uint64_t next_look_ns(const client_control *control, uint64_t new_words,
+                             uint64_t elapsed_ns) {
+    if (new_words == 0) {
+        return LOOK_NS;
+    }
+    uint64_t crowded_words = control->region->recorder.ring.mask / CROWDED_SHARE;
+    return max_u64(QUICKEST_LOOK_NS,
+                   min_u64(LOOK_NS, min_u64(elapsed_ns, NS_PER_S) * crowded_words / new_words));
+}
+
+void fwi_watch_look(game_watch *game, client_control *control, game_snapshot seen,
+                    sender_time now) {
+    assert(now.ns_per_tick > 0 && seen.flushes_asked >= game->seen.flushes_asked);
+    record_region *region = control->region;
+    const game_snapshot before = game->seen;
+    const uint64_t before_ns = game->now.ns;
+    game->seen = seen;
+    game->now = now;
+    region->ns_per_tick = now.ns_per_tick;
+
+    bool progressed = seen.ring.finished_frames != before.ring.finished_frames;
+    host_moment moment = {.now_ns = now.ns,
+                          .finished_frames = seen.ring.finished_frames,
+                          .thread = PEEK(region->recorder.kernel_thread),
+                          .measuring = !(seen.state & (STATE_NO_OPEN_FRAME | STATE_CALLER_CLOCK)) &&
+                                       PEEK(region->recorder.dropped) == game->dropped,
+                          .progressed = progressed,
+                          .awaited =
+                              seen.close_deadline_ns || seen.flushes_asked > before.flushes_asked};
+    fwi_samples_look(&game->sampler, &region->samples, &moment);
+    notice_first_frame(game, control);
+    notice_losses(game, control, before.ring.head);
+    if (progressed) {
+        game->progress_ns = before_ns;
+    }
+    game->paused = seen.state & STATE_PAUSED;
+    if (seen.state & STATE_NO_OPEN_FRAME) {
+        game->open_ns = seen.resumed_ns && !game->paused ? now.ns - seen.resumed_ns : 0;
+    } else {
+        game->open_ns = min_u64(ns_since(game, seen.start_ticks), now.ns - game->progress_ns);
+    }
+    game->hung = game->open_ns >= HANG_NS;
+    game->look_ns = next_look_ns(control, seen.ring.head - before.ring.head, now.ns - before_ns);
+}

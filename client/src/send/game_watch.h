@@ -1,0 +1,64 @@
+/* What the sender sees of the game each time it looks. Everything that it then does rests on that
+ * one consistent view. */
+#ifndef FRAMEWATCH_GAME_WATCH_H
+#define FRAMEWATCH_GAME_WATCH_H
+
+#include "batcher.h"
+#include "control.h"
+#include "host_samples.h"
+
+/* The sender looks this often, which at the usual interval is once a batch. */
+#define LOOK_NS (WIRE_DEFAULT_INTERVAL_MS * NS_PER_MS)
+
+enum {
+    /* A ring this full, as one part in so many, does not wait for the interval. */
+    CROWDED_SHARE = 4,
+};
+
+/* One moment on every clock. */
+typedef struct {
+    uint64_t ticks;
+    uint64_t ns;
+    int64_t unix_us;
+    double ns_per_tick;
+} sender_time;
+
+/* What the game had recorded and asked for at one moment. */
+typedef struct {
+    ring_view ring;
+    uint32_t state;
+    uint64_t start_ticks; /* of the open frame */
+    uint64_t resumed_ns;
+    uint64_t flushes_asked;
+    uint64_t close_deadline_ns;
+    uint64_t revision; /* of the session's description */
+} game_snapshot;
+
+typedef struct {
+    game_snapshot seen;
+    sender_time now;
+    bool paused;
+    bool hung;
+    uint64_t open_ns; /* the age of the open frame */
+    uint64_t look_ns; /* how soon to look again: under LOOK_NS while the ring fills fast */
+
+    uint64_t progress_ns; /* the open frame began after this */
+    uint64_t dropped;
+    bool overflowing; /* frames are being dropped, and the log has said so */
+    bool started;
+    host_sampler sampler;
+} game_watch;
+
+game_snapshot fwi_take_snapshot(client_control *control);
+/* Read `now` after the snapshot, so that nothing in it lies in the future. */
+void fwi_watch_look(game_watch *game, client_control *control, game_snapshot seen, sender_time now);
+
+static inline uint64_t min_u64(uint64_t one, uint64_t other) {
+    return one < other ? one : other;
+}
+
+static inline uint64_t max_u64(uint64_t one, uint64_t other) {
+    return one > other ? one : other;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* The sender decides when to send, and acts on each reply. It has no clock, thread or socket of its
+ * own: sender_thread.c gives it those, and the tests give it simulated ones.
+ *
+ * Each step looks at the game, takes a reply if one has come, and sends a batch if one is due. Only
+ * one is out at a time. The next is due after the daemon's interval, usually 250 ms. It goes at
+ * once for a flush, a close, a backlog, a crowded ring, or the start or end of a pause or a hang.
+ *
+ *     Reply       The frames               The next batch
+ *     ok          leave the ring           as above
+ *     refused     are dropped and counted  as above
+ *     need_meta   stay                     at once, with the session's description
+ *     retry       stay                     after the interval, however urgent
+ *     none        stay                     250 ms after this one, once there is a connection
+ *
+ * After fw_close it sends what is left, and says bye in the last batch. It finishes when that is
+ * answered, or shortly before the deadline. */
+#ifndef FRAMEWATCH_SENDER_H
+#define FRAMEWATCH_SENDER_H
+
+#include "daemon_link.h"
+#include "game_watch.h"
+
+#define SENDER_FINISHED 0
+
+/* What the last request said, beside its batch. */
+typedef struct {
+    bool in_flight;
+    bool paused;
+    bool hung;
+    uint64_t sent_ns;
+    uint64_t flush; /* the newest flush that was asked for by then */
+    uint64_t revision;
+} request_state;
+
+typedef struct {
+    client_control *control;
+    daemon_link *link; /* null if the settings can never work */
+    uint64_t opened_ns;
+    game_watch game;
+
+    request_state request;
+    bool meta_is_current;
+    uint64_t flushes_answered;
+    uint64_t due_ns;
+    uint64_t not_before_ns; /* after a failure, even what is urgent waits */
+    bool said_bye;
+
+    bool connected;
+    bool ever_connected;
+    bool healthy;           /* the last news in the log was good */
+    uint64_t log_outage_ns; /* when to log that there is no connection */
+
+    wire_hud hud;
+    fw_hud_state hud_state;
+    uint64_t stale_ns;
+
+    /* Large, and touched only as far as a batch needs. */
+    built_batch batch;
+    unsigned char message[WIRE_MAX_BATCH_BYTES];
+} sender;
+
+/* `self` must be zeros. */
+void fwi_sender_init(sender *self, client_control *control, sender_time now);
+/* Returns when to step again unless woken first, or SENDER_FINISHED. */
+uint64_t fwi_sender_step(sender *self, game_snapshot seen, sender_time now);
+
+#endif

@@ -1,0 +1,62 @@
+#include "sender_thread.h"
+
+#include "sender.h"
+#include "tick_clock.h"
+
+#include <stdlib.h>
+
+struct sender_thread {
+    tick_rate rate;
+    sender sender;
+};
+
+sender_thread *fwi_sender_thread_new(client_control *control) {
+    sender_thread *thread = calloc(1, sizeof *thread);
+    if (thread) {
+        thread->rate = fwi_rate_start(control->region->recorder.use_counter);
+        sender_time now = {.ns = thread->rate.anchor.ns, .unix_us = fwi_unix_us()};
+        fwi_sender_init(&thread->sender, control, now);
+        fwi_link_prepare();
+    }
+    return thread;
+}
+
+/* The first reading waits until the rate is known, which takes a millisecond. */
+static sender_time read_time(tick_rate *rate, client_control *control) {
+    for (;;) {
+        clock_reading now = fwi_clock_read(control->region->recorder.use_counter);
+        fwi_rate_update(rate, now);
+        if (rate->ns_per_tick > 0) {
+            return (sender_time){now.ticks, now.ns, fwi_unix_us(), rate->ns_per_tick};
+        }
+        fwi_lock(control->monitor);
+        fwi_wait_until(control->monitor, now.ns + NS_PER_MS);
+        fwi_unlock(control->monitor);
+    }
+}
+
+void fwi_sender_thread_run(sender_thread *thread) {
+    sender *self = &thread->sender;
+    client_control *control = self->control;
+    fwi_random(control->region->session.key, WIRE_KEY_BYTES);
+    fwi_probe_open(&self->game.sampler.probe, "");
+    /* The samples count from the first look, and starting nng takes a while. */
+    game_snapshot seen = fwi_take_snapshot(control);
+    fwi_watch_look(&self->game, control, seen, read_time(&thread->rate, control));
+    self->link = fwi_link_open(control);
+    for (;;) {
+        seen = fwi_take_snapshot(control);
+        uint64_t wake_ns = fwi_sender_step(self, seen, read_time(&thread->rate, control));
+        if (wake_ns == SENDER_FINISHED) {
+            break;
+        }
+        fwi_lock(control->monitor);
+        while (!control->wake && fwi_wait_until(control->monitor, wake_ns)) {
+        }
+        fwi_unlock(control->monitor);
+    }
+    fwi_probe_close(&self->game.sampler.probe);
+    if (self->link) {
+        fwi_link_close(self->link);
+    }
+}

@@ -1,0 +1,15 @@
+/* Runs a sender on the real clock, host and network. */
+#ifndef FRAMEWATCH_SENDER_THREAD_H
+#define FRAMEWATCH_SENDER_THREAD_H
+
+#include "control.h"
+
+typedef struct sender_thread sender_thread;
+
+/* In fw_open, so that the clock's rate is measured from before the first frame. One block, for
+ * free(). Null if there is no memory. */
+sender_thread *fwi_sender_thread_new(client_control *control);
+/* Returns after fw_close. */
+void fwi_sender_thread_run(sender_thread *thread);
+
+#endif
