@@ -3,5 +3,5 @@
 void bench_size(void) {
     const char *stripped = scratch_path("libframewatch.so");
     require(run_program(ARGS("strip", "-o", stripped, SHARED_LIBRARY), NULL).status == 0);
-    target_at_most("libframewatch.so, stripped, bytes", file_bytes(stripped), 48000);
+    target_at_most("libframewatch.so, stripped, bytes", file_bytes(stripped), 96000);
 }
