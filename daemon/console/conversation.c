@@ -5,6 +5,7 @@
 #include "session_stream.h"
 #include "shell_words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -63,14 +64,27 @@ static void run_command(conversation *self, const words *line, buffer *out) {
     invocation_free(&call);
 }
 
-static bool begin_dump(conversation *self, const words *line, buffer *out, fault *error) {
-    self->dump_left = ALL_FRAMES;
-    source_name name;
-    if (line->count < 2 || line->count > 3) {
-        return fail(error, FAULT_USAGE, "write :dump SOURCE [A:B]");
+/* `--version N` is the newest that the caller reads. Those written for release 0.1.0 give none. */
+static bool read_dump_line(conversation *self, const words *line, source_name *name, fault *error) {
+    size_t count = line->count;
+    long version = FORMAT_V1;
+    char *rest = "";
+    if (count >= 4 && strcmp(line->items[count - 2], "--version") == 0) {
+        version = strtol(line->items[count - 1], &rest, 10);
+        count -= 2;
     }
-    if ((line->count == 3 && !frame_range_parse(line->items[2], &self->dump_left, error)) ||
-        !source_name_parse(line->items[1], &name, error)) {
+    if (count < 2 || count > 3 || version < FORMAT_V1 || *rest) {
+        return fail(error, FAULT_USAGE, "write :dump SOURCE [A:B] [--version N]");
+    }
+    self->dump_version = version < FORMAT_NEWEST ? (format_version)version : FORMAT_NEWEST;
+    self->dump_left = ALL_FRAMES;
+    return (count == 2 || frame_range_parse(line->items[2], &self->dump_left, error)) &&
+           source_name_parse(line->items[1], name, error);
+}
+
+static bool begin_dump(conversation *self, const words *line, buffer *out, fault *error) {
+    source_name name;
+    if (!read_dump_line(self, line, &name, error)) {
         return false;
     }
     catalog *sources = &self->service->catalog;
@@ -80,33 +94,36 @@ static bool begin_dump(conversation *self, const words *line, buffer *out, fault
         return false;
     }
     buffer header = {0};
-    session_stream_begin(&self->dump->info, &header);
+    session_stream_begin(&self->dump->info, self->dump_version, &header);
     add_piece(self, "out", &header, out);
     return true;
 }
 
 typedef struct {
+    format_version version;
     buffer bytes;
     int64_t rows;
-    int64_t end; /* where the next part starts; -1 if there is none */
+    int64_t touched_end; /* of the blocks so far */
+    int64_t end;         /* where the next part starts; -1 if there is none */
 } dump_part;
 
 static bool add_to_dump(void *context, const frames *block, fault *error) {
     (void)error;
     dump_part *part = context;
-    frame_range span = frames_span(block);
-    /* A marker on the frame after a block is the session's last, so never stop just before it. */
-    if (part->rows >= DUMP_PART_FRAMES && span.first < span.end) {
-        part->end = span.first;
+    frame_range touched = frames_touched(block);
+    /* The next part is asked for by frame, so a frame that two blocks share must not be split. */
+    if (part->rows >= DUMP_PART_FRAMES && touched.first >= part->touched_end) {
+        part->end = touched.first;
         return false;
     }
-    session_stream_add(block, &part->bytes);
+    session_stream_add(block, part->version, &part->bytes);
     part->rows += (int64_t)block->count;
+    part->touched_end = touched.end;
     return true;
 }
 
 void conversation_continue(conversation *self, buffer *out) {
-    dump_part part = {.end = -1};
+    dump_part part = {.version = self->dump_version, .end = -1};
     fault error;
     bool is_whole = self->dump->scan(self->dump, self->dump_left, add_to_dump, &part, &error);
     if (is_whole) {

@@ -16,6 +16,7 @@ typedef struct {
     bool is_over; /* close the connection once the answer is written */
     source *dump; /* while it is being sent, a part at a time */
     frame_range dump_left;
+    unsigned dump_version; /* of the session file */
     follower *follower; /* once set, no more lines are read */
 } conversation;
 

@@ -7,11 +7,11 @@ void block_row_write(store *self, const open_session *session, const frames *set
                      int64_t now_unix_us) {
     frame_range span = frames_span(set);
     if (span.end == 0) {
-        span = (frame_range){session->info.range.end, session->info.range.end}; /* markers alone */
+        span = (frame_range){session->info.range.end, session->info.range.end}; /* events alone */
     }
     bool has_rows = set->count > 0;
     buffer data = {0};
-    block_encode(set, BLOCK_COMPRESSED, &data);
+    block_encode(set, FORMAT_NEWEST, BLOCK_COMPRESSED, &data);
     database_run(&self->db, "INSERT INTO blocks VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                  WITH(INTEGER(id), INTEGER(session->entry.id), INTEGER(span.first),
                       INTEGER(span.end), INTEGER(set->count), INTEGER(frames_dropped(set)),

@@ -5,19 +5,18 @@
 #include "alloc.h"
 #include "block.h"
 #include "varint.h"
+#include "wire_limits.h"
+
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    /* A game may set 32 tags, and so may the console. */
-    MOST_TAGS = 64,
+    /* A game may set its limit of tags, and so may the console. */
+    MOST_TAGS = 2 * WIRE_MAX_TAGS,
     /* A batch of this many compresses about as well by itself as it would after a merge. */
     OWN_BLOCK_ROWS = 768,
 };
-
-/* Past this, times would not be exact in a double. */
-static const int64_t LATEST_US = INT64_C(1) << 53;
 
 typedef struct {
     open_session *session; /* null if the delivery is not to be stored */
@@ -118,7 +117,7 @@ static const char *limit_passed(const open_session *session, const delivery *arr
     if (change->has_info && change->info.tag_count > MOST_TAGS) {
         return "the session has too many tags; the limit is 64, with those set from the console";
     }
-    return frames_end_us(change->fresh) >= LATEST_US ? "the session's time is out of range" : NULL;
+    return frames_end_us(change->fresh) >= (int64_t)LARGEST_EXACT ? "the session's time is out of range" : NULL;
 }
 
 static void write_frames(store *self, staged *change, transaction *work) {
@@ -133,7 +132,7 @@ static void write_frames(store *self, staged *change, transaction *work) {
                                  work->now_unix_us);
     } else if (!frames_is_empty(fresh)) {
         buffer_resize(&work->block, 0);
-        block_encode(fresh, BLOCK_PLAIN, &work->block);
+        block_encode(fresh, FORMAT_NEWEST, BLOCK_PLAIN, &work->block);
         varint_add(&work->journal, (uint64_t)session->entry.id);
         varint_add_bytes(&work->journal, work->block.bytes, work->block.length);
         change->block_at = work->journal.length - work->block.length;

@@ -32,6 +32,9 @@ static const char *const MIGRATIONS[] = {
     "resolved_unix_us INT NOT NULL, first_frame INT NOT NULL, end_frame INT NOT NULL, value REAL,"
     "session TEXT NOT NULL, name TEXT NOT NULL, message TEXT NOT NULL, phase TEXT,"
     "resolution TEXT, pattern TEXT, cause TEXT, evidence TEXT, remedy TEXT);",
+
+    /* No table changes. New blocks are of version 2, so an older daemon must refuse the file. */
+    "",
 };
 
 static bool check_integrity(database *db, fault *error) {

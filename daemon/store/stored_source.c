@@ -48,7 +48,7 @@ static bool visit_part(const frames *block, frame_range range, frames_visitor vi
 static bool stored_scan(source *base, frame_range range, frames_visitor visit, void *context,
                         fault *error) {
     stored_source *self = (stored_source *)base;
-    /* A block can hold a marker on the frame just after it. */
+    /* A block can hold an event on the frame just after it. */
     sqlite3_stmt *rows = database_query(
         &self->db,
         "SELECT first_frame, data FROM blocks WHERE session = ? AND end_frame >= ? AND id <= ? "

@@ -2,7 +2,7 @@
 # main() of its own. Given files, both kinds replay them, which is what the tests do.
 framewatch_library(fuzz_checks FOLDER support PUBLIC fw_command fw_codec
                    PRIVATE fw_render dep::jansson)
-foreach(name batch reply console capture)
+foreach(name batch block reply console capture)
   add_executable(fuzz_${name} fuzz_${name}.c)
   framewatch_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_checks fw_session fw_store fw_capture)

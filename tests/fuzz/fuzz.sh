@@ -8,7 +8,7 @@ target=${1:-}
 seconds=${2:-600}
 build=build/fuzz
 if [[ ! -f tests/fuzz/fuzz_$target.c ]]; then
-    echo "usage: tests/fuzz/fuzz.sh batch|reply|console|capture [SECONDS]" >&2
+    echo "usage: tests/fuzz/fuzz.sh batch|block|reply|console|capture [SECONDS]" >&2
     exit 2
 fi
 

@@ -25,7 +25,15 @@ static bool read_fetched(void *context, void *bytes, size_t length, fault *error
 static source *fetch_session(const cli *self, const char *spelling, fault *error) {
     fetched_stream from = {0};
     source *opened = NULL;
-    if (console_fetch(&self->console, (const char *[]){":dump", spelling}, 2, &from.bytes, error)) {
+    phrase version = phrase_of("%d", FORMAT_NEWEST);
+    const char *line[] = {":dump", spelling, "--version", version.text};
+    bool ok = console_fetch(&self->console, line, COUNT_OF(line), &from.bytes, error);
+    if (!ok && error->code == FAULT_USAGE) {
+        /* A daemon of release 0.1.0 has only version 1, and does not know the flag. */
+        buffer_free(&from.bytes);
+        ok = console_fetch(&self->console, line, COUNT_OF(line) - 2, &from.bytes, error);
+    }
+    if (ok) {
         opened = session_stream_read(read_fetched, &from, error);
     }
     buffer_free(&from.bytes);

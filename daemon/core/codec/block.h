@@ -15,10 +15,17 @@ typedef enum {
     BLOCK_COMPRESSED,
 } block_packing;
 
-/* Appends the block to `out`. Roles are not kept. */
-void block_encode(const frames *set, block_packing packing, buffer *out);
+/* A session file has blocks of its own version. */
+typedef enum {
+    FORMAT_V1 = 1, /* a fixed layout, which is all that release 0.1.0 reads */
+    FORMAT_V2,     /* tagged parts */
+    FORMAT_NEWEST = FORMAT_V2,
+} format_version;
 
-/* Replaces the contents of `set`. The bytes may come from anywhere: whatever decodes keeps every
+/* Appends the block to `out`. Roles are not kept, nor what that version has no room for. */
+void block_encode(const frames *set, format_version version, block_packing packing, buffer *out);
+
+/* Replaces the contents of `set`, from any version. The bytes may come from anywhere: whatever decodes keeps every
  * rule of frames.h. */
 bool block_decode(const void *bytes, size_t length, frames *set, fault *error);
 

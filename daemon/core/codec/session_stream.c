@@ -1,17 +1,15 @@
 #include "session_stream.h"
 
 #include "alloc.h"
-#include "block.h"
 #include "info_codec.h"
 
 #include <string.h>
 
-/* The high byte and the line break show a file that was moved as text. The last is the version. */
-static const unsigned char MAGIC[SESSION_STREAM_MAGIC_BYTES] = {0x89, 'F',  'W',  'S',
-                                                                '\r', '\n', 0x1a, 1};
+/* The high byte and the line break show a file that was moved as text. The version follows. */
+static const unsigned char MAGIC[] = {0x89, 'F', 'W', 'S', '\r', '\n', 0x1a};
 
 enum {
-    VERSION_AT = SESSION_STREAM_MAGIC_BYTES - 1,
+    VERSION_AT = sizeof MAGIC,
     LENGTH_BYTES = 4,
     MOST_INFO_BYTES = 1 << 20,
     MOST_BLOCK_BYTES = 64 << 20,
@@ -31,14 +29,15 @@ static void end_piece(buffer *out, size_t start) {
     }
 }
 
-void session_stream_begin(const source_info *info, buffer *out) {
+void session_stream_begin(const source_info *info, format_version version, buffer *out) {
     buffer_add(out, MAGIC, sizeof MAGIC);
+    buffer_add(out, &(char){(char)version}, 1);
     size_t start = begin_piece(out);
     info_encode(info, out);
     end_piece(out, start);
 }
 
-void session_stream_add(const frames *set, buffer *out) {
+void session_stream_add(const frames *set, format_version version, buffer *out) {
     frames part = {0};
     for (frame_range range = {0, 0}; range.end < INT64_MAX;) {
         size_t next = frames_row_of(set, range.end) + ROWS_PER_BLOCK;
@@ -47,7 +46,7 @@ void session_stream_add(const frames *set, buffer *out) {
         frames_clear(&part);
         frames_append(&part, set, range);
         size_t start = begin_piece(out);
-        block_encode(&part, BLOCK_COMPRESSED, out);
+        block_encode(&part, version, BLOCK_COMPRESSED, out);
         end_piece(out, start);
     }
     frames_free(&part);
@@ -58,12 +57,13 @@ void session_stream_end(buffer *out) {
 }
 
 bool session_stream_detect(const void *bytes, size_t length) {
-    return length >= sizeof MAGIC && memcmp(bytes, MAGIC, VERSION_AT) == 0;
+    return length >= SESSION_STREAM_MAGIC_BYTES && memcmp(bytes, MAGIC, VERSION_AT) == 0;
 }
 
 typedef struct {
     buffer bytes;
     frame_range touched; /* by its rows and events */
+    int64_t least_next; /* where the next block may start */
     int64_t last_start_us;
 } held_block;
 
@@ -149,10 +149,16 @@ static bool hold_block(stream_source *stream, buffer *piece, frames *block, faul
     if (frames_is_empty(block)) {
         return true;
     }
-    held_block held = {*piece, frames_touched(block), INT64_MIN};
+    held_block held = {.bytes = *piece, .touched = frames_touched(block)};
+    /* An event on the unfinished frame comes before that frame's row, which is in the next block. */
+    held.least_next = frames_span(block).end;
+    for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        int64_t next = events_least_next(&block->events[kind], kind);
+        held.least_next = next > held.least_next ? next : held.least_next;
+    }
     const held_block *before =
         stream->block_count ? &stream->blocks[stream->block_count - 1] : NULL;
-    if (before && (held.touched.first < before->touched.end ||
+    if (before && (held.touched.first < before->least_next ||
                    (block->count > 0 && block->start_us[0] < before->last_start_us))) {
         return fail(error, FAULT_INPUT, "the session is damaged: its blocks are out of order");
     }
@@ -166,18 +172,18 @@ static bool hold_block(stream_source *stream, buffer *piece, frames *block, faul
 }
 
 static bool read_header(stream_reader read, void *context, source_info *info, fault *error) {
-    unsigned char magic[sizeof MAGIC];
+    unsigned char magic[SESSION_STREAM_MAGIC_BYTES];
     if (!read(context, magic, sizeof magic, error)) {
         return false;
     }
     if (!session_stream_detect(magic, sizeof magic)) {
         return fail(error, FAULT_INPUT, "this is not a framewatch session");
     }
-    if (magic[VERSION_AT] != MAGIC[VERSION_AT]) {
+    if (magic[VERSION_AT] < FORMAT_V1 || magic[VERSION_AT] > FORMAT_NEWEST) {
         return fail(error, FAULT_INPUT,
-                    "the session has format version %d, and this framewatch reads version %d; "
+                    "the session has format version %d, and this framewatch reads up to version %d; "
                     "use a newer framewatch",
-                    magic[VERSION_AT], MAGIC[VERSION_AT]);
+                    magic[VERSION_AT], FORMAT_NEWEST);
     }
     buffer piece = {0};
     bool ok = read_piece(read, context, MOST_INFO_BYTES, &piece, error) &&

@@ -3,12 +3,13 @@
 #ifndef FRAMEWATCH_SESSION_STREAM_H
 #define FRAMEWATCH_SESSION_STREAM_H
 
-#include "buffer.h"
+#include "block.h"
 #include "source.h"
 
-/* Each appends one piece to `out`, which the caller may drain between calls. */
-void session_stream_begin(const source_info *info, buffer *out);
-void session_stream_add(const frames *set, buffer *out);
+/* Each appends one piece to `out`, which the caller may drain between calls. Give the first two the
+ * same version. */
+void session_stream_begin(const source_info *info, format_version version, buffer *out);
+void session_stream_add(const frames *set, format_version version, buffer *out);
 void session_stream_end(buffer *out);
 
 enum {
@@ -21,7 +22,7 @@ bool session_stream_detect(const void *bytes, size_t length);
 /* Fills `bytes` with exactly `length` bytes, or fails. */
 typedef bool (*stream_reader)(void *context, void *bytes, size_t length, fault *error);
 
-/* Reads one stream up to its end mark, and no further. The source keeps the blocks compressed,
+/* Reads one stream, of any version, up to its end mark, and no further. The source keeps the blocks compressed,
  * and has checked each of them. */
 source *session_stream_read(stream_reader read, void *context, fault *error);
 

@@ -3,12 +3,17 @@
 #define FRAMEWATCH_VARINT_H
 
 #include "buffer.h"
+#include "text.h"
 
 #include <stdint.h>
+#include <string.h>
 
 enum {
     VARINT_MAX_BYTES = 10,
 };
+
+/* Frame numbers, times and amounts go no higher, so that they are exact in a double. */
+#define LARGEST_EXACT (UINT64_C(1) << 53)
 
 /* Signed numbers are folded, so that small ones of either sign are short. */
 static inline uint64_t zigzag(int64_t number) {
@@ -44,6 +49,10 @@ static inline void varint_add(buffer *out, uint64_t number) {
 static inline void varint_add_bytes(buffer *out, const void *bytes, size_t length) {
     varint_add(out, length);
     buffer_add(out, bytes, length);
+}
+
+static inline void varint_add_text(buffer *out, const char *text) {
+    varint_add_bytes(out, text, strlen(text));
 }
 
 /* Reading past the end sets `failed` and gives zeros, so a caller checks once, at its end. */
@@ -92,6 +101,12 @@ static inline cursor cursor_bytes(cursor *in) {
     cursor part = cursor_over(in->at, in->failed ? 0 : (size_t)length);
     in->at = part.end;
     return part;
+}
+
+/* The inverse of varint_add_text(), made valid. The caller frees it. */
+static inline char *cursor_text(cursor *in) {
+    cursor text = cursor_bytes(in);
+    return text_import((const char *)text.at, cursor_left(&text));
 }
 
 #endif

@@ -5,10 +5,17 @@
 #include <assert.h>
 #include <string.h>
 
-event_shape event_shape_of(event_kind kind) {
 #define SHAPE(kind, shape) shape,
-    static const event_shape SHAPES[] = {EACH_EVENT_KIND(SHAPE)};
-    return SHAPES[kind];
+static const event_shape SHAPES[] = {EACH_EVENT_KIND(SHAPE)};
+
+int64_t events_least_next(const event_list *list, event_kind kind) {
+    frame_range last = list->count > 0 ? list->items[list->count - 1].range : (frame_range){0, 0};
+    return SHAPES[kind] == ON_ONE_FRAME ? last.first : last.end;
+}
+
+bool events_can_add(const event_list *list, event_kind kind, frame_range range) {
+    return range.first >= events_least_next(list, kind) && range.first < range.end &&
+           (SHAPES[kind] == OVER_A_RANGE || range.end == range.first + 1);
 }
 
 static bool continues(const frame_event *last, const frame_event *next) {
@@ -23,16 +30,12 @@ void events_add(event_list *list, event_kind kind, frame_event added) {
     if (added.range.first >= added.range.end) {
         return;
     }
+    assert(events_can_add(list, kind, added.range));
     added.text = added.text ? added.text : "";
     frame_event *last = list->count > 0 ? &list->items[list->count - 1] : NULL;
-    if (event_shape_of(kind) == ON_ONE_FRAME) {
-        assert(added.range.end == added.range.first + 1);
-        assert(!last || last->range.first <= added.range.first);
-    } else if (last && continues(last, &added)) {
+    if (SHAPES[kind] == OVER_A_RANGE && last && continues(last, &added)) {
         last->range.end = added.range.end;
         return;
-    } else {
-        assert(!last || last->range.end <= added.range.first);
     }
     size_t bytes = added.payload_bytes;
     added.text = alloc_text(added.text);

@@ -59,8 +59,10 @@ typedef struct {
     size_t count;
 } event_list;
 
-event_shape event_shape_of(event_kind kind);
-
+/* The first frame on which another event may start. */
+int64_t events_least_next(const event_list *list, event_kind kind);
+/* Whether an event over `range` has the shape of its kind, and follows those in the list. */
+bool events_can_add(const event_list *list, event_kind kind, frame_range range);
 /* Adds a copy after the others. An event over no frames is left out. */
 void events_add(event_list *list, event_kind kind, frame_event added);
 /* Adds the part of `from` that lies in `range`. */

@@ -26,7 +26,7 @@ void fuzz_check_frames(const frames *set) {
     buffer block = {0};
     frames back = {0};
     fault error;
-    block_encode(set, BLOCK_PLAIN, &block);
+    block_encode(set, FORMAT_NEWEST, BLOCK_PLAIN, &block);
     HOLDS(block_decode(block.bytes, block.length, &back, &error));
     HOLDS(back.count == set->count);
     for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {

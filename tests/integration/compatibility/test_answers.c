@@ -149,6 +149,13 @@ TEST(the_console_keeps_its_framing) {
                                                             "FWS\r\n\x1a");
 }
 
+TEST(a_dump_is_in_session_file_1_unless_the_caller_reads_a_newer_one) {
+    assert_contains(console_says(":framed\n:dump 1\n"), "FWS\r\n\x1a\x01");
+    assert_contains(console_says(":framed\n:dump 1 0:5 --version 2\n"), "FWS\r\n\x1a\x02");
+    assert_contains(console_says(":framed\n:dump 1 --version 999\n"), "FWS\r\n\x1a");
+    assert_contains(console_says(":framed\n:dump 1 --version two\n"), "[--version N]");
+}
+
 TEST(housekeeping_keeps_its_keys) {
     ASK("sessions", "--limit", "4");
     ASK("sessions", "--show", "p99_ms");
@@ -181,6 +188,7 @@ int main(void) {
         cmocka_unit_test(prometheus_keeps_its_names_types_labels_and_buckets),
         cmocka_unit_test(http_keeps_its_routes_and_statuses),
         cmocka_unit_test(the_console_keeps_its_framing),
+        cmocka_unit_test(a_dump_is_in_session_file_1_unless_the_caller_reads_a_newer_one),
         cmocka_unit_test(housekeeping_keeps_its_keys),
     };
     return cmocka_run_group_tests(tests, start, daemon_teardown);

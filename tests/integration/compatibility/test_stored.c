@@ -10,8 +10,9 @@
 
 static int record_if_asked(void **state) {
     (void)state;
-    const char *folder = source_path("tests/data/stored/" FRAMEWATCH_VERSION);
-    if (is_pinning() && access(folder, F_OK) != 0) {
+    const char *name = is_pinning() ? FRAMEWATCH_VERSION : getenv("FRAMEWATCH_RECORD");
+    const char *folder = name ? source_path(formatted("tests/data/stored/%s", name)) : NULL;
+    if (folder && access(folder, F_OK) != 0) {
         store_record(folder);
     }
     return 0;

@@ -10,13 +10,13 @@ typedef struct {
 
 static bool write_block(void *context, const frames *block, fault *error) {
     session_output *out = context;
-    session_stream_add(block, &out->pending);
+    session_stream_add(block, FORMAT_NEWEST, &out->pending);
     return capture_writer_drain(&out->pending, out->file, error);
 }
 
 static bool write_session(const frame_feed *feed, FILE *file, fault *error) {
     session_output out = {.file = file};
-    session_stream_begin(feed->info, &out.pending);
+    session_stream_begin(feed->info, FORMAT_NEWEST, &out.pending);
     bool ok = feed->scan(feed->context, write_block, &out, error);
     if (ok) {
         session_stream_end(&out.pending);
