@@ -27,7 +27,7 @@ enum {
 /* A delivery that is with the store. */
 typedef struct pending {
     delivery delivery; /* first, so that one leads to the other */
-    pulse pulse;
+    heartbeat heartbeat;
     request *asked; /* null once it is answered */
     int64_t arrived_us;
     bool is_newcomer;
@@ -66,7 +66,7 @@ static int64_t interval_ms(const ingest *self) {
     return wanted > WIRE_DEFAULT_INTERVAL_MS ? wanted : WIRE_DEFAULT_INTERVAL_MS;
 }
 
-static void acknowledge(ingest *self, request *asked, const standing *session) {
+static void acknowledge(ingest *self, request *asked, const session_progress *session) {
     transport_answer(self->transport, asked,
                      &(wire_reply){.status = WIRE_OK,
                                    .next = session->next,
@@ -112,13 +112,13 @@ static void on_receipt(void *context, delivery *done) {
     ingest *self = context;
     pending *job = (pending *)done;
     const receipt *result = &done->receipt;
-    standing session = {0};
+    session_progress session = {0};
     if (result->status == RECEIPT_STORED) {
         self->batches++;
         self->frames +=
             (int64_t)(done->frames.count - frames_row_of(&done->frames, result->first_new));
-        log_changes(done, registry_commit(self->parts.running, done, &job->pulse, monotonic_us(),
-                                          &session));
+        log_changes(done, registry_commit(self->parts.running, done, &job->heartbeat,
+                                          monotonic_us(), &session));
     }
     if (job->asked) {
         TAILQ_REMOVE(&self->unanswered, job, link);
@@ -191,12 +191,12 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
     }
     pending *job = alloc_zeroed(1, sizeof *job);
     *job = (pending){.delivery = intake_delivery(&batch, is_import),
-                     .pulse = intake_pulse(&batch),
+                     .heartbeat = intake_heartbeat(&batch),
                      .asked = asked,
                      .arrived_us = monotonic_us()};
-    job->pulse.connection = batch.paused ? transport_hold(self->transport, asked) : 0;
-    standing session;
-    job->is_newcomer = !registry_hear(self->parts.running, &job->delivery.key, &job->pulse,
+    job->heartbeat.connection = batch.paused ? transport_hold(self->transport, asked) : 0;
+    session_progress session;
+    job->is_newcomer = !registry_hear(self->parts.running, &job->delivery.key, &job->heartbeat,
                                       job->arrived_us, &session);
     job->delivery.wants_session = job->is_newcomer || !session.is_described;
     if (job->is_newcomer || batch.frame_count > 0 || batch.meta || batch.bye ||
@@ -210,7 +210,7 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
 }
 
 /* A phone suspends a paused app, which then keeps its connection but cannot send. */
-static bool is_lost(void *context, int64_t id, const pulse *last) {
+static bool is_lost(void *context, int64_t id, const heartbeat *last) {
     ingest *self = context;
     if (last->paused && transport_is_open(self->transport, last->connection)) {
         return false;

@@ -1,4 +1,13 @@
-/* What a session's frames add to its group. */
+/* Adds a session's frames to the totals of its group, which /metrics shows. It has two passes.
+ *
+ * 1. fleet_count() runs as each batch is stored, and adds what one frame tells by itself: its time,
+ *    its phases, and whether it is a hitch. Resent frames are skipped, and loading frames are only
+ *    counted.
+ * 2. fleet_explain() adds what needs the frames around it: a hitch's cause, and collections. That
+ *    is a study of the whole window, so session_record.c waits until about 200 of 300 frames are
+ *    new. A stretch with no hitch and no hint of a collection is not studied at all.
+ *
+ * So the hitches by cause trail the count of hitches by a few seconds. */
 #include "fleet.h"
 
 #include "alloc.h"

@@ -13,8 +13,9 @@ static char *copy_unless_empty(wire_text text) {
     return text.length > 0 ? copy_text(text) : NULL;
 }
 
-pulse intake_pulse(const wire_batch *batch) {
-    pulse heard = {.open_us = batch->open_us, .paused = batch->paused, .loading = batch->loading};
+heartbeat intake_heartbeat(const wire_batch *batch) {
+    heartbeat heard = {
+        .open_us = batch->open_us, .paused = batch->paused, .loading = batch->loading};
     char *phase = copy_text(batch->open_phase);
     snprintf(heard.open_phase, sizeof heard.open_phase, "%s", phase);
     free(phase);

@@ -12,9 +12,9 @@ typedef struct {
     bool paused;
     bool loading;
     uint32_t connection; /* of a paused game; set by the caller */
-} pulse;
+} heartbeat;
 
-pulse intake_pulse(const wire_batch *batch);
+heartbeat intake_heartbeat(const wire_batch *batch);
 /* The result borrows nothing from the batch. */
 delivery intake_delivery(const wire_batch *batch, bool imported);
 

@@ -1,3 +1,13 @@
+/* A running session's state follows from its last heartbeat, which every batch carries.
+ *
+ *   (none) -> live     a batch of it is stored
+ *   live   -> paused   the game says so, and back again
+ *   live   -> hung     the game says that its frame has been open for 2 s, or 60 s while loading
+ *   hung   -> live     it says that the open frame is younger
+ *   any    -> (none)   it says goodbye, is deleted, or is lost: silent for 15 s
+ *
+ * Those times are the defaults of `session_limits`. Silence alone never makes a session hung, since
+ * it may be the network's fault. A lost session that sends again starts with an empty window. */
 #include "registry.h"
 
 #include "alloc.h"
@@ -5,13 +15,14 @@
 #include "session_record.h"
 #include "window.h"
 
+#include <assert.h>
 #include <string.h>
 #include <uv.h>
 
 typedef struct {
     session_entry entry;
     int64_t next;
-    pulse pulse;
+    heartbeat heartbeat;
     int64_t heard_us;
     wire_hud hud;
     session_record record;
@@ -46,18 +57,19 @@ void registry_free(registry *self) {
     free(self);
 }
 
-static standing standing_of(const running_session *session) {
-    return (standing){session->entry.id, session->next, session->hud, session->record.info.id != 0};
+static session_progress progress_of(const running_session *session) {
+    return (session_progress){session->entry.id, session->next, session->hud,
+                              session->record.info.id != 0};
 }
 
-bool registry_hear(registry *self, const session_key *key, const pulse *heard, int64_t now_us,
-                   standing *out) {
+bool registry_hear(registry *self, const session_key *key, const heartbeat *heard, int64_t now_us,
+                   session_progress *out) {
     uv_mutex_lock(&self->lock);
     running_session *session = session_index_by_key(&self->index, key);
     if (session) {
-        session->pulse = *heard;
+        session->heartbeat = *heard;
         session->heard_us = now_us;
-        *out = standing_of(session);
+        *out = progress_of(session);
     }
     uv_mutex_unlock(&self->lock);
     return session != NULL;
@@ -71,9 +83,10 @@ bool registry_admit(registry *self, const delivery *arriving, fault *error) {
     return ok;
 }
 
-bool registry_commit(registry *self, const delivery *stored, const pulse *heard, int64_t now_us,
-                     standing *out) {
+bool registry_commit(registry *self, const delivery *stored, const heartbeat *heard, int64_t now_us,
+                     session_progress *out) {
     const receipt *result = &stored->receipt;
+    assert(result->status == RECEIPT_STORED);
     uv_mutex_lock(&self->lock);
     running_session *session = session_index_by_key(&self->index, &stored->key);
     bool starts = !session || session->entry.id != result->id;
@@ -82,8 +95,9 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
             remove_session(self, session); /* deleted while its game kept running */
         }
         session = alloc_zeroed(1, sizeof *session);
-        *session = (running_session){
-            .entry = {.key = stored->key, .id = result->id}, .pulse = *heard, .heard_us = now_us};
+        *session = (running_session){.entry = {.key = stored->key, .id = result->id},
+                                     .heartbeat = *heard,
+                                     .heard_us = now_us};
         session_index_add(&self->index, &session->entry);
     }
     session->next = result->next;
@@ -93,7 +107,7 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
     }
     record_add(&session->record, stored);
     session->hud = window_hud(&session->record.window);
-    *out = standing_of(session);
+    *out = progress_of(session);
     if (result->ended) {
         remove_session(self, session);
     }
@@ -101,12 +115,12 @@ bool registry_commit(registry *self, const delivery *stored, const pulse *heard,
     return starts && !result->ended;
 }
 
-void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void *context) {
+void registry_expire(registry *self, int64_t now_us, loss_check is_lost, void *context) {
     uv_mutex_lock(&self->lock);
     for (size_t i = self->index.count; i-- > 0;) {
         running_session *session = (running_session *)self->index.entries[i];
         if (now_us - session->heard_us >= self->limits.lost_us &&
-            is_lost(context, session->entry.id, &session->pulse)) {
+            is_lost(context, session->entry.id, &session->heartbeat)) {
             if (session->record.group) {
                 session->record.group->losses++;
             }
@@ -125,8 +139,7 @@ void registry_forget(registry *self, int64_t id) {
     uv_mutex_unlock(&self->lock);
 }
 
-/* Only the game's own word makes it hung. Silence may be the network's fault. */
-static session_state state_of(const registry *self, const pulse *heard) {
+static session_state state_of(const registry *self, const heartbeat *heard) {
     int64_t hang_us = heard->loading ? self->limits.loading_hang_us : self->limits.hang_us;
     return heard->paused ? STATE_PAUSED : heard->open_us >= hang_us ? STATE_HUNG : STATE_LIVE;
 }
@@ -135,10 +148,10 @@ void registry_describe(registry *self, source_info *info, int64_t now_us) {
     uv_mutex_lock(&self->lock);
     const running_session *session = session_index_by_id(&self->index, info->id);
     if (session && info->state != STATE_ENDED) {
-        info->state = state_of(self, &session->pulse);
+        info->state = state_of(self, &session->heartbeat);
         if (info->state == STATE_HUNG) {
-            const char *phase = session->pulse.open_phase;
-            info->open_us = session->pulse.open_us + (now_us - session->heard_us);
+            const char *phase = session->heartbeat.open_phase;
+            info->open_us = session->heartbeat.open_us + (now_us - session->heard_us);
             info->open_phase = phase[0] ? alloc_text(phase) : NULL;
         }
     }
@@ -162,15 +175,16 @@ session_glance *registry_glance(registry *self, int64_t now_us, size_t *count) {
             continue;
         }
         session_glance *glance = &glances[(*count)++];
-        *glance = (session_glance){.id = session->entry.id,
-                                   .revision = session->record.revision,
-                                   .next = session->next,
-                                   .span_us = frames_end_us(&session->record.window.rows),
-                                   .heap_bytes = session->hud.heap_bytes,
-                                   .state = state_of(self, &session->pulse),
-                                   .loading = session->pulse.loading,
-                                   .open_us = session->pulse.open_us + now_us - session->heard_us};
-        memcpy(glance->open_phase, session->pulse.open_phase, sizeof glance->open_phase);
+        *glance =
+            (session_glance){.id = session->entry.id,
+                             .revision = session->record.revision,
+                             .next = session->next,
+                             .span_us = frames_end_us(&session->record.window.rows),
+                             .heap_bytes = session->hud.heap_bytes,
+                             .state = state_of(self, &session->heartbeat),
+                             .loading = session->heartbeat.loading,
+                             .open_us = session->heartbeat.open_us + now_us - session->heard_us};
+        memcpy(glance->open_phase, session->heartbeat.open_phase, sizeof glance->open_phase);
     }
     uv_mutex_unlock(&self->lock);
     return glances;
@@ -203,7 +217,7 @@ fleet_census registry_census(registry *self) {
             continue;
         }
         fleet_group *group = &census.groups[session->record.group->position];
-        session_state state = state_of(self, &session->pulse);
+        session_state state = state_of(self, &session->heartbeat);
         census.states[state]++;
         group->hung += state == STATE_HUNG;
         if (session->hud.heap_bytes >= 0) {

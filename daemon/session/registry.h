@@ -19,7 +19,7 @@ typedef struct {
     int64_t next;
     wire_hud hud;
     bool is_described;
-} standing;
+} session_progress;
 
 typedef struct registry registry;
 
@@ -27,19 +27,19 @@ registry *registry_new(session_limits limits);
 void registry_free(registry *self);
 
 /* Notes a sign of life. False if the session is not running. */
-bool registry_hear(registry *self, const session_key *key, const pulse *heard, int64_t now_us,
-                   standing *out);
+bool registry_hear(registry *self, const session_key *key, const heartbeat *heard, int64_t now_us,
+                   session_progress *out);
 /* Fails if the delivery would take a running session past its limits on names. */
 bool registry_admit(registry *self, const delivery *arriving, fault *error);
 /* Takes in a delivery that is stored. Returns whether that started, or restarted, the session. */
-bool registry_commit(registry *self, const delivery *stored, const pulse *heard, int64_t now_us,
-                     standing *out);
+bool registry_commit(registry *self, const delivery *stored, const heartbeat *heard, int64_t now_us,
+                     session_progress *out);
 
-/* Returns whether a session that has been silent too long is lost, given its last pulse. */
-typedef bool (*silence_judge)(void *context, int64_t id, const pulse *last);
+/* Returns whether a session that has been silent too long is lost, given its last heartbeat. */
+typedef bool (*loss_check)(void *context, int64_t id, const heartbeat *last);
 
 /* Removes the sessions that are lost. */
-void registry_expire(registry *self, int64_t now_us, silence_judge is_lost, void *context);
+void registry_expire(registry *self, int64_t now_us, loss_check is_lost, void *context);
 void registry_forget(registry *self, int64_t id);
 
 /* Sets the state, and the open phase if hung, of a stored session that is running. */
@@ -56,7 +56,7 @@ typedef struct {
     session_state state;
     bool loading;
     int64_t open_us;
-    char open_phase[sizeof(pulse){0}.open_phase];
+    char open_phase[sizeof(heartbeat){0}.open_phase];
 } session_glance;
 
 /* One for each session that is not an import. The caller frees the array. */

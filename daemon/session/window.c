@@ -3,6 +3,8 @@
 #include "metrics.h"
 #include "play.h"
 
+#include <assert.h>
+
 enum {
     SPARE_SHARE = 3, /* the older rows are up to a third of the size */
 };
@@ -39,6 +41,7 @@ static void add_range(frame_window *window, const frames *arrived, frame_range r
         frames_keep_last(rows, size - count);
     }
     frames_append_rows(rows, arrived, (frame_range){arrived->number[end - count], range.end});
+    assert(rows->count <= size + size / SPARE_SHARE);
 }
 
 void window_add(frame_window *window, const frames *arrived, frame_range range) {

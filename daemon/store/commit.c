@@ -1,5 +1,15 @@
-/* Commits a group of deliveries. Each is first staged, with no change in memory, so that a failed
- * transaction leaves nothing to undo. */
+/* Commits a group of deliveries, one batch of a game each, as one transaction.
+ *
+ * 1. Stage each one: find or create its session, and work out what is new. If the session has
+ *    frames up to 99, a batch of 90 to 119 adds 100 to 119, and one that starts at 150 first adds
+ *    a gap of 100 to 149. What is new joins the group's one journal row, or if it is large becomes
+ *    a block. The open sessions in memory do not change yet.
+ * 2. Commit the transaction.
+ * 3. Apply each one to its open session, where readers then see it, and fill its receipt.
+ *
+ * If the transaction fails, as on a full disk, only the sessions that it created need undoing, and
+ * every game is told to retry. One delivery can also fail alone: its session is unknown, is past a
+ * limit, or already has a batch in this group. */
 #include "store_parts.h"
 
 #include "alloc.h"
@@ -7,7 +17,7 @@
 #include "varint.h"
 #include "wire_limits.h"
 
-
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -117,7 +127,9 @@ static const char *limit_passed(const open_session *session, const delivery *arr
     if (change->has_info && change->info.tag_count > MOST_TAGS) {
         return "the session has too many tags; the limit is 64, with those set from the console";
     }
-    return frames_end_us(change->fresh) >= (int64_t)LARGEST_EXACT ? "the session's time is out of range" : NULL;
+    return frames_end_us(change->fresh) >= (int64_t)LARGEST_EXACT
+               ? "the session's time is out of range"
+               : NULL;
 }
 
 static void write_frames(store *self, staged *change, transaction *work) {
@@ -180,6 +192,7 @@ static void apply(store *self, staged *change, const transaction *work, delivery
     open_session *session = change->session;
     receipt *result = &arrived->receipt;
     result->first_new = session->info.range.end;
+    assert(frames_row_of(change->fresh, result->first_new) == 0); /* no frame is stored twice */
     /* The frames go in before the state, so that an ended session is seen whole. */
     if (change->own_block > 0) {
         session_count_block(self, session, change->fresh, change->own_block);

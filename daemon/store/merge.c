@@ -1,8 +1,20 @@
-/* Merges small committed batches into compressed blocks, and trims the journal behind them. */
+/* Merges small committed batches into compressed blocks, and trims the journal behind them.
+ *
+ * A game at 60 FPS sends 15 frames a batch, too few to compress. After 69 batches its session has
+ * over 1,024 frames waiting, and is due. In one transaction, a step then:
+ *
+ * 1. joins the waiting batches of each session that is due, and writes them as a block;
+ * 2. notes in the session's row the last journal row that is now in blocks, `merged_journal`;
+ * 3. deletes the journal rows that are older than any that a session still needs.
+ *
+ * Memory changes only once that has committed, so a failed step is simply tried again. After a
+ * crash, merge_recover() reads back the batches that come after each session's `merged_journal`. */
 #include "store_parts.h"
 
 #include "block.h"
 #include "varint.h"
+
+#include <assert.h>
 
 enum {
     /* Larger blocks compress no better, and a session holds this much in memory. */
@@ -30,6 +42,7 @@ static bool is_due(const open_session *session, int64_t now_unix_us) {
 
 static void write_session(store *self, const open_session *session, int64_t *last_block,
                           int64_t now_unix_us) {
+    assert(session->unmerged.length > 0 && session->oldest_journal <= self->last_journal);
     frames piece = {0}, merged = {0};
     size_t merged_bytes = 0;
     cursor in = cursor_over(session->unmerged.bytes, session->unmerged.length);

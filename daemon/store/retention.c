@@ -1,6 +1,18 @@
 /* Removes the oldest blocks, whichever session they belong to, once the store is too large or they
- * are too old. A session goes with its last block, unless it is still being written. */
+ * are too old. With a limit of 2 GB, it starts above 2 GB and goes on until 1.8 GB are left.
+ *
+ * It works in short steps, so that commits are not held up. Each step:
+ *
+ * 1. plans: takes up to 64 of the oldest blocks of unpinned sessions, and sums them by session;
+ * 2. deletes them in one transaction, and moves each session's first frame up. A session goes with
+ *    its last block, unless it is still being written;
+ * 3. once that has committed, changes the open sessions in memory to match, and logs each cut.
+ *
+ * A failed step changes nothing. If only pinned sessions are left, the store stays over its size.
+ */
 #include "store_parts.h"
+
+#include <assert.h>
 
 enum {
     ROWS_PER_STEP = 64,
@@ -19,10 +31,10 @@ typedef struct {
     int64_t dropped;
     int64_t begin_us;
     bool is_whole;
-} cut;
+} session_cut;
 
 typedef struct {
-    cut cuts[ROWS_PER_STEP];
+    session_cut cuts[ROWS_PER_STEP];
     size_t count;
 } plan;
 
@@ -33,7 +45,7 @@ static int64_t used_bytes(database *db) {
                             NULL);
 }
 
-static cut *cut_for(store *self, plan *step, int64_t id) {
+static session_cut *cut_for(store *self, plan *step, int64_t id) {
     for (size_t i = 0; i < step->count; i++) {
         if (step->cuts[i].session->entry.id == id) {
             return &step->cuts[i];
@@ -43,7 +55,9 @@ static cut *cut_for(store *self, plan *step, int64_t id) {
     if (!session) {
         return NULL;
     }
-    step->cuts[step->count] = (cut){.session = session, .end_frame = session->info.range.first};
+    assert(step->count < ROWS_PER_STEP);
+    step->cuts[step->count] =
+        (session_cut){.session = session, .end_frame = session->info.range.first};
     return &step->cuts[step->count++];
 }
 
@@ -56,7 +70,7 @@ static void plan_blocks(store *self, int64_t oldest_unix_us, int64_t excess_byte
         WITH(INTEGER(ROWS_PER_STEP)));
     while (database_row(&self->db, rows)) {
         bool goes = excess_bytes > 0 || sqlite3_column_int64(rows, 5) < oldest_unix_us;
-        cut *taken = goes ? cut_for(self, step, sqlite3_column_int64(rows, 1)) : NULL;
+        session_cut *taken = goes ? cut_for(self, step, sqlite3_column_int64(rows, 1)) : NULL;
         if (!taken) {
             break;
         }
@@ -85,7 +99,7 @@ static void plan_empty_sessions(store *self, int64_t oldest_unix_us, plan *step)
     sqlite3_reset(rows);
 }
 
-static void write_cut(database *db, cut *taken) {
+static void write_cut(database *db, session_cut *taken) {
     const open_session *session = taken->session;
     int64_t id = session->entry.id;
     database_run(db, "DELETE FROM blocks WHERE session = ? AND end_frame <= ? AND id <= ?",
@@ -111,7 +125,7 @@ static void write_cut(database *db, cut *taken) {
                       INTEGER(taken->begin_us), INTEGER(id)));
 }
 
-static void apply_cut(store *self, const cut *taken, const char *reason) {
+static void apply_cut(store *self, const session_cut *taken, const char *reason) {
     source_info *info = &taken->session->info;
     buffer message = {0};
     phrase part = phrase_of("the oldest %s of ", counted(taken->frames, "frame", "frames").text);

@@ -33,8 +33,8 @@ static void open_store(void) {
 
 static bool take_in(registry *running, const wire_batch *batch) {
     delivery arrived = intake_delivery(batch, false);
-    pulse heard = intake_pulse(batch);
-    standing session;
+    heartbeat heard = intake_heartbeat(batch);
+    session_progress session;
     fault error;
     registry_hear(running, &arrived.key, &heard, 0, &session);
     if (registry_admit(running, &arrived, &error)) {

@@ -1,3 +1,11 @@
+/* A column is written so that most values take one byte.
+ *
+ * 1. The runs of known and unknown values come first, so an unknown value costs nothing more.
+ * 2. The known values follow in one of four forms. A heap of 4096, 4160 and 4288 bytes rises in
+ *    multiples of 64, so as deltas with a shift of 6 it is 0, 1 and 2. Times of 900, 5000 and 903
+ * us return to their level, so they are shorter as offsets from it.
+ *
+ * The choice of form changes only the size: each gives back exactly what went in. */
 #include "column_codec.h"
 
 #include "alloc.h"

@@ -51,7 +51,7 @@ static int tear_down(void **state) {
 }
 
 /* Each second replaces the whole window. */
-static void play(int64_t id, int seconds, double frame_ms, pulse heard) {
+static void play(int64_t id, int seconds, double frame_ms, heartbeat heard) {
     for (int i = 0; i < seconds; i++, next_frame += 20) {
         delivery stored = {.key = {{(uint8_t)id}},
                            .receipt = {.id = id, .window_frames = 20, .next = next_frame + 20},
@@ -62,7 +62,7 @@ static void play(int64_t id, int seconds, double frame_ms, pulse heard) {
         for (size_t row = 0; row < 20; row++) {
             stored.frames.number[row] += next_frame;
         }
-        standing session;
+        session_progress session;
         now_us += SECOND_US;
         registry_hear(running, &stored.key, &heard, now_us, &session);
         registry_commit(running, &stored, &heard, now_us, &session);
@@ -79,36 +79,36 @@ static void assert_counts(alert_kind kind, int firings, int resolutions) {
 TEST(a_hovering_metric_fires_once_and_resolves_once_across_a_reload) {
     const char *text = "p99_ms > 50 for 30s where server=eu";
     load_rule(text);
-    play(1, 29, 51, (pulse){0});
-    play(1, 1, 49, (pulse){0});
-    play(1, 30, 51, (pulse){0});
+    play(1, 29, 51, (heartbeat){0});
+    play(1, 1, 49, (heartbeat){0});
+    play(1, 30, 51, (heartbeat){0});
     assert_counts(ALERT_RULE, 0, 0);
-    play(1, 1, 51, (pulse){0});
+    play(1, 1, 51, (heartbeat){0});
     assert_counts(ALERT_RULE, 1, 0);
     for (int i = 0; i < 10; i++) {
-        play(1, 40, 49, (pulse){0});
+        play(1, 40, 49, (heartbeat){0});
         load_rule(text);
-        play(1, 40, 51, (pulse){0});
+        play(1, 40, 51, (heartbeat){0});
     }
     assert_counts(ALERT_RULE, 1, 0);
-    play(1, 31, 40, (pulse){0});
+    play(1, 31, 40, (heartbeat){0});
     assert_counts(ALERT_RULE, 1, 1);
 }
 
 TEST(a_rule_needs_its_tags_and_resolves_when_it_is_removed) {
     load_rule("fps < 15 where server=us");
-    play(1, 5, 80, (pulse){0});
+    play(1, 5, 80, (heartbeat){0});
     assert_counts(ALERT_RULE, 0, 0);
     load_rule("fps < 15 where arena");
-    play(1, 5, 80, (pulse){0});
+    play(1, 5, 80, (heartbeat){0});
     load_rule("fps < 1");
     assert_counts(ALERT_RULE, 1, 1);
 }
 
 TEST(a_pause_loading_and_a_clean_exit_raise_nothing) {
     load_rule("fps < 15");
-    play(1, 30, 80, (pulse){.paused = true, .open_us = 9 * SECOND_US});
-    play(1, 30, 80, (pulse){.loading = true, .open_us = 9 * SECOND_US});
+    play(1, 30, 80, (heartbeat){.paused = true, .open_us = 9 * SECOND_US});
+    play(1, 30, 80, (heartbeat){.loading = true, .open_us = 9 * SECOND_US});
     stored_state = STATE_ENDED;
     registry_forget(running, 1);
     alerting_step(judge, now_us);
@@ -119,8 +119,8 @@ TEST(a_pause_loading_and_a_clean_exit_raise_nothing) {
 
 TEST(hangs_close_together_are_one_alert_and_a_loss_lasts_until_the_server_is_back) {
     for (int i = 0; i < 5; i++) {
-        play(1, 2, 50, (pulse){0});
-        play(1, 2, 50, (pulse){.open_us = 3 * SECOND_US});
+        play(1, 2, 50, (heartbeat){0});
+        play(1, 2, 50, (heartbeat){.open_us = 3 * SECOND_US});
     }
     assert_counts(ALERT_HANG, 1, 0);
     stored_state = STATE_LOST;
@@ -130,7 +130,7 @@ TEST(hangs_close_together_are_one_alert_and_a_loss_lasts_until_the_server_is_bac
     }
     assert_counts(ALERT_HANG, 1, 1);
     assert_counts(ALERT_LOSS, 1, 0);
-    play(2, 1, 50, (pulse){0});
+    play(2, 1, 50, (heartbeat){0});
     assert_counts(ALERT_LOSS, 1, 1);
 }
 

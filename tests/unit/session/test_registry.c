@@ -12,7 +12,7 @@ enum {
 static const session_key KEY = {{1}};
 static int64_t lost_id;
 
-static bool note_lost(void *context, int64_t id, const pulse *last) {
+static bool note_lost(void *context, int64_t id, const heartbeat *last) {
     (void)context, (void)last;
     lost_id = id;
     return true;
@@ -20,8 +20,8 @@ static bool note_lost(void *context, int64_t id, const pulse *last) {
 
 static bool commit(registry *running, int64_t now_us, bool bye) {
     delivery stored = {.key = KEY, .receipt = {.id = 7, .window_frames = 300, .ended = bye}};
-    standing session;
-    return registry_commit(running, &stored, &(pulse){0}, now_us, &session);
+    session_progress session;
+    return registry_commit(running, &stored, &(heartbeat){0}, now_us, &session);
 }
 
 static registry *with_one_session(void) {
@@ -31,8 +31,8 @@ static registry *with_one_session(void) {
     return running;
 }
 
-static session_state state_after(registry *running, pulse heard) {
-    standing session;
+static session_state state_after(registry *running, heartbeat heard) {
+    session_progress session;
     source_info info = {.id = 7, .state = STATE_LOST};
     assert_true(registry_hear(running, &KEY, &heard, SECOND_US, &session));
     registry_describe(running, &info, SECOND_US);
@@ -43,21 +43,21 @@ static session_state state_after(registry *running, pulse heard) {
 
 TEST(an_overdue_frame_is_hung_unless_the_game_is_paused_or_loading) {
     registry *running = with_one_session();
-    assert_int_equal(state_after(running, (pulse){.open_us = 2 * SECOND_US - 1}), STATE_LIVE);
-    assert_int_equal(state_after(running, (pulse){.open_us = 2 * SECOND_US}), STATE_HUNG);
-    assert_int_equal(state_after(running, (pulse){.open_us = 90 * SECOND_US, .paused = true}),
+    assert_int_equal(state_after(running, (heartbeat){.open_us = 2 * SECOND_US - 1}), STATE_LIVE);
+    assert_int_equal(state_after(running, (heartbeat){.open_us = 2 * SECOND_US}), STATE_HUNG);
+    assert_int_equal(state_after(running, (heartbeat){.open_us = 90 * SECOND_US, .paused = true}),
                      STATE_PAUSED);
-    assert_int_equal(state_after(running, (pulse){.open_us = 59 * SECOND_US, .loading = true}),
+    assert_int_equal(state_after(running, (heartbeat){.open_us = 59 * SECOND_US, .loading = true}),
                      STATE_LIVE);
-    assert_int_equal(state_after(running, (pulse){.open_us = 60 * SECOND_US, .loading = true}),
+    assert_int_equal(state_after(running, (heartbeat){.open_us = 60 * SECOND_US, .loading = true}),
                      STATE_HUNG);
-    assert_int_equal(state_after(running, (pulse){0}), STATE_LIVE);
+    assert_int_equal(state_after(running, (heartbeat){0}), STATE_LIVE);
     registry_free(running);
 }
 
 TEST(a_hung_session_names_its_phase_and_keeps_counting) {
     registry *running = with_one_session();
-    state_after(running, (pulse){.open_us = 3 * SECOND_US, .open_phase = "physics"});
+    state_after(running, (heartbeat){.open_us = 3 * SECOND_US, .open_phase = "physics"});
     source_info info = {.id = 7, .state = STATE_LOST};
     registry_describe(running, &info, 2 * SECOND_US);
     assert_string_equal(info.open_phase, "physics");
