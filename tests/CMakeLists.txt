@@ -51,11 +51,15 @@ foreach(list IN LISTS lists)
   add_subdirectory("${folder}")
 endforeach()
 
-# A test in a folder that has no CMakeLists.txt would never run, and nobody would notice.
-file(GLOB sources CONFIGURE_DEPENDS "unit/*/test_*.c" "integration/*/test_*.c")
+# A test file that nothing above has built is a skipped test, so that it cannot go unnoticed.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "test_*.c")
 foreach(source IN LISTS sources)
-  get_filename_component(folder "${source}" DIRECTORY)
-  if(NOT EXISTS "${folder}/CMakeLists.txt")
-    message(FATAL_ERROR "${source} needs a CMakeLists.txt beside it that calls framewatch_tests().")
+  string(REGEX REPLACE "/test_([^/]*)\\.c$" "/\\1" path "${source}")
+  string(REPLACE "/" "_" target "${path}")
+  string(REPLACE "/" "." name "${path}")
+  if(NOT TARGET ${target})
+    add_test(NAME ${name} COMMAND
+      sh -c "echo 'Skipped: no CMakeLists.txt calls framewatch_tests() for it in this build.'; exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   endif()
 endforeach()

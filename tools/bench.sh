@@ -6,8 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck source=tools/setup.sh
 source tools/setup.sh
 
-install_missing "${CORE_PACKAGES[@]}" curl prometheus
+install_core
+install_missing curl prometheus
 install_tracy
-configure "$BUILD" -DFRAMEWATCH_TRACY="$TRACY"
+configure "$BUILD" -DFRAMEWATCH_ASSERTS=OFF -DFRAMEWATCH_TRACY="$TRACY"
 build "$BUILD" framewatch-bench
 exec "$BUILD/bin/framewatch-bench" "$@"

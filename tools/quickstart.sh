@@ -8,7 +8,7 @@ source tools/setup.sh
 
 PLAY_SECONDS=8
 
-install_missing "${CORE_PACKAGES[@]}"
+install_core
 configure "$BUILD"
 build "$BUILD" framewatchd framewatch framewatch-demo
 bin=$(cd "$BUILD/bin" && pwd)

@@ -4,7 +4,7 @@
 # What the build and the core tests need, by their names in Debian and Ubuntu.
 CORE_PACKAGES=(gcc libc6-dev make cmake pkg-config libnng-dev libmsgpack-dev libuv1-dev
     libsqlite3-dev libzstd-dev libjansson-dev libmicrohttpd-dev libedit-dev libncurses-dev
-    libgc-dev libcmocka-dev libjs-dygraphs)
+    libgc-dev libcmocka-dev)
 BUILD=${FRAMEWATCH_BUILD:-build}
 JOBS=$(getconf _NPROCESSORS_ONLN)
 
@@ -25,6 +25,10 @@ quietly() {
     die "this failed: $*"
 }
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$1" 2>/dev/null) == *[ih]i\ * ]]
+}
+
 # install_missing PACKAGE...
 install_missing() {
     local missing=() as_root=() package
@@ -33,8 +37,7 @@ install_missing() {
         return
     fi
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i\ * ]] ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
 
@@ -44,9 +47,27 @@ install_missing() {
         sudo true || die "that needs root. As root, run: apt-get install ${missing[*]}"
     fi
     # One broken package source fails the update, though the others may have all that is needed.
-    "${as_root[@]}" apt-get -qq update || true
+    [[ ${apt_is_updated-} ]] || "${as_root[@]}" apt-get -qq update || true
+    apt_is_updated=yes
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -y -o DPkg::Lock::Timeout=120 --no-install-recommends install "${missing[@]}"
+}
+
+# install_if_packaged PACKAGE: for one that some releases of Debian or Ubuntu do not have.
+install_if_packaged() {
+    if is_installed "$1"; then
+        return
+    elif [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *Candidate:\ [0-9]* ]]; then
+        install_missing "$1"
+    else
+        say "Going on without $1, which apt does not have here"
+    fi
+}
+
+# What the build needs. It goes on without dygraphs, and the report and live page then have no charts.
+install_core() {
+    install_missing "${CORE_PACKAGES[@]}"
+    install_if_packaged libjs-dygraphs
 }
 
 # The linters and the browser driver in daemon/web/. Debian's Node conflicts with one from elsewhere.

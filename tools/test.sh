@@ -1,55 +1,88 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds and runs the core tests.
-# With --all it adds the heavy tests and the sanitizers. Other flags go to CMake.
+# Installs what is missing, builds with assertions on, and runs the core tests or the named suites.
+# The last line counts the cases: "N passed, N failed, N skipped".
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck source=tools/setup.sh
 source tools/setup.sh
+# shellcheck source=tests/support/results.sh
+source tests/support/results.sh
 
-all=false
-cmake_flags=()
-for flag in "$@"; do
-    case $flag in
-    --all) all=true ;;
-    -D*) cmake_flags+=("$flag") ;;
-    *) die "usage: tools/test.sh [--all] [-DOPTION=VALUE]..." ;;
+# A folder of its own, so that what is installed, packaged or measured from build/ has no assertions.
+BUILD=$BUILD/checked
+# What runs on more than one thread: the client, ingest, alerts, HTTP and the console.
+THREADED_TESTS=(integration.{client.threads,faults.rude_peers,monitor.{alerts,http},{daemon,cli}.console})
+
+suites=()
+cmake_flags=(-DFRAMEWATCH_ASSERTS=ON)
+for word in "$@"; do
+    case $word in
+    core | heavy | address | thread) suites+=("$word") ;;
+    --all) suites+=(core heavy address thread) ;;
+    -D*) cmake_flags+=("$word") ;;
+    *) die "usage: tools/test.sh [--all | core | heavy | address | thread]... [-DOPTION=VALUE]..." ;;
     esac
 done
 
-# run_tests FOLDER [CTEST_FLAG...]
-run_tests() {
-    say "Testing in $1"
-    (cd "$1" && ctest --output-on-failure --no-tests=error "${@:2}")
-}
-
 # build_sanitized SANITIZERS FOLDER [TARGET...]
 build_sanitized() {
+    install_missing clang
+    # On Ubuntu 22.04 the sanitizers come with clang itself.
+    install_if_packaged libclang-rt-dev
     configure "$2" "${cmake_flags[@]}" -DFRAMEWATCH_SANITIZE="$1" -DCMAKE_C_COMPILER=clang \
         -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
     build "${@:2}"
 }
 
-packages=("${CORE_PACKAGES[@]}" netcat-openbsd curl)
-if $all; then
-    packages+=(clang libclang-rt-dev g++ tmux nftables iproute2 openssl prometheus systemd)
-fi
-install_missing "${packages[@]}"
-configure "$BUILD" "${cmake_flags[@]}"
-build "$BUILD"
-run_tests "$BUILD" --parallel "$JOBS"
+test_core() {
+    configure "$BUILD" "${cmake_flags[@]}"
+    build "$BUILD"
+    run_ctest core "$BUILD" --parallel "$JOBS"
+}
 
-if $all; then
-    command -v chromium >/dev/null || install_missing chromium
+test_heavy() {
+    install_missing clang tmux nftables iproute2 prometheus systemd
+    command -v chromium >/dev/null || install_if_packaged chromium
     install_web_tools
-    # A suite that needs a runtime or a toolchain of its own says so beside its tests.
+    # A folder whose tests need a runtime or a toolchain of their own says so beside them.
+    local needs
     for needs in tests/integration/*/needs.sh; do
         # shellcheck disable=SC1090
-        [[ ! -e $needs ]] || source "$needs"
+        source "$needs"
     done
+    configure "$BUILD" "${cmake_flags[@]}"
+    build "$BUILD"
     # One at a time, since some play a real game that another test would slow.
-    run_tests "$BUILD" -C heavy -L heavy
+    run_ctest heavy "$BUILD" -C heavy -L heavy
+}
+
+test_address() {
     build_sanitized address,undefined "$BUILD/address"
-    run_tests "$BUILD/address" --parallel "$JOBS"
-    build_sanitized thread "$BUILD/thread" integration_{client_threads,faults_rude_peers} framewatchd framewatch
-    run_tests "$BUILD/thread" -C heavy -R '^integration\.(client\.threads|faults\.rude_peers)$'
-fi
+    run_ctest address "$BUILD/address" --parallel "$JOBS"
+}
+
+test_thread() {
+    build_sanitized thread "$BUILD/thread" "${THREADED_TESTS[@]//./_}" framewatchd framewatch
+    # Reports go to files, since a test may kill the daemon before its exit status can tell of one.
+    local races report
+    races=$(realpath "$BUILD/thread")/races
+    rm -f "$races".*
+    TSAN_OPTIONS="log_path='$races'" run_ctest thread "$BUILD/thread" --parallel "$JOBS" \
+        -R "^($(IFS='|' && echo "${THREADED_TESTS[*]}"))\$"
+    for report in "$races".*; do
+        [[ -e $report ]] || continue
+        cat "$report"
+        echo "failed thread $report" >>"$RESULTS"
+    done
+}
+
+mkdir -p "$BUILD"
+RESULTS=$BUILD/results.txt
+: >"$RESULTS"
+install_core
+install_missing g++ netcat-openbsd curl openssl
+for suite in "${suites[@]:-core}"; do
+    say "The $suite tests"
+    "test_$suite"
+done
+summarise

@@ -13,4 +13,4 @@ if (($(node -p 'parseInt(process.versions.node)') < 20)); then
     echo "Skipped: Playwright needs Node 20 or later."
     exit 77
 fi
-exec node "$tests/browser.test.js"
+exec node --test-reporter=tap "$tests/browser.test.js"

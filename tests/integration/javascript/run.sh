@@ -12,8 +12,9 @@ if ! command -v node >/dev/null || [[ ! -d $root/daemon/web/node_modules/playwri
     echo "tools/test.sh --all installs them."
     exit 77
 fi
-if [[ $2 == browser ]] && (($(node -p 'parseInt(process.versions.node)') < 20)); then
-    echo "Skipped: Playwright needs Node 20 or later."
+node_version=$(node -p 'parseInt(process.versions.node)')
+if ((node_version < 18)) || { [[ $2 == browser ]] && ((node_version < 20)); }; then
+    echo "Skipped: node:test needs Node 18 or later, and Playwright Node 20."
     exit 77
 fi
-exec node "$tests/$2.test.mjs"
+exec node --test-reporter=tap "$tests/$2.test.mjs"
