@@ -32,6 +32,17 @@ function(framewatch_find name)
     INTERFACE_INCLUDE_DIRECTORIES "${${prefix}_INCLUDE_DIR}")
 endfunction()
 
+# nng 2 has another interface, and would fail later with pages of errors from the compiler.
+function(framewatch_refuse_nng_2 include_folder)
+  file(STRINGS "${include_folder}/nng/nng.h" line REGEX "^#[ \t]*define[ \t]+NNG_MAJOR_VERSION")
+  string(REGEX MATCH "[0-9]+" major "${line}")
+  if(major GREATER 1)
+    message(FATAL_ERROR "framewatch needs nng 1, and does not build with nng ${major}, which is in "
+      "${include_folder}. Configure a new build folder with -DFRAMEWATCH_FETCH_DEPS=ON, which builds "
+      "nng 1, or with the prefix of one in CMAKE_PREFIX_PATH.")
+  endif()
+endfunction()
+
 set(FRAMEWATCH_BUNDLED_TARGETS "")
 set(FRAMEWATCH_SYSTEM_LIBRARIES "")
 if(FRAMEWATCH_FETCH_DEPS)
@@ -39,6 +50,7 @@ if(FRAMEWATCH_FETCH_DEPS)
 else()
   set(advice "For a toolchain with no packages, -DFRAMEWATCH_FETCH_DEPS=ON builds it.")
   framewatch_find(nng HEADER nng/nng.h LIBRARY nng PACKAGE libnng-dev ADVICE "${advice}")
+  framewatch_refuse_nng_2("${FRAMEWATCH_NNG_INCLUDE_DIR}")
   framewatch_find(msgpack HEADER msgpack.h LIBRARY msgpack-c msgpackc PACKAGE libmsgpack-dev
     ADVICE "${advice}")
   # The names that the two libraries have here: msgpack-c's differs between its versions.

@@ -55,6 +55,7 @@ endfunction()
 function(framewatch_build_nng)
   framewatch_fetch(nng https://github.com/nanomsg/nng/archive/v1.11.tar.gz
     12aaff6f8f183ba0fec378af8620c47cf4be6da975d016ec6cdec2fbac0d3534 include/nng/nng.h)
+  framewatch_refuse_nng_2("${source}/include")
   set(copy "${PROJECT_BINARY_DIR}/nng/source")
   framewatch_copy_nng("${source}" "${copy}")
 
