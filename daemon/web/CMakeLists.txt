@@ -5,18 +5,25 @@ find_file(FRAMEWATCH_DYGRAPHS_LICENSE NAMES LICENSE.txt copyright NO_DEFAULT_PAT
   PATHS "${FRAMEWATCH_DYGRAPHS_DIR}" "${FRAMEWATCH_DYGRAPHS_DIR}/.."
         "${FRAMEWATCH_DYGRAPHS_DIR}/../../doc/libjs-dygraphs"
   DOC "The licence of dygraphs")
-if(NOT EXISTS "${FRAMEWATCH_DYGRAPHS_DIR}/dygraph.min.js" OR NOT FRAMEWATCH_DYGRAPHS_LICENSE)
-  message(FATAL_ERROR "framewatch needs dygraphs and its licence, which were not found. On Debian or "
-                      "Ubuntu install libjs-dygraphs. Elsewhere unpack a release, and give "
-                      "-DFRAMEWATCH_DYGRAPHS_DIR=its/dist.")
+set(dygraphs "")
+set(licence "")
+if(FRAMEWATCH_DYGRAPHS_DIR)
+  set(dygraphs "${FRAMEWATCH_DYGRAPHS_DIR}/dygraph.min.js")
+  set(licence "${FRAMEWATCH_DYGRAPHS_LICENSE}")
+  if(NOT EXISTS "${dygraphs}" OR NOT EXISTS "${licence}")
+    message(FATAL_ERROR "${FRAMEWATCH_DYGRAPHS_DIR} lacks dygraph.min.js or its licence. Set "
+      "FRAMEWATCH_DYGRAPHS_DIR to the dist folder of a release of dygraphs, or to OFF for no charts.")
+  endif()
+else()
+  message(STATUS "Without dygraphs, the report and the live page will have no charts. To add them, "
+                 "install libjs-dygraphs, or unpack a release and give -DFRAMEWATCH_DYGRAPHS_DIR=its/dist.")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.js src/*.css src/*.html)
-set(dygraphs "${FRAMEWATCH_DYGRAPHS_DIR}/dygraph.min.js")
 add_custom_command(OUTPUT embedded.c
-  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${sources}" "-DDYGRAPHS=${dygraphs}"
-          "-DLICENSE=${FRAMEWATCH_DYGRAPHS_LICENSE}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake"
-  DEPENDS Embed.cmake ${sources} "${dygraphs}" "${FRAMEWATCH_DYGRAPHS_LICENSE}" VERBATIM)
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${sources}" "-DDYGRAPHS=${dygraphs}" "-DLICENSE=${licence}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake"
+  DEPENDS Embed.cmake ${sources} ${dygraphs} ${licence} VERBATIM)
 framewatch_library(fw_web)
 target_sources(fw_web PRIVATE embedded.c)
 
@@ -25,4 +32,7 @@ if(FRAMEWATCH_TESTS)
   add_test(NAME web.browser CONFIGURATIONS heavy
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tests/run.sh" "${PROJECT_BINARY_DIR}/bin")
   set_tests_properties(web.browser PROPERTIES TIMEOUT 300 LABELS heavy SKIP_RETURN_CODE 77)
+  if(NOT dygraphs)
+    set_tests_properties(web.browser PROPERTIES DISABLED ON) # which counts as skipped
+  endif()
 endif()

@@ -1,5 +1,5 @@
 # Writes embedded.c, the table in web_files.h: the live page's files as they are, and report.html
-# with all of them inside it. Takes SOURCES, DYGRAPHS and LICENSE.
+# with all of them inside it. Takes SOURCES, and DYGRAPHS and its LICENSE, which may both be empty.
 cmake_minimum_required(VERSION 3.16)
 
 function(embed name path)
@@ -21,13 +21,19 @@ function(module_url path result)
   set(${result} "data:text/javascript;charset=utf-8,${text}" PARENT_SCOPE)
 endfunction()
 
-file(READ "${LICENSE}" license)
-string(REPLACE "*/" "* /" license "${license}")
-file(READ "${DYGRAPHS}" CHARTS)
-string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" CHARTS "/*\n${license}*/\n${CHARTS}")
+set(CHARTS "/* This build has no dygraphs. */")
+set(has_charts false)
+if(DYGRAPHS)
+  file(READ "${LICENSE}" license)
+  string(REPLACE "*/" "* /" license "${license}")
+  file(READ "${DYGRAPHS}" CHARTS)
+  string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" CHARTS "/*\n${license}*/\n${CHARTS}")
+  set(has_charts true)
+endif()
 file(WRITE dygraph.js "${CHARTS}")
 
-file(WRITE embedded.c "#include \"web_files.h\"\nconst web_file WEB_FILES[] = {\n")
+file(WRITE embedded.c "#include \"web_files.h\"\nconst bool WEB_HAS_CHARTS = ${has_charts};\n"
+  "const web_file WEB_FILES[] = {\n")
 embed(dygraph.js dygraph.js)
 foreach(path IN LISTS SOURCES)
   get_filename_component(name "${path}" NAME)

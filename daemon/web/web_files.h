@@ -2,6 +2,7 @@
 #ifndef FRAMEWATCH_WEB_FILES_H
 #define FRAMEWATCH_WEB_FILES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -11,6 +12,8 @@ typedef struct {
 } web_file;
 
 extern const web_file WEB_FILES[];
+/* False if the build found no dygraphs. The pages then show only their text and tables. */
+extern const bool WEB_HAS_CHARTS;
 
 /* Null if there is none. */
 const web_file *web_file_named(const char *name);

@@ -124,6 +124,17 @@ browse("the live page follows sessions, alerts and the daemon itself", async (vi
   await page.getByText("unreachable").waitFor({ state: "detached" });
 });
 
+browse("without dygraphs a report says how to add it, and keeps its text and tables", async (visit) => {
+  const url = report([trace("mono-sgen_mixed"), "--target-fps", "120"]);
+  const whole = readFileSync(scratch("report.html"), "utf8");
+  writeFileSync(scratch("report.html"), whole.replace(/<script>.*?<\/script>/s, ""));
+  const { page, problems } = await visit(url);
+  assert.match(await text(page, ".no-charts"), /libjs-dygraphs/);
+  await page.locator(".worst button").first().click();
+  assert.match(await text(page, ".details"), /^Frame \d+ at/);
+  assert.deepEqual(problems, []);
+});
+
 browse("the live page asks for the token, and its data stays behind it", async (visit, context) => {
   const token = "a-token-that-is-long-enough";
   writeFileSync(scratch("token"), token, { mode: 0o600 });

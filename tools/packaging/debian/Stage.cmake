@@ -8,11 +8,12 @@ set(doc "${share}/doc/framewatch")
 file(COPY "${share}/framewatch/framewatchd.conf" DESTINATION "${root}/etc/framewatch")
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
 
-file(READ "${doc}/LICENSE" own_licence)
-file(READ "${CPACK_FRAMEWATCH_DYGRAPHS_LICENSE}" dygraphs_licence)
-file(REMOVE "${doc}/LICENSE")
-file(WRITE "${doc}/copyright" "${own_licence}\n"
-  "framewatch and framewatchd hold a copy of dygraphs, under these terms:\n\n${dygraphs_licence}")
+file(RENAME "${doc}/LICENSE" "${doc}/copyright")
+if(CPACK_FRAMEWATCH_DYGRAPHS_LICENSE)
+  file(READ "${CPACK_FRAMEWATCH_DYGRAPHS_LICENSE}" dygraphs_licence)
+  file(APPEND "${doc}/copyright"
+    "\nframewatch and framewatchd hold a copy of dygraphs, under these terms:\n\n${dygraphs_licence}")
+endif()
 
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
 file(WRITE "${doc}/changelog" "framewatch (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium\n\n"
