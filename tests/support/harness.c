@@ -10,7 +10,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -150,6 +149,33 @@ run_result run_program(const char *const *argv, const char *input) {
     return (run_result){status, file_text(out), file_text(err)};
 }
 
+static struct sockaddr_in loopback_address(int port) {
+    return (struct sockaddr_in){.sin_family = AF_INET,
+                                .sin_port = htons((uint16_t)port),
+                                .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+}
+
+static int connect_to(const struct sockaddr *address, socklen_t length) {
+    int link = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    require(link >= 0);
+    if (connect(link, address, length) != 0) {
+        close(link);
+        return -1;
+    }
+    return link;
+}
+
+int connect_loopback(int port) {
+    struct sockaddr_in address = loopback_address(port);
+    return connect_to((struct sockaddr *)&address, sizeof address);
+}
+
+int connect_unix(const char *path) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    return connect_to((struct sockaddr *)&address, sizeof address);
+}
+
 int free_port(void) {
     /* Below the range that the kernel gives to outgoing connections, so that none of those takes
      * the port while a daemon restarts. */
@@ -157,9 +183,7 @@ int free_port(void) {
     seed = seed ? seed : (uint64_t)getpid();
     for (int attempt = 0; attempt < 1000; attempt++) {
         int port = 10000 + (int)random_below(&seed, 22000);
-        struct sockaddr_in address = {.sin_family = AF_INET,
-                                      .sin_port = htons((uint16_t)port),
-                                      .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+        struct sockaddr_in address = loopback_address(port);
         int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
         bool is_free = bind(probe, (struct sockaddr *)&address, sizeof address) == 0;
         close(probe);
@@ -195,12 +219,12 @@ static bool console_answers(const test_daemon *daemon) {
     if (waitpid(daemon->process, NULL, WNOHANG) != 0) {
         fail_test("the daemon did not start:\n%s", file_text(daemon->log));
     }
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", daemon->console);
-    int link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int link = connect_unix(daemon->console);
+    if (link < 0) {
+        return false;
+    }
     char answer;
-    bool answers = connect(link, (struct sockaddr *)&address, sizeof address) == 0 &&
-                   send(link, ":framed\n", 8, MSG_NOSIGNAL) == 8 && read(link, &answer, 1) == 1;
+    bool answers = send(link, ":framed\n", 8, MSG_NOSIGNAL) == 8 && read(link, &answer, 1) == 1;
     close(link);
     return answers;
 }
@@ -279,6 +303,12 @@ const char *text_at(const json_t *object, const char *key) {
 json_t *array_at(const json_t *object, const char *key) {
     const json_t *found = json_object_get(object, key);
     return member(object, key, json_is_array(found), "an array");
+}
+
+double read_clock_us(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 void wait_a_moment(int moments_so_far, const char *condition) {

@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <sys/types.h>
+#include <time.h>
 
 /* A null-terminated list of strings. */
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -52,6 +53,10 @@ typedef struct {
 
 /* A free TCP port on loopback. */
 int free_port(void);
+/* A socket that is connected to this port on loopback, or to this Unix socket. -1 if it is refused.
+ */
+int connect_loopback(int port);
+int connect_unix(const char *path);
 /* Chooses the addresses and starts nothing. `extra_flags` may be null, and is copied. */
 test_daemon daemon_prepare(const char *const *extra_flags);
 /* Starts, or starts again, and waits until the console answers. */
@@ -76,6 +81,8 @@ json_t *parsed_json(const char *text);
 double number_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
 json_t *array_at(const json_t *object, const char *key);
+
+double read_clock_us(clockid_t clock);
 
 /* Polls until `condition` holds, and fails the test after a generous time. */
 #define WAIT_UNTIL(condition)                                                                      \

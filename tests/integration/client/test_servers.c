@@ -14,12 +14,6 @@ static void need_scheduler_figures(void) {
     }
 }
 
-static double thread_cpu_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
 enum {
     OUTAGE_FRAMES = 6,
     FRAME_CPU_US = 20000,
@@ -30,7 +24,8 @@ static void *play_through_outage(void *fw) {
     fw_frame(fw);
     for (int frame = 0; frame < OUTAGE_FRAMES; frame++) {
         fw_flush(fw, 150);
-        for (double end_us = thread_cpu_us() + FRAME_CPU_US; thread_cpu_us() < end_us;) {
+        for (double end_us = read_clock_us(CLOCK_THREAD_CPUTIME_ID) + FRAME_CPU_US;
+             read_clock_us(CLOCK_THREAD_CPUTIME_ID) < end_us;) {
         }
         fw_frame(fw);
     }

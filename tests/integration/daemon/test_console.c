@@ -5,17 +5,14 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 static test_daemon server;
 
 /* Sends everything, closes its own side, and reads until the daemon closes. */
 static const char *converse(const char *input) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", server.console);
-    int link = socket(AF_UNIX, SOCK_STREAM, 0);
-    require(connect(link, (struct sockaddr *)&address, sizeof address) == 0);
+    int link = connect_unix(server.console);
+    require(link >= 0);
     require(send(link, input, strlen(input), MSG_NOSIGNAL) == (ssize_t)strlen(input));
     shutdown(link, SHUT_WR);
     const char *output = "";

@@ -1,7 +1,6 @@
 /* The JSON API, /metrics and /health. */
 #include "server_rig.h"
 
-#include <netinet/in.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -114,11 +113,8 @@ TEST(health_fails_while_the_store_does) {
 
 static int ask_for_health(int port) {
     static const char REQUEST[] = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
-    struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)port),
-                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    int link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    require(link >= 0 && connect(link, (struct sockaddr *)&address, sizeof address) == 0);
+    int link = connect_loopback(port);
+    require(link >= 0);
     send(link, REQUEST, sizeof REQUEST - 1, MSG_NOSIGNAL);
     return link;
 }

@@ -106,12 +106,6 @@ void expect_known_frames(const char *command, const char *app) {
     daemon_stop(&daemon, SIGTERM);
 }
 
-static double now_us(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
 /* The game acted between these two moments. Load parts them, and cannot make that untrue. */
 typedef struct {
     double earliest_us;
@@ -119,10 +113,10 @@ typedef struct {
 } bracket;
 
 static bracket advance(const char *step, const char *next_step) {
-    double earliest_us = now_us(CLOCK_MONOTONIC);
+    double earliest_us = read_clock_us(CLOCK_MONOTONIC);
     scratch_file(step, "");
     await_step(next_step);
-    return (bracket){earliest_us, now_us(CLOCK_MONOTONIC)};
+    return (bracket){earliest_us, read_clock_us(CLOCK_MONOTONIC)};
 }
 
 static void expect_within(const char *what, double us, double least_us, double most_us) {
@@ -135,11 +129,11 @@ void expect_clocks_agree(const char *command) {
     daemon_start(&daemon);
     pid_t game = game_start(&daemon, command, "clock");
     await_step("start");
-    double unix_before_us = now_us(CLOCK_REALTIME);
+    double unix_before_us = read_clock_us(CLOCK_REALTIME);
     bracket opened = advance("start", "middle");
     usleep(TIMED_FRAME_US);
     bracket closed = advance("middle", "end");
-    double unix_after_us = now_us(CLOCK_REALTIME);
+    double unix_after_us = read_clock_us(CLOCK_REALTIME);
     scratch_file("end", "");
     game_end(game);
 

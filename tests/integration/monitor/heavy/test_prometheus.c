@@ -1,7 +1,6 @@
 /* A real Prometheus over three daemons, and a daemon that is busy with a slow query. */
 #include "server_rig.h"
 
-#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -107,11 +106,8 @@ TEST(a_fleet_has_an_exact_count_and_a_close_p99) {
 
 static int start_comparison(int port) {
     static const char REQUEST[] = "GET /api/v1/compare?source=1&source=2 HTTP/1.0\r\n\r\n";
-    struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)port),
-                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    int link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    require(link >= 0 && connect(link, (struct sockaddr *)&address, sizeof address) == 0);
+    int link = connect_loopback(port);
+    require(link >= 0);
     require(write(link, REQUEST, strlen(REQUEST)) > 0);
     return link;
 }
