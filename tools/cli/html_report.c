@@ -213,6 +213,12 @@ static bool run_report(const invocation *call, cli *self, report *out, fault *er
     if (ok) {
         write_page(buffer_text(&json), output.file);
         report_field(out, "path", "Wrote", value_text(path));
+        if (!WEB_HAS_CHARTS) {
+            report_note(out, "The report has no charts, since framewatch was built without "
+                             "dygraphs. To add them, install libjs-dygraphs, or unpack a release "
+                             "of dygraphs and give CMake -DFRAMEWATCH_DYGRAPHS_DIR=its/dist. Then "
+                             "build again.");
+        }
     }
     buffer_free(&json);
     return output_file_close(&output, ok, error);

@@ -70,6 +70,14 @@ TEST(export_to_stdout_leaves_its_notes_on_stderr) {
     assert_contains(result.err, "cut off");
 }
 
+TEST(report_says_when_it_has_no_charts) {
+    const char *path = scratch_path("report.html");
+    run_result run = cli(NULL, ARGS("report", scratch_file("few.csv", "16\n17\n"), "-o", path));
+    assert_int_equal(run.status, 0);
+    bool has_charts = !strstr(file_text(path), "/* This build has no dygraphs. */");
+    assert_int_equal(strstr(run.out, "libjs-dygraphs") == NULL, has_charts);
+}
+
 TEST(export_never_replaces_its_input) {
     const char *two = scratch_file("two.csv", TWO_FRAMES), *alias = scratch_path("alias.csv");
     require(symlink(two, alias) == 0);
@@ -106,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_file_or_standard_input_is_a_source),
         cmocka_unit_test(export_takes_its_format_from_the_extension_and_keeps_a_range),
         cmocka_unit_test(export_to_stdout_leaves_its_notes_on_stderr),
+        cmocka_unit_test(report_says_when_it_has_no_charts),
         cmocka_unit_test(export_never_replaces_its_input),
         cmocka_unit_test(an_export_that_fails_leaves_the_old_file_and_nothing_else),
         cmocka_unit_test(a_result_that_cannot_be_written_is_a_failure),
