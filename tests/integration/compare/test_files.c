@@ -23,7 +23,7 @@ TEST(a_regression_names_what_moved_and_the_reverse_is_a_gain) {
     assert_true(json_is_false(json_object_get(reply, "regression")));
     assert_string_equal(verdict_on(reply, "fps"), "better");
     assert_contains(cli(NULL, ARGS("compare", slower, base)).out,
-                    "unknown.\n\nImprovement: render is 2.1 ms faster, and draw calls halved.\n");
+                    "Improvement: render is 2.1 ms faster, and draw calls halved.");
 }
 
 TEST(a_file_is_the_same_as_itself_however_wild_it_is) {

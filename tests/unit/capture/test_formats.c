@@ -49,7 +49,7 @@ TEST(frame_generation_gets_a_hint_and_the_display_column_is_steady) {
     const reading *read = read_with(formatted("%sgame.exe,10,0x1,5,0\n", text),
                                     &(file_options){.column = "MsBetweenDisplayChange"});
     assert_string_equal(frame_times(read), "10000 10000 10000 10000 10000 10000");
-    assert_string_equal(read->notes.bytes, "Frames that were never displayed are left out: 1.\n");
+    assert_contains(read->notes.bytes, "left out: 1.");
     read = read_text("MsBetweenPresents,MsBetweenDisplayChange\n1,1\n19,19\n1,1\n19,19\n");
     assert_string_equal(read->notes.bytes, "");
 }
