@@ -31,10 +31,11 @@ framewatch_library(fw_session FOLDER session PUBLIC fw_metrics fw_proto PRIVATE 
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec fw_os dep::sqlite)
 framewatch_library(fw_daemon_usage FOLDER setup/usage PUBLIC fw_base)
-framewatch_library(fw_setup FOLDER setup PUBLIC fw_daemon_usage fw_session fw_store fw_query fw_os)
-framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup PRIVATE dep::nng)
-framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_ingest PRIVATE fw_explain fw_render)
-framewatch_library(fw_console FOLDER console PUBLIC fw_alerts fw_command fw_render PRIVATE fw_codec)
+framewatch_library(fw_setup FOLDER setup PUBLIC fw_daemon_usage fw_session fw_os)
+framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup fw_store PRIVATE dep::nng)
+framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_setup fw_store PRIVATE fw_explain fw_render)
+framewatch_library(fw_console FOLDER console PUBLIC fw_ingest fw_alerts fw_command fw_render
+                   PRIVATE fw_codec)
 framewatch_library(fw_http FOLDER http PUBLIC fw_console PRIVATE fw_web dep::microhttpd)
 
 framewatch_program(framewatchd INSTALL LINK fw_http)

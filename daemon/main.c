@@ -15,7 +15,7 @@
 
 typedef struct {
     daemon_parts parts;
-    ingest *games;
+    receiver *games;
     service commands;
     console *consoles;
     monitor *alerts;
@@ -71,7 +71,7 @@ static void announce(const daemon_state *self) {
     const settings *chosen = self->parts.settings;
     buffer lan_urls = {0}, browser_urls = {0};
     const listen_url *url;
-    for (size_t i = 0; (url = ingest_url(self->games, i)); i++) {
+    for (size_t i = 0; (url = receiver_url(self->games, i)); i++) {
         log_line(LEVEL_INFO, "listening for games on %s", listen_url_text(url, NULL).text);
         if (chosen->lan) {
             access_add_lan_urls(url, self->parts.tokens,
@@ -103,7 +103,7 @@ static void announce(const daemon_state *self) {
 static void stop(daemon_state *self) {
     monitor_stop(self->alerts);
     store_interrupt(self->parts.store);
-    ingest_stop(self->games);
+    receiver_stop(self->games);
     for (size_t i = 0; i < COUNT_OF(self->signals); i++) {
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     }
@@ -164,15 +164,15 @@ static bool start_http(daemon_state *self, fault *error) {
 static bool serve(daemon_state *self, fault *error) {
     uv_loop_t *loop = uv_default_loop();
     const settings *chosen = self->parts.settings;
-    self->alerts = monitor_start(&self->parts, error);
+    self->alerts = monitor_start(chosen, self->parts.store, self->parts.running, error);
     if (!self->alerts) {
         return false;
     }
-    self->games = ingest_new(loop, &self->parts);
+    self->games = receiver_new(loop, &self->parts);
     service_init(&self->commands, &self->parts, self->games, self->alerts);
     self->consoles = console_new(&self->commands);
     watch_signals(self, loop);
-    bool ok = ingest_listen(self->games, error);
+    bool ok = receiver_listen(self->games, error);
     for (size_t i = 0; ok && i < chosen->console.count; i++) {
         ok = console_listen(self->consoles, chosen->console.items[i], error);
     }
@@ -188,7 +188,7 @@ static bool serve(daemon_state *self, fault *error) {
     console_free(self->consoles);
     monitor_free(self->alerts);
     service_free(&self->commands);
-    ingest_free(self->games);
+    receiver_free(self->games);
     uv_loop_close(loop);
     return ok;
 }

@@ -1,3 +1,6 @@
+/* A run waits, then runs, then is reaped. It starts once fewer than eight are running and its alert
+ * has no earlier run. Past its deadline it is killed, and stays until it is reaped. A failure at
+ * any step is logged and counted, and never tried again. */
 #include "alert_command.h"
 
 #include "alloc.h"
@@ -5,6 +8,7 @@
 #include "os_process.h"
 #include "text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 
@@ -109,6 +113,7 @@ void alert_command_step(alert_command *self, int64_t now_us) {
             buffer_free(&run.input);
         }
     }
+    assert(running <= ALERT_COMMANDS_AT_ONCE);
     self->run_count = kept;
 }
 

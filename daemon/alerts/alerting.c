@@ -1,3 +1,15 @@
+/* Each session has a watch for each alert that it could raise, and a watch has an alarm (alarm.h)
+ * that keeps a hovering reading from firing twice. A step does this:
+ *
+ * 1. For each running session, it looks for a hang, and once a second tests the rules on the
+ * window.
+ * 2. For each that has left the registry, it asks the store why. A goodbye or a deletion resolves
+ *    its alerts. Otherwise it is lost: `loss` fires, and its other alerts resolve.
+ * 3. It checks at most one session for a leak.
+ *
+ * A lost session is kept until it returns, a newer one has its app and server, or an hour passes.
+ * If the store cannot be read, a session that has gone is taken for lost. A window that is paused,
+ * loading or too short gives no reading, so its rules neither fire nor resolve. */
 #include "alerting_parts.h"
 
 #include "alloc.h"

@@ -1,3 +1,6 @@
+/* Every 200 ms the thread takes up any reloaded rules, lets alerting.h fire and resolve, and starts
+ * or reaps the operator's commands. It then saves the changes, and only after that shows them to
+ * followers. If the store fails, the changes wait, and each step tries again. */
 #include "monitor.h"
 
 #include "alert_command.h"
@@ -8,6 +11,7 @@
 #include "os_thread.h"
 #include "render.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -25,13 +29,13 @@ typedef struct {
     char *command;
     int64_t timeout_us;
     bool is_new;
-} orders;
+} alert_config;
 
 struct monitor {
     store *store;
     uv_thread_t thread;
     /* These are the thread's own. */
-    alerting *judge;
+    alerting *alerting;
     alert_command command;
     int64_t last_id;
     int64_t firing[ALERT_KIND_COUNT];
@@ -43,7 +47,7 @@ struct monitor {
     uv_mutex_t lock; /* for everything below */
     uv_cond_t woken;
     bool is_stopping;
-    orders orders;
+    alert_config reloaded;
     alert changes[KEPT_CHANGES];
     int64_t change_count;
     monitor_health health;
@@ -94,6 +98,7 @@ static void on_fire(void *context, alert *fired, const causes *study) {
 static void on_resolve(void *context, alert *resolved) {
     monitor *self = context;
     resolved->resolved_unix_us = unix_us();
+    assert(self->firing[alert_kind_of(resolved)] > 0);
     self->firing[alert_kind_of(resolved)]--;
     announce(self, resolved, LEVEL_INFO);
 }
@@ -134,15 +139,15 @@ static void save_and_publish(monitor *self, int64_t now_us) {
 }
 
 /* Waits for the next step. False once it should stop. */
-static bool await_orders(monitor *self, orders *given) {
+static bool await_step(monitor *self, alert_config *given) {
     uv_mutex_lock(&self->lock);
-    if (!self->is_stopping && !self->orders.is_new) {
+    if (!self->is_stopping && !self->reloaded.is_new) {
         uv_cond_timedwait(&self->woken, &self->lock, STEP_US * UINT64_C(1000));
     }
     bool goes_on = !self->is_stopping;
     if (goes_on) {
-        *given = self->orders;
-        self->orders = (orders){0};
+        *given = self->reloaded;
+        self->reloaded = (alert_config){0};
     }
     uv_mutex_unlock(&self->lock);
     return goes_on;
@@ -150,62 +155,63 @@ static bool await_orders(monitor *self, orders *given) {
 
 static void run(void *context) {
     monitor *self = context;
-    for (orders given; await_orders(self, &given);) {
+    for (alert_config given; await_step(self, &given);) {
         if (given.is_new) {
             free(self->command.line);
             self->command.line = given.command;
             self->command.timeout_us = given.timeout_us;
-            alerting_set_rules(self->judge, given.rules);
+            alerting_set_rules(self->alerting, given.rules);
         }
-        alerting_step(self->judge, monotonic_us());
+        alerting_step(self->alerting, monotonic_us());
         alert_command_step(&self->command, monotonic_us());
         save_and_publish(self, monotonic_us());
     }
 }
 
-static void free_orders(orders *given) {
+static void free_config(alert_config *given) {
     alert_rules_free(&given->rules);
     free(given->command);
 }
 
 void monitor_reload(monitor *self, const settings *chosen) {
     fault error;
-    orders given = {.command = chosen->alert_command ? alloc_text(chosen->alert_command) : NULL,
-                    .timeout_us = chosen->alert_timeout_us,
-                    .is_new = true};
+    alert_config given = {.command =
+                              chosen->alert_command ? alloc_text(chosen->alert_command) : NULL,
+                          .timeout_us = chosen->alert_timeout_us,
+                          .is_new = true};
     parse_rules(chosen, &given.rules, &error);
     uv_mutex_lock(&self->lock);
-    free_orders(&self->orders);
-    self->orders = given;
+    free_config(&self->reloaded);
+    self->reloaded = given;
     uv_cond_signal(&self->woken);
     uv_mutex_unlock(&self->lock);
 }
 
-monitor *monitor_start(const daemon_parts *parts, fault *error) {
+monitor *monitor_start(const settings *chosen, store *sessions, registry *running, fault *error) {
     alert *stored;
     size_t count;
     int64_t last_id = 0;
-    if (!store_list_alerts(parts->store, &stored, &count, &last_id, error)) {
+    if (!store_list_alerts(sessions, &stored, &count, &last_id, error)) {
         alert_free_all(stored, count);
         fail_within(error, "cannot read the stored alerts");
         return NULL;
     }
     monitor *self = alloc_zeroed(1, sizeof *self);
-    self->store = parts->store;
+    self->store = sessions;
     self->last_id = last_id;
     self->saved_us = monotonic_us();
-    self->judge =
-        alerting_new((alerting_parts){parts->running, self, read_session, on_fire, on_resolve});
+    self->alerting =
+        alerting_new((alerting_parts){running, self, read_session, on_fire, on_resolve});
     for (size_t i = 0; i < count; i++) {
         if (stored[i].resolved_unix_us == 0) {
             self->firing[alert_kind_of(&stored[i])]++;
-            alerting_adopt(self->judge, alert_copy(&stored[i]), monotonic_us());
+            alerting_adopt(self->alerting, alert_copy(&stored[i]), monotonic_us());
         }
     }
     alert_free_all(stored, count);
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->woken);
-    monitor_reload(self, parts->settings);
+    monitor_reload(self, chosen);
     os_thread_start(&self->thread, run, self);
     return self;
 }
@@ -219,10 +225,10 @@ void monitor_stop(monitor *self) {
 }
 
 void monitor_free(monitor *self) {
-    alerting_free(self->judge);
+    alerting_free(self->alerting);
     alert_command_free(&self->command);
     alert_free_all(self->unsaved, self->unsaved_count);
-    free_orders(&self->orders);
+    free_config(&self->reloaded);
     for (size_t i = 0; i < KEPT_CHANGES; i++) {
         alert_free(&self->changes[i]);
     }

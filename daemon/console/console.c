@@ -1,3 +1,13 @@
+/* A connection does one thing at a time, and advance() chooses the next:
+ *
+ *   reading     until its input holds a line
+ *   working     a worker thread answers that line, or makes the next part of a dump
+ *   writing     the answer; then it advances again
+ *   following   after `alerts --follow`, a timer sends each change, and no more is read
+ *   lingering   our side is shut, and input is thrown away for a second
+ *
+ * An error or a passed deadline hangs up at any point. A worker may still be using the connection
+ * then, so it is freed only when its handles have closed and that work is done. */
 #include "console.h"
 
 #include "alloc.h"
@@ -7,6 +17,7 @@
 #include "os_thread.h"
 #include "shell_words.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -68,6 +79,7 @@ static size_t *count_of_kind(connection *self) {
 }
 
 static void release(connection *self) {
+    assert(self->holds > 0);
     if (--self->holds == 0) {
         conversation_free(&self->talk);
         buffer_free(&self->input);
@@ -197,6 +209,7 @@ static void on_follow(uv_timer_t *timer) {
 
 /* With nothing under way, starts whatever comes next. */
 static void advance(connection *self) {
+    assert(self->output.length == 0);
     uv_read_stop(&self->socket.stream);
     if (self->talk.follower) {
         uv_timer_start(&self->deadline, on_follow, FOLLOW_MS, FOLLOW_MS);

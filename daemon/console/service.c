@@ -55,13 +55,13 @@ static bool list_alerts(catalog *base, alert **alerts, size_t *count, fault *err
 
 static void add_urls(const service *self, value_list *list) {
     const listen_url *url;
-    for (size_t i = 0; (url = ingest_url(self->ingest, i)); i++) {
+    for (size_t i = 0; (url = receiver_url(self->games, i)); i++) {
         phrase text = listen_url_text(url, NULL);
         list_add(list, value_text(text.text));
     }
 }
 
-static void describe_store(service *self, const ingest_health *health, report *out) {
+static void describe_store(service *self, const receiver_health *health, report *out) {
     const settings *chosen = self->parts.settings;
     store_usage usage;
     fault error = health->store_error;
@@ -96,7 +96,7 @@ static void describe_store(service *self, const ingest_health *health, report *o
 
 static void describe_daemon(catalog *base, report *out) {
     service *self = (service *)base;
-    ingest_health health = ingest_measure(self->ingest);
+    receiver_health health = receiver_measure(self->games);
     size_t resident_bytes = 0;
     uv_resident_set_memory(&resident_bytes);
     report_field(out, "version", "framewatchd", value_text(FRAMEWATCH_VERSION));
@@ -117,18 +117,19 @@ static void describe_daemon(catalog *base, report *out) {
     report_field(out, "running_sessions", "Running",
                  value_count((int64_t)registry_count(self->parts.running)));
     report_inline(out, "connections", "connections", value_count(health.connections));
-    report_inline(out, "interval_ms", "a batch each", value_ms((double)health.interval_ms * 1e3));
-    report_field(out, "frames_received", "Frames", value_count(health.frames));
-    report_inline(out, "batches_received", "batches", value_count(health.batches));
+    report_inline(out, "interval_ms", "a batch each",
+                  value_ms((double)health.ingest.interval_ms * 1e3));
+    report_field(out, "frames_received", "Frames", value_count(health.ingest.frames));
+    report_inline(out, "batches_received", "batches", value_count(health.ingest.batches));
     describe_store(self, &health, out);
     refusals_report(self->parts.refused, out);
 }
 
-void service_init(service *self, const daemon_parts *parts, ingest *games, monitor *alerts) {
+void service_init(service *self, const daemon_parts *parts, receiver *games, monitor *alerts) {
     *self = (service){.catalog = {open_session, list_sessions, edit_session, remove_session,
                                   describe_daemon, list_alerts},
                       .parts = *parts,
-                      .ingest = games,
+                      .games = games,
                       .alerts = alerts,
                       .started_us = monotonic_us()};
 }

@@ -3,16 +3,16 @@
 #ifndef FRAMEWATCH_SERVICE_H
 #define FRAMEWATCH_SERVICE_H
 
-#include "ingest.h"
 #include "invocation.h"
 #include "monitor.h"
+#include "receiver.h"
 
 #include <stdatomic.h>
 
 typedef struct {
     catalog catalog; /* first, so that one leads to the other */
     daemon_parts parts;
-    ingest *ingest;
+    receiver *games;
     monitor *alerts;
     int64_t started_us;
     text_list consoles;      /* the addresses that were bound, set before the loop runs */
@@ -20,7 +20,7 @@ typedef struct {
     atomic_int http_queries; /* that are running */
 } service;
 
-void service_init(service *self, const daemon_parts *parts, ingest *games, monitor *alerts);
+void service_init(service *self, const daemon_parts *parts, receiver *games, monitor *alerts);
 void service_free(service *self);
 
 /* Refuses a command that would open a file. */

@@ -146,7 +146,7 @@ static void add_single(page *self, const char *name, const char *type, const cha
 }
 
 static void add_health(page *self, service *daemon, const store_usage *usage) {
-    ingest_health health = ingest_measure(daemon->ingest);
+    receiver_health health = receiver_measure(daemon->games);
     size_t resident_bytes = 0;
     uv_rusage_t used = {0};
     uv_resident_set_memory(&resident_bytes);
@@ -162,10 +162,11 @@ static void add_health(page *self, service *daemon, const store_usage *usage) {
                (double)resident_bytes);
     add_single(self, "daemon_connections", "gauge", "Connections from games.",
                (double)health.connections);
-    add_single(self, "daemon_batches_total", "counter", "Batches stored.", (double)health.batches);
+    add_single(self, "daemon_batches_total", "counter", "Batches stored.",
+               (double)health.ingest.batches);
     add_single(self, "daemon_batch_interval_seconds", "gauge",
                "What games are asked to wait between batches; it grows under load.",
-               (double)health.interval_ms / 1e3);
+               (double)health.ingest.interval_ms / 1e3);
     add_single(self, "store_ok", "gauge", "1, or 0 while the store is failing.",
                health.is_storing && usage);
     add_single(self, "store_bytes", "gauge", "The database and its log.",

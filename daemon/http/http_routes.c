@@ -135,7 +135,7 @@ static void serve_command(service *commands, const http_request *asked, http_ans
 
 static void serve_health(service *commands, const http_request *asked, http_answer *answer) {
     (void)asked;
-    ingest_health health = ingest_measure(commands->ingest);
+    receiver_health health = receiver_measure(commands->games);
     if (health.is_storing) {
         buffer_add_text(&answer->body, "{\"ok\":true}\n");
     } else {

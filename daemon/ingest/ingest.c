@@ -1,16 +1,26 @@
+/* A batch takes these steps, and its one answer comes from the first that settles it.
+ *
+ * 1. Decode it and check its token. A failure is refused.
+ * 2. Note that its session is alive. If there is nothing to store, acknowledge it now.
+ * 3. Admit it. Past a limit it is refused, and while the store is behind it is told to retry.
+ * 4. Submit it, and wait for the receipt. The store skips the frames that it has already.
+ * 5. Add the new frames to the session's window, and acknowledge with the HUD's figures.
+ *
+ * Say that frames 100 to 114 arrive, and their commit takes 2 s. At 0.8 s the game is told to
+ * retry, and sends them again. The first commit still counts, with nobody left to answer. The
+ * second finds only duplicates, and is acknowledged with `next` at 115. So each frame is stored
+ * once, and none is acknowledged before it is stored. */
 #include "ingest.h"
 
 #include "alloc.h"
-#include "os_clock.h"
-#include "os_resources.h"
-#include "writer.h"
+#include "linked_list.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <sys/queue.h>
+#include <string.h>
 
 enum {
-    TICK_MS = 100,
     /* With the tick, this keeps the promise of an answer within a second. */
     ANSWER_WITHIN_US = 800000,
     /* Past this many values on their way to the store, games are asked to keep theirs. */
@@ -28,19 +38,19 @@ enum {
 typedef struct pending {
     delivery delivery; /* first, so that one leads to the other */
     heartbeat heartbeat;
-    request *asked; /* null once it is answered */
+    void *asked; /* null once it is answered */
     int64_t arrived_us;
     bool is_newcomer;
-    TAILQ_ENTRY(pending) link;
+    linked_node node;
 } pending;
 
 struct ingest {
-    daemon_parts parts;
-    transport *transport;
-    writer *writer;
+    const settings *settings;
+    const access_tokens *tokens;
+    registry *running;
+    ingest_ports ports;
     wire_decoder *decoder;
-    uv_timer_t tick;
-    TAILQ_HEAD(, pending) unanswered; /* oldest first */
+    linked_list unanswered; /* of pending, oldest first */
     size_t pending_values;
     size_t pending_newcomers;
     int64_t burst_us; /* when the last was seen, or 0 once its memory is given back */
@@ -59,20 +69,31 @@ static size_t weight_of(const delivery *arrived) {
 }
 
 static int64_t interval_ms(const ingest *self) {
-    int64_t wanted = (int64_t)registry_count(self->parts.running) * 1000 / MOST_BATCHES_PER_SECOND;
-    int64_t most = self->parts.settings->limits.lost_us / 3000; /* or pacing would lose sessions */
+    int64_t wanted = (int64_t)registry_count(self->running) * 1000 / MOST_BATCHES_PER_SECOND;
+    int64_t most = self->settings->limits.lost_us / 3000; /* or pacing would lose sessions */
     most = most < WIRE_MAX_INTERVAL_MS ? most : WIRE_MAX_INTERVAL_MS;
     wanted = wanted < most ? wanted : most;
     return wanted > WIRE_DEFAULT_INTERVAL_MS ? wanted : WIRE_DEFAULT_INTERVAL_MS;
 }
 
-static void acknowledge(ingest *self, request *asked, const session_progress *session) {
-    transport_answer(self->transport, asked,
-                     &(wire_reply){.status = WIRE_OK,
-                                   .next = session->next,
-                                   .id = session->id,
-                                   .interval_ms = interval_ms(self),
-                                   .hud = session->hud});
+wire_reply reply_declining(wire_status status, const char *reason) {
+    wire_reply reply = {.status = status, .next = -1};
+    memcpy(reply.reason, reason, strnlen(reason, sizeof reply.reason - 1));
+    return reply;
+}
+
+static void decline(ingest *self, void *asked, wire_status status, const char *reason) {
+    wire_reply reply = reply_declining(status, reason);
+    self->ports.answer(self->ports.context, asked, &reply);
+}
+
+static void acknowledge(ingest *self, void *asked, const session_progress *session) {
+    self->ports.answer(self->ports.context, asked,
+                       &(wire_reply){.status = WIRE_OK,
+                                     .next = session->next,
+                                     .id = session->id,
+                                     .interval_ms = interval_ms(self),
+                                     .hud = session->hud});
 }
 
 static void log_changes(const delivery *stored, bool started) {
@@ -97,19 +118,17 @@ static void log_changes(const delivery *stored, bool started) {
     }
 }
 
-static void answer_failure(ingest *self, request *asked, const receipt *result) {
+static void answer_failure(ingest *self, void *asked, const receipt *result) {
     if (result->status == RECEIPT_UNKNOWN_SESSION) {
-        transport_answer(self->transport, asked,
-                         &(wire_reply){.status = WIRE_RETRY, .next = -1, .need_meta = true});
+        self->ports.answer(self->ports.context, asked,
+                           &(wire_reply){.status = WIRE_RETRY, .next = -1, .need_meta = true});
     } else {
-        transport_decline(self->transport, asked,
-                          result->status == RECEIPT_REFUSED ? WIRE_REFUSED : WIRE_RETRY,
-                          result->reason);
+        decline(self, asked, result->status == RECEIPT_REFUSED ? WIRE_REFUSED : WIRE_RETRY,
+                result->reason);
     }
 }
 
-static void on_receipt(void *context, delivery *done) {
-    ingest *self = context;
+void ingest_finish(ingest *self, delivery *done, int64_t now_us) {
     pending *job = (pending *)done;
     const receipt *result = &done->receipt;
     session_progress session = {0};
@@ -117,17 +136,17 @@ static void on_receipt(void *context, delivery *done) {
         self->batches++;
         self->frames +=
             (int64_t)(done->frames.count - frames_row_of(&done->frames, result->first_new));
-        log_changes(done, registry_commit(self->parts.running, done, &job->heartbeat,
-                                          monotonic_us(), &session));
+        log_changes(done, registry_commit(self->running, done, &job->heartbeat, now_us, &session));
     }
     if (job->asked) {
-        TAILQ_REMOVE(&self->unanswered, job, link);
+        linked_remove(&self->unanswered, &job->node);
         if (result->status == RECEIPT_STORED) {
             acknowledge(self, job->asked, &session);
         } else {
             answer_failure(self, job->asked, result);
         }
     }
+    assert(self->pending_values >= weight_of(done) && self->pending_newcomers >= job->is_newcomer);
     self->pending_values -= weight_of(done);
     self->pending_newcomers -= job->is_newcomer;
     delivery_free(done);
@@ -136,7 +155,7 @@ static void on_receipt(void *context, delivery *done) {
 
 static bool check_token(const ingest *self, const wire_batch *batch, bool *is_import,
                         fault *error) {
-    const access_tokens *tokens = self->parts.tokens;
+    const access_tokens *tokens = self->tokens;
     *is_import = token_matches(&tokens->import, batch->token.bytes, batch->token.length);
     if (*is_import || !token_is_set(&tokens->game) ||
         token_matches(&tokens->game, batch->token.bytes, batch->token.length)) {
@@ -147,56 +166,55 @@ static bool check_token(const ingest *self, const wire_batch *batch, bool *is_im
 }
 
 static bool check_room(const ingest *self, const pending *job, fault *error) {
-    int64_t limit = self->parts.settings->most_sessions;
-    size_t sessions = registry_count(self->parts.running) + self->pending_newcomers;
+    int64_t limit = self->settings->most_sessions;
+    size_t sessions = registry_count(self->running) + self->pending_newcomers;
     if (job->is_newcomer && (int64_t)sessions >= limit) {
         return fail(error, FAULT_LIMIT,
                     "the daemon has its limit of %" PRId64 " running sessions (--max-sessions)",
                     limit);
     }
-    return registry_admit(self->parts.running, &job->delivery, error);
+    return registry_admit(self->running, &job->delivery, error);
 }
 
 static void submit(ingest *self, pending *job, bool urgent) {
     fault error;
     if (!check_room(self, job, &error)) {
-        transport_decline(self->transport, job->asked, WIRE_REFUSED, error.message);
+        decline(self, job->asked, WIRE_REFUSED, error.message);
     } else if (self->pending_values > MOST_PENDING_VALUES) {
-        transport_decline(self->transport, job->asked, WIRE_RETRY, "the store is behind");
+        decline(self, job->asked, WIRE_RETRY, "the store is behind");
     } else {
         self->pending_values += weight_of(&job->delivery);
         self->burst_us = self->pending_values > BURST_VALUES ? job->arrived_us : self->burst_us;
         self->pending_newcomers += job->is_newcomer;
-        TAILQ_INSERT_TAIL(&self->unanswered, job, link);
-        writer_submit(self->writer, &job->delivery, urgent);
+        linked_append(&self->unanswered, &job->node, job);
+        self->ports.submit(self->ports.context, &job->delivery, urgent);
         return;
     }
     delivery_free(&job->delivery);
     free(job);
 }
 
-static void on_request(void *context, request *asked, const void *bytes, size_t length) {
-    ingest *self = context;
+void ingest_receive(ingest *self, void *asked, const void *bytes, size_t length, int64_t now_us) {
     wire_batch batch;
     wire_fault malformed;
     fault error;
     bool is_import = false;
     if (!wire_decode_batch(self->decoder, bytes, length, &batch, &malformed)) {
-        transport_decline(self->transport, asked, WIRE_REFUSED, malformed.message);
+        decline(self, asked, WIRE_REFUSED, malformed.message);
         return;
     }
     if (!check_token(self, &batch, &is_import, &error)) {
-        transport_decline(self->transport, asked, WIRE_REFUSED, error.message);
+        decline(self, asked, WIRE_REFUSED, error.message);
         return;
     }
     pending *job = alloc_zeroed(1, sizeof *job);
     *job = (pending){.delivery = intake_delivery(&batch, is_import),
                      .heartbeat = intake_heartbeat(&batch),
                      .asked = asked,
-                     .arrived_us = monotonic_us()};
-    job->heartbeat.connection = batch.paused ? transport_hold(self->transport, asked) : 0;
+                     .arrived_us = now_us};
+    job->heartbeat.connection = batch.paused ? self->ports.hold(self->ports.context, asked) : 0;
     session_progress session;
-    job->is_newcomer = !registry_hear(self->parts.running, &job->delivery.key, &job->heartbeat,
+    job->is_newcomer = !registry_hear(self->running, &job->delivery.key, &job->heartbeat,
                                       job->arrived_us, &session);
     job->delivery.wants_session = job->is_newcomer || !session.is_described;
     if (job->is_newcomer || batch.frame_count > 0 || batch.meta || batch.bye ||
@@ -212,69 +230,46 @@ static void on_request(void *context, request *asked, const void *bytes, size_t 
 /* A phone suspends a paused app, which then keeps its connection but cannot send. */
 static bool is_lost(void *context, int64_t id, const heartbeat *last) {
     ingest *self = context;
-    if (last->paused && transport_is_open(self->transport, last->connection)) {
+    if (last->paused && self->ports.is_open(self->ports.context, last->connection)) {
         return false;
     }
     log_line(LEVEL_WARNING, "session %" PRId64 " is lost: it went silent without a goodbye", id);
     return true;
 }
 
-static void on_tick(uv_timer_t *timer) {
-    ingest *self = timer->data;
-    int64_t now_us = monotonic_us();
-    pending *oldest;
-    while ((oldest = TAILQ_FIRST(&self->unanswered)) &&
-           now_us - oldest->arrived_us >= ANSWER_WITHIN_US) {
-        TAILQ_REMOVE(&self->unanswered, oldest, link);
-        transport_decline(self->transport, oldest->asked, WIRE_RETRY, "the store is slow");
+bool ingest_tick(ingest *self, int64_t now_us) {
+    while (self->unanswered.first) {
+        pending *oldest = self->unanswered.first->item;
+        if (now_us - oldest->arrived_us < ANSWER_WITHIN_US) {
+            break;
+        }
+        linked_remove(&self->unanswered, &oldest->node);
+        decline(self, oldest->asked, WIRE_RETRY, "the store is slow");
         oldest->asked = NULL;
     }
-    registry_expire(self->parts.running, now_us, is_lost, self);
-    if (self->burst_us != 0 && now_us - self->burst_us >= CALM_US) {
-        self->burst_us = 0;
-        os_heap_give_back();
-    }
+    registry_expire(self->running, now_us, is_lost, self);
+    bool is_calm_again = self->burst_us != 0 && now_us - self->burst_us >= CALM_US;
+    self->burst_us = is_calm_again ? 0 : self->burst_us;
+    return is_calm_again;
 }
 
-ingest *ingest_new(uv_loop_t *loop, const daemon_parts *parts) {
+ingest *ingest_new(const settings *chosen, const access_tokens *tokens, registry *running,
+                   ingest_ports ports) {
     ingest *self = alloc_zeroed(1, sizeof *self);
-    self->parts = *parts;
-    self->decoder = alloc_checked(wire_decoder_new());
-    self->transport = transport_new(loop, parts->settings, parts->refused, on_request, self);
-    self->writer = writer_start(loop, parts->store, on_receipt, self);
-    TAILQ_INIT(&self->unanswered);
-    uv_timer_init(loop, &self->tick);
-    self->tick.data = self;
-    uv_timer_start(&self->tick, on_tick, TICK_MS, TICK_MS);
+    *self = (ingest){.settings = chosen,
+                     .tokens = tokens,
+                     .running = running,
+                     .ports = ports,
+                     .decoder = alloc_checked(wire_decoder_new())};
     return self;
 }
 
-bool ingest_listen(ingest *self, fault *error) {
-    return transport_listen(self->transport, error);
-}
-
-void ingest_stop(ingest *self) {
-    transport_stop(self->transport);
-    writer_stop(self->writer);
-    uv_close((uv_handle_t *)&self->tick, NULL);
-}
-
 void ingest_free(ingest *self) {
-    transport_free(self->transport);
-    writer_free(self->writer);
+    assert(!self->unanswered.first && self->pending_values == 0 && self->pending_newcomers == 0);
     wire_decoder_free(self->decoder);
     free(self);
 }
 
-ingest_health ingest_measure(ingest *self) {
-    ingest_health health = {.batches = self->batches,
-                            .frames = self->frames,
-                            .connections = (int64_t)transport_connections(self->transport),
-                            .interval_ms = interval_ms(self)};
-    health.is_storing = writer_is_healthy(self->writer, &health.store_error);
-    return health;
-}
-
-const listen_url *ingest_url(const ingest *self, size_t index) {
-    return transport_url(self->transport, index);
+ingest_figures ingest_measure(const ingest *self) {
+    return (ingest_figures){self->batches, self->frames, interval_ms(self)};
 }

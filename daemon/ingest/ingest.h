@@ -1,40 +1,51 @@
-/* A batch's way from the games' socket to the store and back: decode, admit, commit, reply. */
+/* Decides what becomes of each batch from a game. It has no socket, thread or clock: `now_us` is
+ * monotonic, and everything else goes through the ports. One thread calls. */
 #ifndef FRAMEWATCH_INGEST_H
 #define FRAMEWATCH_INGEST_H
 
 #include "access.h"
-#include "store.h"
-#include "transport.h"
+
+/* `asked` stands for a request, and is whatever the caller passed to ingest_receive(). */
+typedef struct {
+    void *context;
+    /* Called exactly once for each request. */
+    void (*answer)(void *context, void *asked, const wire_reply *reply);
+    /* Keeps the request's connection through a silence, and returns a number for it, never 0. */
+    uint32_t (*hold)(void *context, void *asked);
+    bool (*is_open)(void *context, uint32_t connection);
+    /* Starts a commit. Hand each delivery to ingest_finish() later, in the same order. */
+    void (*submit)(void *context, delivery *arrived, bool urgent);
+} ingest_ports;
 
 typedef struct ingest ingest;
 
-/* Everything here is borrowed. */
-typedef struct {
-    const settings *settings;
-    const access_tokens *tokens;
-    store *store;
-    registry *running;
-    refusals *refused;
-} daemon_parts;
-
-ingest *ingest_new(uv_loop_t *loop, const daemon_parts *parts);
-bool ingest_listen(ingest *self, fault *error);
-/* Stores and answers what it has taken in. */
-void ingest_stop(ingest *self);
-/* After the loop has run out. */
+/* The settings, tokens and registry are borrowed. */
+ingest *ingest_new(const settings *chosen, const access_tokens *tokens, registry *running,
+                   ingest_ports ports);
+/* Every delivery must have been finished. */
 void ingest_free(ingest *self);
+
+void ingest_receive(ingest *self, void *asked, const void *bytes, size_t length, int64_t now_us);
+/* Takes back a delivery whose receipt is filled. */
+void ingest_finish(ingest *self, delivery *done, int64_t now_us);
+
+enum {
+    INGEST_TICK_MS = 100,
+};
+
+/* Call every INGEST_TICK_MS. True once after a burst, when there is memory to give back. */
+bool ingest_tick(ingest *self, int64_t now_us);
 
 typedef struct {
     int64_t batches; /* stored since the daemon started */
     int64_t frames;
-    int64_t connections;
     int64_t interval_ms; /* what games are asked to wait between batches */
-    bool is_storing;
-    fault store_error; /* if it is not */
-} ingest_health;
+} ingest_figures;
 
-/* Any thread may call these. */
-ingest_health ingest_measure(ingest *self);
-const listen_url *ingest_url(const ingest *self, size_t index);
+/* Any thread may call. */
+ingest_figures ingest_measure(const ingest *self);
+
+/* A reply with only a status and a reason. */
+wire_reply reply_declining(wire_status status, const char *reason);
 
 #endif

@@ -1,6 +1,10 @@
 /* Before 1.6, an nng listener stops handing over connections for good, with no error, when a peer
  * hangs up during the handshake (https://github.com/nanomsg/nng/issues/1518). It still answers the
- * handshake, so the only sure sign is that a connection of our own never arrives. */
+ * handshake, so the only sure sign is that a connection of our own never arrives.
+ *
+ * So a listener that has accepted nothing for a second is dialled by a probe. Any connection that
+ * arrives ends the probe. If three watches pass in which the probe should have arrived, the
+ * listener is closed and started again. If that fails, the same steps try it anew. */
 #include "listener.h"
 
 #if NNG_MAJOR_VERSION == 1 && NNG_MINOR_VERSION < 6

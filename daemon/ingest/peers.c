@@ -1,9 +1,18 @@
+/* A peer is always in one of these states, each with the silence after which it is closed:
+ *
+ *   new, asking or refused   10 s    it connected, sent a request, or had one refused
+ *   answered                 60 s    its last request was acknowledged, or told to retry
+ *   suspended                1 h     likewise, and that request said that the game is paused
+ *   flooding                 2 s     it sent a request while 32 were unanswered; this is for good
+ *
+ * The limit counts places, and not connections, so strangers that only connect keep no game out. */
 #include "peers.h"
 
 #include "alloc.h"
 #include "linked_list.h"
 #include "os_libc.h"
 
+#include <assert.h>
 #include <uv.h>
 
 enum {
@@ -100,6 +109,7 @@ static conduct judge(peers *self, peer *sender, int64_t now_us) {
         sender->has_place = true;
         self->placed++;
     }
+    assert(self->placed <= self->limit && self->placed <= self->count);
     sender->may_be_silent = false;
     bool overlaps = sender->unanswered++ > 0;
     return !sender->has_place ? CONDUCT_OVER_LIMIT : overlaps ? CONDUCT_OVERLAPS : CONDUCT_FINE;
@@ -118,6 +128,7 @@ void peers_note_answer(peers *self, uint32_t pipe, bool was_refused, int64_t now
     uv_mutex_lock(&self->lock);
     peer *sender = find(self, pipe);
     if (sender) {
+        assert(sender->unanswered > 0);
         sender->unanswered--;
         if (was_refused) {
             self->placed -= sender->has_place;

@@ -1,11 +1,23 @@
+/* A request's way from nng's threads to the loop:
+ *
+ * 1. One receive is in flight. When it ends, peers.h judges the sender, and the request goes into
+ *    the inbox. A flooder's is dropped there.
+ * 2. The next receive starts at once, unless the inbox is full. Then the loop starts it.
+ * 3. The loop empties the inbox. It declines a request that is over the limit on connections, or
+ *    that overtakes its connection's unanswered one, and hands over the rest.
+ *
+ * A reply that cannot be sent is dropped, and the game asks again. Four times a second, a timer
+ * tends the listeners and closes the peers that have been silent too long. */
 #include "transport.h"
 
 #include "alloc.h"
+#include "ingest.h"
 #include "listener.h"
 #include "os_clock.h"
 #include "os_thread.h"
 #include "peers.h"
 
+#include <assert.h>
 #include <nng/protocol/reqrep0/rep.h>
 #include <string.h>
 
@@ -82,6 +94,7 @@ static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *context) {
 static bool post(transport *self, arrival arrived) {
     uv_mutex_lock(&self->lock);
     inbox *box = &self->inbox;
+    assert(!self->is_waiting && box->count < INBOX_REQUESTS);
     box->items[box->count++] = arrived;
     box->bytes += nng_msg_len(arrived.message);
     bool is_full = self->is_waiting = box->count == INBOX_REQUESTS || box->bytes >= INBOX_BYTES;
@@ -109,9 +122,8 @@ static void on_received(void *context) {
     nng_recv_aio(self->socket, self->receiving);
 }
 
-void transport_decline(transport *self, request *asked, wire_status status, const char *reason) {
-    wire_reply reply = {.status = status, .next = -1};
-    memcpy(reply.reason, reason, strnlen(reason, sizeof reply.reason - 1));
+static void decline(transport *self, request *asked, wire_status status, const char *reason) {
+    wire_reply reply = reply_declining(status, reason);
     transport_answer(self, asked, &reply);
 }
 
@@ -131,9 +143,9 @@ static void on_wake(uv_async_t *wake) {
     for (size_t i = 0; i < count; i++) {
         request *asked = taken[i].message;
         if (taken[i].conduct == CONDUCT_OVER_LIMIT) {
-            transport_decline(self, asked, WIRE_REFUSED, connection_limit_reason(self).text);
+            decline(self, asked, WIRE_REFUSED, connection_limit_reason(self).text);
         } else if (taken[i].conduct == CONDUCT_OVERLAPS) {
-            transport_decline(self, asked, WIRE_RETRY, "an earlier request is not answered yet");
+            decline(self, asked, WIRE_RETRY, "an earlier request is not answered yet");
         } else {
             self->handle(self->context, asked, nng_msg_body(asked), nng_msg_len(asked));
         }

@@ -26,8 +26,6 @@ void transport_free(transport *self);
 
 /* A refusal is also recorded, with the peer's address. */
 void transport_answer(transport *self, request *asked, const wire_reply *reply);
-/* Answers with only a status and a reason. */
-void transport_decline(transport *self, request *asked, wire_status status, const char *reason);
 
 /* For a request that is not yet answered: keeps its connection through the silence that may follow,
  * and returns a number for it, which is never 0. */

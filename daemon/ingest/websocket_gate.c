@@ -1,3 +1,13 @@
+/* Each connection has a relay, with one flow towards nng and one back.
+ *
+ * 1. The inward flow reads the opening request, checks its origin and rewrites it.
+ * 2. It dials nng's listener, and sends the request on. Both flows then read and write in turn.
+ * 3. After the last frame of a message, the inward flow stops until a reply goes outward.
+ *
+ * A page with a wrong origin gets nng's handshake and then a closing frame with the reason.
+ *
+ * No callback frees anything. An error on either flow sets the relay's deadline a second ahead, and
+ * the next sweep after that ends it. So does an opening request that takes 10 s. */
 #include "websocket_gate.h"
 
 #include "addresses.h"
@@ -7,6 +17,7 @@
 #include "peer_address.h"
 #include "websocket_wire.h"
 
+#include <assert.h>
 #include <nng/nng.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -91,6 +102,7 @@ static void read_more(flow *self, step next) {
 }
 
 static void write_rest(flow *self) {
+    assert(self->due > 0 && self->due <= self->held.length);
     nng_iov rest = {self->held.bytes, self->due};
     self->step = STEP_WRITING;
     nng_aio_set_timeout(self->operation, WRITE_WITHIN_MS);

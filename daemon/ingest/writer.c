@@ -1,9 +1,19 @@
+/* The thread sleeps until a group or upkeep is due. It commits all that waits as one transaction,
+ * hands that back to the loop, and then does one step of the store's upkeep.
+ *
+ * Commits start at least 50 ms apart, unless a delivery is urgent. So a lone batch is committed at
+ * once, and 4,000 a second go in groups of 200.
+ *
+ * A commit that fails is not repeated here: its receipts say to retry, and the games still have the
+ * frames. The log tells of a failure once as it starts, and once as it ends. */
 #include "writer.h"
 
 #include "alloc.h"
 #include "log.h"
 #include "os_clock.h"
 #include "os_thread.h"
+
+#include <assert.h>
 
 enum {
     /* Halves the CPU of a commit for each batch at 1,000 sessions, and is short beside the 250 ms
@@ -151,6 +161,7 @@ writer *writer_start(uv_loop_t *loop, store *sessions, receipt_handler handle, v
 
 void writer_submit(writer *self, delivery *arrived, bool urgent) {
     uv_mutex_lock(&self->lock);
+    assert(!self->is_stopping);
     APPEND(self->waiting.items, self->waiting.count, arrived);
     self->is_urgent |= urgent;
     bool wakes = urgent || self->waiting.count == 1;
@@ -180,6 +191,7 @@ void writer_stop(writer *self) {
 }
 
 void writer_free(writer *self) {
+    assert(self->waiting.count == 0 && self->done.count == 0);
     uv_cond_destroy(&self->changed);
     uv_mutex_destroy(&self->lock);
     free(self);
