@@ -40,7 +40,7 @@ framewatch_library(fw_http FOLDER http PUBLIC fw_console PRIVATE fw_web dep::mic
 
 framewatch_program(framewatchd INSTALL LINK fw_http)
 
-add_custom_target(fw_check_layers COMMENT "Checking the direction of includes"
+add_custom_target(fw_check_layers COMMENT "Checking the layers"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
           -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")
 add_dependencies(framewatchd fw_check_layers)

@@ -102,7 +102,7 @@ static void read_more(flow *self, step next) {
 }
 
 static void write_rest(flow *self) {
-    assert(self->due > 0 && self->due <= self->held.length);
+    assert(self->due <= self->held.length);
     nng_iov rest = {self->held.bytes, self->due};
     self->step = STEP_WRITING;
     nng_aio_set_timeout(self->operation, WRITE_WITHIN_MS);

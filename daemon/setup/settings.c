@@ -2,11 +2,11 @@
 
 #include "alloc.h"
 #include "config_file.h"
+#include "os_socket.h"
 #include "places.h"
 #include "quantity.h"
 
 #include <assert.h>
-#include <grp.h>
 #include <string.h>
 
 typedef enum {
@@ -48,9 +48,8 @@ static bool parse_mode(const char *text, int64_t *mode, fault *error) {
 }
 
 static bool parse_group(const char *text, int64_t *group, fault *error) {
-    const struct group *named = getgrnam(text);
-    *group = named ? named->gr_gid : 0;
-    return named || parse_integer(text, 0, UINT32_MAX - 1, group, error) ||
+    *group = os_group_id(text);
+    return *group >= 0 || parse_integer(text, 0, UINT32_MAX - 1, group, error) ||
            fail(error, FAULT_NOT_FOUND, "there is no group %s", quote(text).text);
 }
 

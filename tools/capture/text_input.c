@@ -1,6 +1,7 @@
 #include "text_input.h"
 
 #include "os_file.h"
+#include "os_libc.h"
 
 #include <errno.h>
 #include <inttypes.h>

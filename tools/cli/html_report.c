@@ -4,6 +4,7 @@
 #include "alloc.h"
 #include "output_file.h"
 #include "render.h"
+#include "sort.h"
 #include "web_files.h"
 
 #include <string.h>
@@ -86,8 +87,8 @@ static void keep_worst_hitches(report *result) {
         if (part->kind == PART_TABLE && part->key && strcmp(part->key, "hitches") == 0 &&
             part->table->row_count > WORST_HITCHES) {
             table *rows = part->table;
-            qsort_r(rows->cells, rows->row_count, rows->column_count * sizeof *rows->cells,
-                    highest_first, &rows->text_ranked);
+            sort_with(rows->cells, rows->row_count, rows->column_count * sizeof *rows->cells,
+                      highest_first, &rows->text_ranked);
             rows->row_count = WORST_HITCHES;
         }
     }

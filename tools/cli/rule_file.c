@@ -1,6 +1,7 @@
 /* --rules FILE: a rule a line, with blank lines and # comments. Only the CLI opens one. */
 #include "cli.h"
 
+#include "os_file.h"
 #include "text_input.h"
 
 #include <errno.h>
@@ -54,7 +55,7 @@ static bool add_lines(text_input *input, rule_list *rules, fault *error) {
 }
 
 static bool add_file(const char *path, rule_list *rules, fault *error) {
-    FILE *file = fopen(path, "re");
+    FILE *file = os_open_to_read(path);
     if (!file) {
         return fail(error, FAULT_NOT_FOUND, "%s", strerror(errno));
     }

@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "quantity.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -84,7 +85,7 @@ words invocation_list(const invocation *call, const char *name) {
         }
     }
     words list = {.storage = joined.bytes};
-    for (char *rest = list.storage, *item; (item = strsep(&rest, ","));) {
+    for (char *rest = list.storage, *item; (item = text_cut(&rest, ','));) {
         APPEND(list.items, list.count, item + strspn(item, " "));
     }
     return list;

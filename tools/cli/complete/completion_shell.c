@@ -5,12 +5,11 @@
 #include "completion_choices.h"
 #include "daemon_usage.h"
 #include "demo_usage.h"
+#include "os_signal.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *const ALSO_NAMES[] = {[ALSO_NOTHING] = "nothing",
                                          [ALSO_FILES] = "files",
@@ -68,22 +67,16 @@ static bool take_console(void *address, const flag *which, const char *text, fau
     return true;
 }
 
-static void give_up(int signal_number) {
-    (void)signal_number;
-    _exit(EXIT_OK);
-}
-
-/* The alarm bounds a frozen daemon, a host that is down and a slow name lookup alike. */
+/* One limit bounds a frozen daemon, a host that is down and a slow name lookup alike. */
 static void add_sessions_in_time(choices *next, const words *line) {
     const char *address = NULL;
     fault ignored;
     flags_parse(&CLI_USAGE, line->items, line->count, take_console, (void *)&address, &ignored);
     console_client console = console_client_for(address);
     fflush(stdout);
-    signal(SIGALRM, give_up);
-    alarm(COMPLETION_PATIENCE_SECONDS);
+    os_exit_after(COMPLETION_PATIENCE_SECONDS);
     choices_add_sessions(next, &console);
-    alarm(0);
+    os_exit_after(0);
 }
 
 /* bash inserts a choice as it stands. Within a quote, readline adds and drops quotes of its own, so
