@@ -1,5 +1,6 @@
 #include "conversation.h"
 
+#include "locate.h"
 #include "os_libc.h"
 #include "range_flags.h"
 #include "session_stream.h"
@@ -163,6 +164,14 @@ static void run_directive(conversation *self, const words *line, buffer *out) {
         add_end(self, EXIT_OK, out);
     } else if (self->is_framed && strcmp(name, ":dump") == 0) {
         if (!begin_dump(self, line, out, &error)) {
+            add_failure(self, &error, true, "err", out);
+        }
+    } else if (self->is_framed && strcmp(name, ":locate") == 0) {
+        buffer json = {0};
+        if (locate_answer(&self->service->catalog, line, &json, &error)) {
+            add_piece(self, "out", &json, out);
+            add_end(self, EXIT_OK, out);
+        } else {
             add_failure(self, &error, true, "err", out);
         }
     } else if (self->is_framed && strcmp(name, ":import") == 0) {

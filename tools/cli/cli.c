@@ -34,6 +34,7 @@ static void print_report(const cli *self, const report *shown, output_format for
 static bool run_here(cli *self, const invocation *call, exit_status *status, fault *error) {
     report *out = report_new();
     self->stdout_taken = false;
+    self->call = call;
     const command *which = call->command;
     assert(!which->run != !which->run_in_cli);
     bool ok = which->run ? which->run(call, &self->sources, out, error)
@@ -42,6 +43,7 @@ static bool run_here(cli *self, const invocation *call, exit_status *status, fau
         print_report(self, out, invocation_format(call));
         *status = out->status;
     }
+    self->call = NULL;
     report_free(out);
     return ok;
 }

@@ -10,8 +10,9 @@
 typedef struct cli {
     catalog sources; /* first, so that the catalog's functions can find the rest */
     console_client console;
-    bool in_console;   /* standard input holds commands */
-    bool stdout_taken; /* the command wrote its own result, so only notes remain, for stderr */
+    const invocation *call; /* being run, or null; its flags say how much of a session to fetch */
+    bool in_console;        /* standard input holds commands */
+    bool stdout_taken;      /* the command wrote its own result, so only notes remain, for stderr */
 } cli;
 
 /* `address` is that of the console, and may be null. */

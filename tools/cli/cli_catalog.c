@@ -3,48 +3,22 @@
 
 #include "alloc.h"
 #include "capture.h"
-#include "session_stream.h"
+#include "remote_session.h"
 
 #include <string.h>
-
-typedef struct {
-    buffer bytes;
-    size_t position;
-} fetched_stream;
-
-static bool read_fetched(void *context, void *bytes, size_t length, fault *error) {
-    fetched_stream *from = context;
-    if (length > from->bytes.length - from->position) {
-        return fail(error, FAULT_CONNECTION, "the daemon sent only part of the session.");
-    }
-    memcpy(bytes, buffer_text(&from->bytes) + from->position, length);
-    from->position += length;
-    return true;
-}
-
-static source *fetch_session(const cli *self, const char *spelling, fault *error) {
-    fetched_stream from = {0};
-    source *opened = NULL;
-    phrase version = phrase_of("%d", FORMAT_NEWEST);
-    const char *line[] = {":dump", spelling, "--version", version.text};
-    bool ok = console_fetch(&self->console, line, COUNT_OF(line), &from.bytes, error);
-    if (!ok && error->code == FAULT_USAGE) {
-        /* A daemon of release 0.1.0 has only version 1, and does not know the flag. */
-        buffer_free(&from.bytes);
-        ok = console_fetch(&self->console, line, COUNT_OF(line) - 2, &from.bytes, error);
-    }
-    if (ok) {
-        opened = session_stream_read(read_fetched, &from, error);
-    }
-    buffer_free(&from.bytes);
-    return opened;
-}
 
 static source *open_source(catalog *sources, const source_name *name, const file_options *options,
                            fault *error) {
     const cli *self = (const cli *)sources;
     if (name->kind != NAME_FILE) {
-        return fetch_session(self, name->spelling, error);
+        const invocation *call = self->call;
+        if (!call || !invocation_has_any(call, FLAGS_RANGE)) {
+            return remote_session_fetch(&self->console, name->spelling, error);
+        }
+        /* A window is counted back over every frame, whatever its section. */
+        const char *only =
+            invocation_flag(call, "window") ? NULL : invocation_flag(call, "section");
+        return remote_session_open(&self->console, name->spelling, only, error);
     }
     if (self->in_console && strcmp(name->text, "-") == 0) {
         fail(error, FAULT_USAGE, "standard input holds the console's commands. Name a file.");

@@ -3,6 +3,8 @@
 
 #include "alloc.h"
 
+#include <string.h>
+
 const program_usage CLI_USAGE = {
     .name = "framewatch",
     .operands = "COMMAND ...",
@@ -71,4 +73,13 @@ flag *command_flags(const command *which, const flag *more) {
     }
     APPEND(all, count, (flag){0});
     return all;
+}
+
+unsigned shared_set_of(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(SHARED_FLAGS); i++) {
+        if (strcmp(SHARED_FLAGS[i].flag.name, name) == 0) {
+            return SHARED_FLAGS[i].set;
+        }
+    }
+    return 0;
 }

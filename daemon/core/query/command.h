@@ -57,6 +57,8 @@ const command *command_find(const char *name, fault *error);
 const flag *command_flag(const command *which, size_t index);
 /* The same as one list, with `more` before them unless that is null. The caller frees it. */
 flag *command_flags(const command *which, const flag *more);
+/* Which of the shared sets has the flag of this name, or 0. */
+unsigned shared_set_of(const char *name);
 
 /* The flags of `framewatch` itself. The first, --console, may also stand among a command's. */
 extern const program_usage CLI_USAGE;

@@ -77,6 +77,15 @@ const char *invocation_flag(const invocation *call, const char *name) {
     return NULL;
 }
 
+bool invocation_has_any(const invocation *call, unsigned sets) {
+    for (size_t i = 0; i < call->flag_count; i++) {
+        if (shared_set_of(call->flags[i].name) & sets) {
+            return true;
+        }
+    }
+    return false;
+}
+
 words invocation_list(const invocation *call, const char *name) {
     buffer joined = {0};
     for (size_t i = 0; i < call->flag_count; i++) {

@@ -38,6 +38,8 @@ output_format invocation_format(const invocation *call);
 
 /* The flag's last value, or null if it was not given. */
 const char *invocation_flag(const invocation *call, const char *name);
+/* Whether any flag of these shared sets, such as FLAGS_RANGE, was given. */
+bool invocation_has_any(const invocation *call, unsigned sets);
 /* The items of a flag that may be repeated, and whose values are lists with commas. */
 words invocation_list(const invocation *call, const char *name);
 
