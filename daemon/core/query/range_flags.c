@@ -1,7 +1,16 @@
+/* Take `--frames 100: --skip 10s --to 60s --window` on 6,000 frames of 20 ms each.
+ *
+ * 1. --frames gives 100 to the end.
+ * 2. The time flags give one span, 10 s to 60 s. The source turns it into frames 500 to 3,000.
+ * 3. The overlap of the two is 500 to 3,000, and --window keeps the last 300 of it: 2,700 to 3,000.
+ *
+ * Flags that do not overlap give an empty range, which is no failure. It fails on a value that
+ * cannot be read, on --from after --to, and on a time of day in a source that has no start time. */
 #include "range_flags.h"
 
 #include "quantity.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A time of day is the latest such one before the source's end, plus this much so that "--to" can
@@ -74,6 +83,7 @@ static bool narrow_by_time(const invocation *call, source *from, frame_range *ra
 /* Dropped frames take up numbers, so reach further back until the window is full. */
 static bool narrow_to_window(source *from, frame_range *range, fault *error) {
     size_t wanted = source_info_window(&from->info);
+    assert(wanted > 0);
     int64_t end = range->end < from->info.range.end ? range->end : from->info.range.end;
     for (int64_t reach = (int64_t)wanted;; reach *= 2) {
         frame_range tried = range_overlap(*range, (frame_range){end - reach, end});
@@ -81,6 +91,7 @@ static bool narrow_to_window(source *from, frame_range *range, fault *error) {
         bool ok = source_load(from, tried, &found, error);
         bool is_full = found.count >= wanted;
         if (is_full) {
+            assert(found.number[found.count - wanted] >= range->first);
             range->first = found.number[found.count - wanted];
         }
         frames_free(&found);

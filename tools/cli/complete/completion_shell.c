@@ -7,6 +7,7 @@
 #include "demo_usage.h"
 #include "os_signal.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +36,7 @@ static bool split_unfinished(const char *text, size_t length, unfinished_line *o
         buffer_free(&line);
         if (splits) {
             char *typed = (char *)out->before.items[--out->before.count];
+            assert(typed[0] && typed[strlen(typed) - 1] == 'x');
             typed[strlen(typed) - 1] = '\0';
             out->typed = typed;
             out->open_quote = ENDINGS[i][1];

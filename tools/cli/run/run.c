@@ -1,4 +1,13 @@
-/* `run`: plays a game against a private daemon, then saves or checks what it recorded. */
+/* `run`: plays a game against a private daemon, then saves or checks what it recorded.
+ *
+ * 1. Read the rules and flags, and open the output, so that no mistake costs a whole run.
+ * 2. Start the daemon, and then the game, which finds it through FRAMEWATCH_URL.
+ * 3. Wait until the game ends, the time runs out, or a signal comes. Stop whatever still runs.
+ * 4. Fetch the game's longest session, stop the daemon, and save the session if asked to.
+ * 5. Hand the session to `check` if there are rules, and otherwise to `stats`.
+ *
+ * A game that crashes or times out still gets step 4, since its frames may show why, and the first
+ * failure is the one that is told. After a signal, step 4 ends by raising that signal again. */
 #include "cli.h"
 
 #include "alloc.h"
@@ -13,6 +22,7 @@
 #include "query.h"
 #include "session_set.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
@@ -111,6 +121,7 @@ static bool play(const job *self, const private_daemon *daemon, fault *error) {
 }
 
 static source *open_longest(catalog *sources, const session_set *all, fault *error) {
+    assert(all->count > 0);
     const source_info *longest = all->infos;
     for (size_t i = 1; i < all->count; i++) {
         longest = all->infos[i].frame_count > longest->frame_count ? &all->infos[i] : longest;
@@ -160,7 +171,6 @@ static bool save(job *self, fault *error) {
     return output_file_close(&self->output, ok, error);
 }
 
-/* The frames of a game that failed are still saved, since they may show why. */
 static bool record(job *self, fault *error) {
     os_catch_signals(OS_CATCH_ENDINGS);
     private_daemon daemon;
@@ -179,6 +189,7 @@ static bool record(job *self, fault *error) {
 }
 
 static bool report_on(job *self, report *out, fault *error) {
+    assert(self->recording);
     invocation call = *self->call;
     call.operands = (const char *[]){"last"};
     call.operand_count = 1;

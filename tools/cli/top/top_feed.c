@@ -1,3 +1,12 @@
+/* The screen's thread and the asking thread share a list of questions, under one lock.
+ *
+ * 1. A drawing names each command line that it shows, and gets the last answer at once, or none.
+ * 2. As the drawing ends, lines that it did not name are dropped, and the asking thread wakes.
+ * 3. That thread asks the daemon the most overdue question whose answer is stale, with the lock
+ *    released. The question may be gone by the time of the answer, which is then thrown away.
+ * 4. The question rests: for 1 s after an answer that took 20 ms, and 4.5 s after one of 500 ms.
+ *
+ * If the daemon is gone or silent, the old answers stay and feed_trouble() says why. */
 #include "top_feed.h"
 
 #include "alloc.h"
@@ -5,6 +14,7 @@
 #include "os_thread.h"
 #include "shell_words.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -79,6 +89,7 @@ static json_t *ask(const console_client *console, const char *line, fault *error
 
 /* Lets go of the lock meanwhile, so it takes a copy of the question. */
 static void refresh(top_feed *self, question asked) {
+    assert(self->asked_us == 0);
     fault error = {0};
     self->asked_us = deadline_after(0);
     uv_mutex_unlock(&self->lock);
@@ -170,6 +181,8 @@ void feed_end(top_feed *self) {
 }
 
 json_t *feed_answer(top_feed *self, const char *line, double version) {
+    /* A line that was cut to fit would never be found again. */
+    assert(strlen(line) < sizeof(phrase) && !self->is_closed);
     question *found = find(self, line);
     if (!found) {
         self->questions = alloc_resize(self->questions, self->count + 1, sizeof *found);
