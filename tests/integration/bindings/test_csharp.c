@@ -27,6 +27,7 @@ TEST(declarations_agree_with_the_header) {
 TEST(every_call_reaches_the_daemon) {
     play("EveryCall");
     assert_every_call_arrived();
+    assert_ended_with("app=évery,language=csharp", 3);
     assert_true(frame_figure(ask("frames"), 1, "track.worker_ms") >= 1);
 }
 

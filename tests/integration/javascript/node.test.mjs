@@ -40,6 +40,18 @@ test("what is recorded arrives exactly, by localhost, tcp and ipc alike", async 
   }
 });
 
+test("the language is a tag, which gives way to the game's own", async (t) => {
+  const daemon = await startDaemon(t);
+  const full = Object.fromEntries(Array.from({ length: 32 }, (_, i) => [`tag${i}`, "1"]));
+  for (const [tags, expected] of [[{}, { language: "javascript" }], [{ language: "de" }, { language: "de" }], [full, full]]) {
+    const fw = open({ ...PATIENT, url: daemon.url, tags });
+    fw.frameAt(0);
+    fw.frameAt(20);
+    assert.equal(await fw.close(), true);
+    assert.deepEqual(daemon.sessions().at(-1).tags, expected);
+  }
+});
+
 test("a server's heap and collections are reported with no call, each in its own frame", async (t) => {
   const daemon = await startDaemon(t);
   const { stdout } = await runScript(`

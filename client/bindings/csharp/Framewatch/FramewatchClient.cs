@@ -43,6 +43,17 @@ namespace Framewatch
             {
                 AppDomain.CurrentDomain.ProcessExit += OnExit;
                 AppDomain.CurrentDomain.DomainUnload += OnExit;
+                TagLanguage();
+            }
+        }
+
+        // Tells the diagnosis whose words its remedies should use. The user's tag of this name stands.
+        void TagLanguage()
+        {
+            string[] usersTags = (Environment.GetEnvironmentVariable("FRAMEWATCH_TAGS") ?? "").Split(',');
+            if (!Array.Exists(usersTags, tag => tag.TrimStart(' ').StartsWith("language=", StringComparison.Ordinal)))
+            {
+                Tag("language", "csharp");
             }
         }
 

@@ -40,6 +40,8 @@ export class Description {
     if (options.targetFps !== undefined) {
       this.setTargetFps(options.targetFps);
     }
+    // Tells the diagnosis whose words its remedies should use.
+    this.tag("language", "javascript");
     for (const pair of host.environment.FRAMEWATCH_TAGS?.split(",").filter(Boolean) ?? []) {
       const [, name, value] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
       this.tag(name, value);
@@ -65,11 +67,16 @@ export class Description {
    */
   tag(name, value) {
     const { tags } = this.meta;
+    const isFull = isName(name) && !(name in tags) && Object.keys(tags).length === MOST_TAGS;
     if (!isName(name) || !["string", "number", "boolean"].includes(typeof value)) {
       this.#log.misuse(`a tag is ignored: it needs a name of 1 to ${MOST_NAME_BYTES} bytes, and text or a number`);
-    } else if (!(name in tags) && Object.keys(tags).length === MOST_TAGS) {
+    } else if (isFull && tags.language !== "javascript") {
       this.#log.misuse(`a tag is ignored: a session has at most ${MOST_TAGS}`);
     } else {
+      if (isFull) {
+        // The client's own tag gives way to the game's.
+        delete tags.language;
+      }
       const text = cut(String(value), MOST_TEXT_BYTES);
       this.edition += Number(text !== tags[name]);
       tags[name] = text;
