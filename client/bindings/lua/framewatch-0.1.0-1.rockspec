@@ -15,6 +15,7 @@ build = {
         ["framewatch"] = "framewatch.lua",
         ["framewatch.arguments"] = "framewatch/arguments.lua",
         ["framewatch.client"] = "framewatch/client.lua",
+        ["framewatch.love_callbacks"] = "framewatch/love_callbacks.lua",
         ["framewatch.love_hooks"] = "framewatch/love_hooks.lua",
         ["framewatch.love_hud"] = "framewatch/love_hud.lua",
         ["framewatch.memory"] = "framewatch/memory.lua",

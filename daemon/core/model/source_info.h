@@ -37,6 +37,8 @@ typedef struct {
 
 /* An import always ends, so one of a lost recording says so with this tag, as "lost". */
 #define RECORDING_TAG "recording"
+/* A binding says with this tag what is wrong with its set-up. Every report on frames shows it. */
+#define ADVICE_TAG "client_advice"
 
 /* Owns its strings, and any of them may be null for unknown. A zeroed one is valid. */
 typedef struct {

@@ -84,6 +84,10 @@ static void note_what_is_missing(const query *self, report *out) {
         report_note(out,
                     "The game went silent without a goodbye, so its last frames may be missing.");
     }
+    const char *advice = source_info_tag(info, ADVICE_TAG);
+    if (advice) {
+        report_note(out, "From the game's client: %s", advice);
+    }
     for (size_t i = 0; i < info->note_count; i++) {
         report_note(out, "%s", info->notes[i]);
     }

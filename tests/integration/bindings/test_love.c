@@ -19,16 +19,25 @@ static const char *play(const char *scene) {
     return play_with(scene, NULL);
 }
 
+/* The answer of `frames`, without the first, which is loading. */
+static const json_t *frames_of_play(void) {
+    json_t *answer = ask("frames");
+    json_t *frames = array_at(answer, "frames");
+    assert_string_equal(text_at(json_array_get(frames, 0), "section"), "loading");
+    json_array_remove(frames, 0);
+    return answer;
+}
+
 TEST(a_game_has_its_frames_phases_draw_calls_heap_and_real_collections) {
     const json_t *truth = parsed_json(play("garbage"));
-    assert_ended_with("app=love-scenes", 300);
+    assert_ended_with("app=love-scenes,language=lua,engine=love", 300);
     const json_t *phases = ask("phases");
     assert_true(number_at(entry(phases, "phases", "name", "update"), "mean_ms") > 0);
     assert_true(number_at(entry(phases, "phases", "name", "draw"), "mean_ms") > 0);
     assert_string_equal(text_at(entry(phases, "phases", "name", "present"), "role"), "idle");
     /* The HUD is shown, and is none of them. */
     assert_near(number_at(entry(phases, "counters", "name", "draw_calls"), "mean"), 3, 0);
-    assert_near(frame_figure(ask("frames"), 299, "heap_bytes"), number_at(truth, "heap_bytes"),
+    assert_near(frame_figure(frames_of_play(), 299, "heap_bytes"), number_at(truth, "heap_bytes"),
                 32768);
     require(json_array_size(array_at(truth, "collections")) >= 5);
     /* The truth is the end of marking, and the sweep takes a few frames more. */
@@ -38,7 +47,7 @@ TEST(a_game_has_its_frames_phases_draw_calls_heap_and_real_collections) {
 TEST(callbacks_are_timed_from_the_frame_in_which_they_are_replaced) {
     play("replaced");
     assert_ended_with("last", 20);
-    const json_t *frames = ask("frames");
+    const json_t *frames = frames_of_play();
     for (size_t i = 0; i < 20; i++) {
         assert_true(frame_figure(frames, i, "phase.update_ms") >= (i < 5 ? 1 : 3));
         assert_true(frame_figure(frames, i, "phase.draw_ms") >= (i < 9 ? 0 : 2));
@@ -48,7 +57,7 @@ TEST(callbacks_are_timed_from_the_frame_in_which_they_are_replaced) {
 TEST(a_custom_loop_has_a_frame_for_each_present_and_its_waits_are_not_busy) {
     play("custom_run");
     assert_ended_with("last", 10);
-    const json_t *frames = ask("frames");
+    const json_t *frames = frames_of_play();
     for (size_t i = 0; i < 10; i++) {
         assert_true(frame_figure(frames, i, "phase.update_ms") >= 3);
         assert_true(frame_figure(frames, i, "phase.sleep_ms") >= 9);
@@ -59,10 +68,61 @@ TEST(a_custom_loop_has_a_frame_for_each_present_and_its_waits_are_not_busy) {
     assert_true(number_at(stats, "busy.p50_ms") <= number_at(stats, "p50_ms") - 9);
 }
 
+TEST(loading_is_one_frame_apart_however_the_game_is_laid_out) {
+    static const struct {
+        const char *set_up;
+        double loading_ms;
+    } LAYOUTS[] = {{"top", 140}, {"end", 80}, {"load", 80}, {"own_run", 140}};
+    for (size_t i = 0; i < sizeof LAYOUTS / sizeof *LAYOUTS; i++) {
+        play_with("loading", LAYOUTS[i].set_up);
+        assert_ended_with("last", 4);
+        const json_t *loading = entry(ask("stats"), "loading", "section", "loading");
+        assert_near(number_at(loading, "frames"), 1, 0);
+        assert_true(number_at(loading, "total_ms") >= LAYOUTS[i].loading_ms);
+    }
+}
+
+TEST(a_section_that_love_load_begins_goes_on) {
+    play("own_section");
+    assert_ended_with("last", 4);
+    assert_string_equal(text_at(json_array_get(array_at(frames_of_play(), "frames"), 3), "section"),
+                        "menu");
+}
+
+TEST(a_loop_inside_love_load_is_not_loading_for_ever) {
+    play("loop_in_load");
+    assert_ended_with("last", 610 - 600 + 1);
+}
+
+static const char *notes_of_diagnosis(void) {
+    const json_t *notes = array_at(ask("diagnose"), "notes");
+    const char *all = "";
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        all = formatted("%s%s", all, json_string_value(json_array_get(notes, i)));
+    }
+    return all;
+}
+
+TEST(a_loop_that_calls_no_callback_is_told_how_to_mark_phases_and_gets_no_empty_ones) {
+    assert_contains(play("no_callbacks"), "never calls love.update or love.draw");
+    assert_contains(notes_of_diagnosis(), "and fw:end_phase(\"update\").");
+    const json_t *frame = json_array_get(array_at(frames_of_play(), "frames"), 0);
+    assert_non_null(json_object_get(frame, "phase.present_ms"));
+    assert_null(json_object_get(frame, "phase.update_ms"));
+    assert_null(json_object_get(frame, "phase.draw_ms"));
+}
+
+TEST(a_loop_that_marks_its_own_phases_early_or_late_gets_no_advice) {
+    for (const char *const *from = ARGS("1", "15"); *from; from++) {
+        assert_null(strstr(play_with("no_callbacks", *from), "love.run"));
+        assert_null(strstr(notes_of_diagnosis(), "love.run"));
+    }
+}
+
 TEST(a_game_with_no_window_has_a_frame_for_each_update) {
     play("headless");
     assert_ended_with("last", 12);
-    assert_true(frame_figure(ask("frames"), 11, "phase.update_ms") >= 1);
+    assert_true(frame_figure(frames_of_play(), 11, "phase.update_ms") >= 1);
 }
 
 TEST(frames_in_the_background_are_left_out) {
@@ -146,6 +206,12 @@ int main(void) {
         cmocka_unit_test(a_game_has_its_frames_phases_draw_calls_heap_and_real_collections),
         cmocka_unit_test(callbacks_are_timed_from_the_frame_in_which_they_are_replaced),
         cmocka_unit_test(a_custom_loop_has_a_frame_for_each_present_and_its_waits_are_not_busy),
+        cmocka_unit_test(loading_is_one_frame_apart_however_the_game_is_laid_out),
+        cmocka_unit_test(a_section_that_love_load_begins_goes_on),
+        cmocka_unit_test(a_loop_inside_love_load_is_not_loading_for_ever),
+        cmocka_unit_test(
+            a_loop_that_calls_no_callback_is_told_how_to_mark_phases_and_gets_no_empty_ones),
+        cmocka_unit_test(a_loop_that_marks_its_own_phases_early_or_late_gets_no_advice),
         cmocka_unit_test(a_game_with_no_window_has_a_frame_for_each_update),
         cmocka_unit_test(frames_in_the_background_are_left_out),
         cmocka_unit_test(a_vetoed_quit_keeps_the_session),

@@ -20,6 +20,15 @@ TEST(every_call_reaches_the_daemon) {
     assert_every_call_arrived();
 }
 
+TEST(the_language_is_a_tag_unless_the_user_has_one_of_that_name) {
+    const char *script =
+        "local fw = require('framewatch').open({app = 'tagged'}) fw:frame() fw:frame()";
+    output_of(ARGS("luajit", "-e", script));
+    assert_ended_with("app=tagged,language=lua,engine=", 1);
+    output_of(ARGS("env", "FRAMEWATCH_TAGS=map=2, language=de", "luajit", "-e", script));
+    assert_ended_with("app=tagged,language=de", 1);
+}
+
 TEST(a_script_has_its_frames_phases_heap_and_real_collections) {
     const json_t *truth = parsed_json(play("garbage"));
     assert_ended_with("app=scenes", 300);
@@ -92,6 +101,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declarations_agree_with_the_header),
         cmocka_unit_test(every_call_reaches_the_daemon),
+        cmocka_unit_test(the_language_is_a_tag_unless_the_user_has_one_of_that_name),
         cmocka_unit_test(a_script_has_its_frames_phases_heap_and_real_collections),
         cmocka_unit_test(the_sweep_before_a_counted_collection_is_blamed_on_the_collector),
         cmocka_unit_test(a_frame_makes_no_garbage_compiled_or_interpreted),

@@ -15,7 +15,7 @@ local REGISTER = { phase = "fw_phase", track = "fw_track", counter = "fw_counter
 local function refuse(session, what, wanted, value)
     if not session.misuse or session.error_before_misuse then
         local given = type(value) == "number" and tostring(value) or type(value)
-        session.misuse = ("%s must be %s, not %s; it was ignored"):format(what, wanted, given)
+        session.misuse = what .. " must be " .. wanted .. ", not " .. given .. "; it was ignored"
         session.error_before_misuse = nil
     end
     return nil

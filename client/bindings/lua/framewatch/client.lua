@@ -1,13 +1,13 @@
 -- The C client's calls, as the methods of a Lua object.
 
-local prefix = (...):match("^(.*)client$")
+local prefix = string.match(..., "^(.*)client$")
 local arguments = require(prefix .. "arguments")
 local memory = require(prefix .. "memory")
 local native = require(prefix .. "native")
 local open_session = require(prefix .. "session").open
 local _, ffi = pcall(require, "ffi")
 
-local tonumber, type = tonumber, type
+local ipairs, newproxy, tonumber, type = ipairs, newproxy, tonumber, type
 local amount, id_of, text = arguments.amount, arguments.id_of, arguments.text
 local refuse, UINT32_END = arguments.refuse, arguments.UINT32_END
 local report_memory = memory.report
@@ -265,6 +265,7 @@ function Client:section(name)
     local session = sessions[self]
     name = session and text(session, "a section's name", name)
     if name then
+        session.is_starting = false
         session.C.fw_section(session.handle, name)
     end
 end
@@ -275,6 +276,7 @@ function Client:section_loading(name)
     local session = sessions[self]
     name = session and text(session, "a section's name", name or "")
     if name then
+        session.is_starting = false
         session.C.fw_section_loading(session.handle, name)
     end
 end
@@ -446,7 +448,41 @@ function Client:hud_shown()
     return session ~= nil and session.C.fw_hud_shown(session.handle)
 end
 
--- Opening
+-- For the engines' hooks
+
+---Opens the first frame, as loading.
+---@param client framewatch.Client an open one
+local function begin_startup(client)
+    client:frame()
+    client:section_loading()
+    sessions[client].is_starting = true
+end
+
+---A section that the game has begun since then goes on.
+---@param client framewatch.Client
+local function end_startup(client)
+    if sessions[client] and sessions[client].is_starting then
+        client:section_end()
+    end
+end
+
+---@param client framewatch.Client
+---@return table<string, integer> ids of the phases that were registered, by name
+local function phase_ids(client)
+    local session = sessions[client]
+    return session and session.ids.phase or {}
+end
+
+---Tells the user of a fault in the set-up: in `stats`, and in a tag that every report shows.
+---@param client framewatch.Client
+---@param advice? string at most 127 bytes; nil takes it back
+local function advise(client, advice)
+    local session = sessions[client]
+    if session then
+        session.misuse, session.error_before_misuse = advice, nil
+        session.C.fw_tag(session.handle, "client_advice", advice)
+    end
+end
 
 ---@param reason string
 ---@return framewatch.Client
@@ -472,4 +508,7 @@ local function open(options, default_app)
     return client
 end
 
-return { open = open, disabled = disabled, hud_bytes = hud_bytes }
+return {
+    open = open, disabled = disabled, advise = advise, hud_bytes = hud_bytes, phase_ids = phase_ids,
+    begin_startup = begin_startup, end_startup = end_startup,
+}

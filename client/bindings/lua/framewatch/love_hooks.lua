@@ -1,8 +1,15 @@
 -- Records a LÖVE game's frames. It hooks the functions that every main loop calls, and not love.run
 -- itself, which a game may replace, and which is already running in love.load.
+--
+-- 1. The first frame opens at once, as loading. It ends when the main loop first pumps or presents.
+--    A splash screen that love.load draws is not the main loop, and the call stack tells which.
+-- 2. From then on a frame runs from one present to the next, or with no window from one pump to the
+--    next. Its busy time is what it did not spend in present or sleep.
+-- 3. If the first few frames have no phase but those two waits, the user is told how to mark some.
 
-local prefix = (...):match("^(.*)love_hooks$")
+local prefix = string.match(..., "^(.*)love_hooks$")
 local client = require(prefix .. "client")
+local love_callbacks = require(prefix .. "love_callbacks")
 local love_hud = require(prefix .. "love_hud")
 
 ---@class framewatch.LoveOptions: framewatch.Options
@@ -12,24 +19,12 @@ local love_hud = require(prefix .. "love_hud")
 local NS_PER_S = 1e9
 -- Asking whether vsync is on may be a round trip to the display server.
 local VSYNC_CHECK_FRAMES = 60
-
----Keeps love[name] wrapped, whatever the game puts there. A metatable on `love` could not: a
----library that saves the old callback and calls it from the new one would call itself.
----@param name string
----@param wrap fun(callback: function): function
----@return fun() check wraps the callback if it has been replaced
-local function keep_wrapped(name, wrap)
-    local wrappers = setmetatable({}, { __mode = "kv" })
-    local current
-    return function()
-        local callback = love[name]
-        if callback ~= current and type(callback) == "function" then
-            current = wrappers[callback] or wrap(callback)
-            wrappers[callback], wrappers[current] = current, current
-            love[name] = current
-        end
-    end
-end
+-- Ten seconds of a splash screen at 60 FPS. A love.load that goes on longer holds the game's loop.
+local MOST_SPLASH_FRAMES = 600
+-- A loop with a fixed step may have nothing to update in its first frames.
+local FRAMES_BEFORE_ADVICE = 5
+local NO_PHASES_ADVICE = "love.run never calls love.update or love.draw. "
+    .. 'Mark its parts with fw:begin_phase("update") and fw:end_phase("update").'
 
 ---@param module table|nil
 ---@param name string
@@ -41,65 +36,6 @@ local function hook_before(module, name, before)
             before(...)
             return original(...)
         end
-    end
-end
-
----A phase that stays balanced when wrappers nest, and when the game catches an error from within.
----@param fw framewatch.Client
----@param name string
----@param after fun() runs when the callback returns
----@return fun() check_wrapped
----@return fun() end_if_open
-local function time_callback(fw, name, after)
-    local phase, open = fw:phase(name), false
-    local function finish(...)
-        if open then
-            open = false
-            fw:end_phase(phase)
-            after()
-        end
-        return ...
-    end
-    local check_wrapped = keep_wrapped(name, function(callback)
-        return function(...)
-            if open then
-                return callback(...)
-            end
-            open = true
-            fw:begin_phase(phase)
-            return finish(callback(...))
-        end
-    end)
-    return check_wrapped, finish
-end
-
----Times love.update and love.draw, and ends the session before the error screen.
----@param fw framewatch.Client
----@return fun() check_callbacks
----@return fun() end_phases
-local function watch_callbacks(fw)
-    local function close_first(handler)
-        return function(message, ...)
-            fw:marker(type(message) == "string" and "error: " .. message or "error")
-            fw:close()
-            return handler(message, ...)
-        end
-    end
-    local check_errorhandler = keep_wrapped("errorhandler", close_first)
-    local check_errhand = keep_wrapped("errhand", close_first)
-    local check_update, check_draw, end_update, end_draw
-    local function check_callbacks()
-        check_update()
-        check_draw()
-        check_errorhandler()
-        check_errhand()
-    end
-    check_update, end_update = time_callback(fw, "update", check_callbacks)
-    check_draw, end_draw = time_callback(fw, "draw", check_callbacks)
-    check_callbacks()
-    return check_callbacks, function()
-        end_draw()
-        end_update()
     end
 end
 
@@ -138,29 +74,82 @@ local function watch_background(fw, options)
     return set_away
 end
 
----A frame runs from one present to the next, or without a window from one pump to the next.
+---@return boolean
+local function is_called_from_load()
+    local level, caller = 2, debug.getinfo(2, "fS")
+    while caller do
+        if caller.func == love.load or caller.what == "main" and caller.source == "@main.lua" then
+            return true
+        end
+        level = level + 1
+        caller = debug.getinfo(level, "fS")
+    end
+    return false
+end
+
+---@return boolean
+local function has_own_loop()
+    return type(love.run) ~= "function" or debug.getinfo(love.run, "S").source:sub(1, 1) == "@"
+end
+
+---Advises a game that has no phases of its work, and takes that back if it gets one after all.
+---@param fw framewatch.Client
+---@return fun() check for the end of each frame
+local function watch_for_phases(fw)
+    local ids, frames, has_phases = client.phase_ids(fw), 0, false
+    return function()
+        if has_phases then
+            return
+        end
+        for name in pairs(ids) do
+            has_phases = has_phases or name ~= "present" and name ~= "sleep"
+        end
+        frames = frames + 1
+        if frames == FRAMES_BEFORE_ADVICE and not has_phases then
+            client.advise(fw, NO_PHASES_ADVICE)
+        elseif frames > FRAMES_BEFORE_ADVICE and has_phases then
+            client.advise(fw, nil)
+        end
+    end
+end
+
 ---@param fw framewatch.Client
 ---@param options framewatch.LoveOptions
 local function watch_loop(fw, options)
     local graphics, timer = love.graphics, love.timer
-    local check_callbacks, end_phases = watch_callbacks(fw)
+    local check_callbacks, end_phases = love_callbacks.watch(fw)
+    local check_phases = watch_for_phases(fw)
     local set_away = watch_background(fw, options)
     local now_s = timer and timer.getTime
-    local started, presented = false, false
+    local loading, presented, splash_frames = true, false, 0
     -- The frame's start, moved on by each wait, so that the time since then is work.
-    local work_start_s = 0
+    local work_start_s = now_s and now_s()
 
     local function next_frame()
         if now_s then
             local time_s = now_s()
-            if started then
-                fw:busy(math.max(0, time_s - work_start_s) * NS_PER_S)
-            end
+            fw:busy(math.max(0, time_s - work_start_s) * NS_PER_S)
             work_start_s = time_s
         end
-        started = true
+        if loading then
+            loading = false
+            client.end_startup(fw)
+            -- LÖVE's own loop calls both if the game has them, so a time of 0 is true there.
+            if not has_own_loop() then
+                fw:phase("update")
+                fw:phase("draw")
+            end
+        end
         fw:frame()
+        check_phases()
     end
+
+    ---@return boolean
+    local function is_still_loading()
+        return loading and splash_frames < MOST_SPLASH_FRAMES and is_called_from_load()
+    end
+
+    client.begin_startup(fw)
 
     ---@param wait function
     local function apart_from_work(wait, ...)
@@ -171,14 +160,15 @@ local function watch_loop(fw, options)
 
     -- No frame opens here once one has been presented: a loop may pump many times in a frame.
     hook_before(love.event or timer, love.event and "pump" or "step", function()
-        if fw:why_disabled() then
+        if fw:why_disabled() or is_still_loading() then
+            splash_frames = splash_frames + (graphics and 0 or 1)
             return
         end
         end_phases()
         check_callbacks()
         local active = graphics ~= nil and graphics.isActive()
         set_away("inactive", presented and not active)
-        if not started or not (presented or active) then
+        if loading or not (presented or active) then
             next_frame()
         end
     end)
@@ -202,7 +192,7 @@ local function watch_loop(fw, options)
     end
     local present, present_phase = graphics.present, fw:phase("present")
     local draw_calls, stats = fw:counter("draw_calls"), {}
-    local draw_hud = love_hud.new(fw)
+    local draw_hud, phase_ids = love_hud.new(fw), client.phase_ids(fw)
     local vsync, frames_to_vsync_check = false, 0
 
     -- Under vsync the HUD only shortens the wait, so taking it out would understate the frame.
@@ -227,9 +217,10 @@ local function watch_loop(fw, options)
             return present(...)
         end
         -- What LÖVE has batched is the game's drawing, and neither the HUD's nor a wait.
-        fw:begin_phase("draw")
+        local draw_phase = phase_ids.draw or 0
+        fw:begin_phase(draw_phase)
         graphics.flushBatch()
-        fw:end_phase("draw")
+        fw:end_phase(draw_phase)
         fw:set(draw_calls, graphics.getStats(stats).drawcalls)
         fw:begin_phase(present_phase)
         if fw:hud_shown() then
@@ -237,8 +228,12 @@ local function watch_loop(fw, options)
         end
         apart_from_work(present, ...)
         fw:end_phase(present_phase)
-        presented = true
-        next_frame()
+        if is_still_loading() then
+            splash_frames = splash_frames + 1
+        else
+            presented = true
+            next_frame()
+        end
         check_callbacks()
     end
 end

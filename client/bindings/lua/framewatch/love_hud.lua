@@ -1,6 +1,6 @@
 -- Draws the HUD in LÖVE, without garbage and without changing the game's graphics state.
 
-local client = require((...):match("^(.*)love_hud$") .. "client")
+local client = require(string.match(..., "^(.*)love_hud$") .. "client")
 
 local FONT_SIZE = 13
 local MARGIN, PADDING = 8, 6

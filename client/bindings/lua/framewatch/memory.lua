@@ -1,6 +1,6 @@
 -- Reports the Lua heap and its collections, with no call from the game.
 
-local collectgarbage = collectgarbage
+local collectgarbage, newproxy = collectgarbage, newproxy
 
 ---LuaJIT has no count of its collections, so an unreachable object counts the one that finalises
 ---it, and leaves another. The heap's curve alone hides cycles that come every few frames.

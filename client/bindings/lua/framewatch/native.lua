@@ -107,12 +107,13 @@ local loaded = {}
 
 ---@return string[]
 local function folders_beside_game()
+    local love, arg = rawget(_G, "love"), rawget(_G, "arg")
     local filesystem = love and love.filesystem
     if filesystem then
         return { filesystem.getSource(), filesystem.getSourceBaseDirectory() }
     end
     local script = type(arg) == "table" and type(arg[0]) == "string" and arg[0] or ""
-    return { script:match("^(.*)[/\\]") or script:find("%.lua$") and "." or nil }
+    return { string.match(script, "^(.*)[/\\]") or string.find(script, "%.lua$") and "." or nil }
 end
 
 ---A game's own copy comes before the system's.
@@ -153,7 +154,7 @@ local function load_file(path)
         ffi.cdef(native.DECLARATIONS)
     end
     local library = ffi.load(path)
-    for name in native.DECLARATIONS:gmatch("(fw_[%w_]+)%(") do
+    for name in string.gmatch(native.DECLARATIONS, "(fw_[%w_]+)%(") do
         assert(library[name])
     end
     pcall(keep_loaded, path)
@@ -165,7 +166,7 @@ end
 ---@return string|nil reason why there is none
 function native.load(chosen_path)
     if not has_ffi then
-        return nil, "framewatch needs LuaJIT's FFI, which this Lua does not have"
+        return nil, "framewatch needs LuaJIT's FFI, which this Lua does not have or allow"
     end
     chosen_path = chosen_path or os.getenv("FRAMEWATCH_LIBRARY")
     local failures = {}
@@ -178,7 +179,7 @@ function native.load(chosen_path)
             loaded[path] = result
             return result
         end
-        failures[#failures + 1] = tostring(result):gsub("^.-%.lua:%d+: ", "")
+        failures[#failures + 1] = string.gsub(tostring(result), "^.-%.lua:%d+: ", "")
     end
     return nil, "cannot load the framewatch library. Install it, put it beside the game, or set "
         .. "FRAMEWATCH_LIBRARY to its path:\n  " .. table.concat(failures, "\n  ")

@@ -1,6 +1,6 @@
 -- Opens the C client from a table of options, and makes the state that its calls share.
 
-local prefix = (...):match("^(.*)session$")
+local prefix = string.match(..., "^(.*)session$")
 local arguments = require(prefix .. "arguments")
 local memory = require(prefix .. "memory")
 local native = require(prefix .. "native")
@@ -28,8 +28,9 @@ local UINT32_END, INT64_END = arguments.UINT32_END, arguments.INT64_END
 ---@field reads_heap boolean
 ---@field counts_cycles boolean
 ---@field cycles integer of the collector, since the last frame
+---@field is_starting? boolean the section is the one that `begin_startup` began
 ---@field unknown_pause_ns ffi.cdata*
----@field misuse? string
+---@field misuse? string what `stats` tells before the library's own last error
 ---@field error_before_misuse? string
 ---@field summary ffi.cdata*
 ---@field heap_halves ffi.cdata*
@@ -44,8 +45,9 @@ local NUMBER_OPTIONS = {
 
 ---@return string|nil
 local function script_name()
+    local arg = rawget(_G, "arg")
     local script = type(arg) == "table" and arg[0]
-    return type(script) == "string" and script:match("([^/\\]+)%.lua$") or nil
+    return type(script) == "string" and string.match(script, "([^/\\]+)%.lua$") or nil
 end
 
 ---`log` stays null: the library would call it on its own thread, where no Lua may run.
@@ -66,6 +68,19 @@ local function open_handle(session, options, default_app)
     end
     local handle = session.C.fw_open_sized(raw, ffi.sizeof(raw))
     return strings and handle ~= nil and handle or nil
+end
+
+---Tells the diagnosis whose words its remedies should use. The user's tags of these names stand.
+---@param session framewatch.Session
+local function tag_runtime(session)
+    local users_tags = "," .. (os.getenv("FRAMEWATCH_TAGS") or "")
+    local function tag(name, value)
+        if value and not string.find(users_tags, ", *" .. name .. "=") then
+            session.C.fw_tag(session.handle, name, value)
+        end
+    end
+    tag("language", "lua")
+    tag("engine", rawget(_G, "love") and "love" or rawget(_G, "minetest") and "minetest")
 end
 
 ---@param options? framewatch.Options
@@ -100,6 +115,7 @@ local function open(options, default_app)
     if not session.handle then
         return nil, "the library has no memory or thread for a client, or the process forked"
     end
+    tag_runtime(session)
     memory.count_cycles(session)
     return session
 end

@@ -114,6 +114,80 @@ function scenes.custom_run()
     end
 end
 
+local function load_with_splash()
+    for _ = 1, 3 do
+        love.event.pump()
+        work_ms(20)
+        graphics.present()
+    end
+end
+
+-- arg[3] says where the game sets framewatch up.
+function scenes.loading()
+    if arg[3] == "top" or arg[3] == "own_run" then
+        instrument()
+        load_with_splash()
+    end
+    function love.load()
+        if arg[3] == "load" then
+            instrument()
+        end
+        load_with_splash()
+        work_ms(20)
+    end
+    love.update = for_frames(4)
+    if arg[3] == "own_run" then
+        function love.run()
+            love.load()
+            for _ = 1, 4 do
+                love.event.pump()
+                love.update()
+                graphics.present()
+            end
+            return function() return 0 end
+        end
+    elseif arg[3] == "end" then
+        instrument()
+    end
+end
+
+function scenes.own_section()
+    local fw = instrument()
+    function love.load()
+        fw:section("menu")
+    end
+    love.update = for_frames(4)
+end
+
+function scenes.loop_in_load()
+    instrument()
+    function love.load()
+        for _ = 1, 610 do
+            love.event.pump()
+            graphics.present()
+        end
+    end
+    love.update = for_frames(1)
+end
+
+-- arg[3] is the frame from which it marks a phase, if any.
+function scenes.no_callbacks()
+    local fw = instrument()
+    function love.update() end
+    function love.run()
+        for frame = 1, 20 do
+            love.event.pump()
+            if frame >= (tonumber(arg[3]) or math.huge) then
+                fw:begin_phase("world")
+                fw:end_phase("world")
+            end
+            graphics.present()
+        end
+        print(fw:stats().last_error)
+        return function() return 0 end
+    end
+end
+
 function scenes.headless()
     instrument()
     love.update = for_frames(12, function() work_ms(1) end)
