@@ -2,5 +2,8 @@
 
 install(DIRECTORY lua/framewatch DESTINATION "${CMAKE_INSTALL_DATADIR}/lua/5.1")
 install(FILES lua/framewatch.lua DESTINATION "${CMAKE_INSTALL_DATADIR}/lua/5.1")
+# A Minetest mod cannot use the copy above, so it has its own.
+install(DIRECTORY lua/ DESTINATION "${CMAKE_INSTALL_DATADIR}/framewatch/minetest/framewatch"
+  PATTERN examples EXCLUDE PATTERN *.rockspec EXCLUDE)
 file(GLOB csharp_files CONFIGURE_DEPENDS csharp/Framewatch/*.cs csharp/Framewatch/*.csproj)
 install(FILES ${csharp_files} DESTINATION "${CMAKE_INSTALL_DATADIR}/framewatch/csharp")
