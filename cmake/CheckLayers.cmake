@@ -35,10 +35,10 @@ string(JOIN "|" system_calls
   mmap "fd?open" fileno isatty socket connect "accept4?" "[gs]etsockopt" "p?poll" "epoll_.+"
   "inet_.+" getentropy getrandom dlopen dlsym mallopt malloc_trim
   qsort_r strverscmp strsep memmem memrchr mempcpy strchrnul strcasestr "v?asprintf" "v?dprintf"
-  tdestroy reallocarray fmemopen open_memstream wcwidth "getopt.*" TEMP_FAILURE_RETRY)
+  tdestroy "[bl]e[0-9]+toh" reallocarray fmemopen open_memstream wcwidth "getopt.*" TEMP_FAILURE_RETRY)
 # Each system's os_libc.h supplies these, so a file that calls one must include that.
 string(JOIN "|" libc_calls "strn?casecmp" tsearch tfind tdelete "iconv.*" getline strtok_r strsignal
-  localtime_r gmtime_r timegm strptime le64toh)
+  localtime_r gmtime_r timegm strptime)
 
 function(check_include source bracket header)
   if(header MATCHES "^/|[.][.]/")

@@ -1,7 +1,6 @@
 #include "csv_row.h"
 
 #include "alloc.h"
-#include "os_libc.h"
 
 #include <inttypes.h>
 
@@ -16,9 +15,12 @@ static void reserve_cells(csv_row *self, size_t more) {
 /* A bit for each of eight bytes that is the separator, the first byte's lowest. */
 static uint64_t separators_in(const char *bytes, char separator) {
     const uint64_t ones = 0x0101010101010101U, low_bits = ones * 0x7f;
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    word = le64toh(word) ^ (ones * (unsigned char)separator);
+    const unsigned char *at = (const unsigned char *)bytes;
+    /* Compilers make this one load. */
+    uint64_t word = at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
+                    (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
+                    (uint64_t)at[7] << 56;
+    word ^= ones * (unsigned char)separator;
     uint64_t high_bit_if_zero = ~(((word & low_bits) + low_bits) | word | low_bits);
     return (high_bit_if_zero >> 7) * 0x0102040810204080U >> 56;
 }

@@ -9,8 +9,6 @@ typedef struct {
     int signal; /* that killed it, or 0 */
 } os_ending;
 
-os_ending os_ending_of(int wait_status);
-
 /* A bare name passes, since it is looked for on PATH when it starts. Sets errno. */
 bool os_can_run(const char *program);
 

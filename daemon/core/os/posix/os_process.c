@@ -1,19 +1,14 @@
 #include "os_process.h"
 
 #include "native.h"
+#include "wait_status.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-os_ending os_ending_of(int wait_status) {
-    return WIFSIGNALED(wait_status) ? (os_ending){.signal = WTERMSIG(wait_status)}
-                                    : (os_ending){.exit_status = WEXITSTATUS(wait_status)};
-}
 
 bool os_can_run(const char *program) {
     return (program[0] && !strchr(program, '/')) || access(program, X_OK) == 0;

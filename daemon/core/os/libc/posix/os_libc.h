@@ -1,10 +1,8 @@
 /* The few functions beyond C11 that shared code calls by their POSIX names. A system that lacks one
- * supplies it in its own copy of this header. None does I/O or needs libuv, so analysis may call.
- */
+ * supplies it in its own copy of this header. None needs libuv, so analysis may use them. */
 #ifndef FRAMEWATCH_OS_LIBC_H
 #define FRAMEWATCH_OS_LIBC_H
 
-#include <endian.h> /* le64toh */
 #include <iconv.h>  /* iconv_open, iconv, iconv_close */
 #include <search.h> /* tsearch, tfind, tdelete */
 #include <stdint.h>
