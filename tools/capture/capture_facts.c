@@ -1,5 +1,7 @@
 #include "capture_facts.h"
 
+#include "capture_format.h"
+
 #include <stdlib.h>
 
 enum {
@@ -7,9 +9,12 @@ enum {
     MAX_TARGET_FPS = 10000,
 };
 
-/* Generated frames are presented in bursts, so that neighbours differ by about twice the mean.
- * A game's own hitches come nowhere near half of it. */
-static const double UNEVEN_STEP_SHARE = 0.5;
+/* Present() itself takes less than the rest of this, so busy time above it shows no wait. */
+static const double FILLED_SHARE = 0.9;
+/* A longer frame than this many usual ones is a hitch, which work may well fill. */
+static const double USUAL_FRAME_RATIO = 1.25;
+/* More usual frames than this are not filled by chance. */
+static const double MOST_FILLED_FRAMES = 0.05;
 
 static char *import_cut(span text) {
     char *valid = span_import(span_trim(text));
@@ -41,24 +46,32 @@ void capture_set_target(source_info *info, double fps) {
     }
 }
 
-void pacing_gauge_add(pacing_gauge *self, double present_ms, double display_ms) {
-    /* A frame that was never displayed makes the display's steps look even. */
-    bool displayed = present_ms >= 0 && display_ms > 0;
-    if (displayed && self->last_display_ms > 0) {
-        self->present_steps_ms += fabs(present_ms - self->last_present_ms);
-        self->display_steps_ms += fabs(display_ms - self->last_display_ms);
-    }
-    self->total_ms += present_ms >= 0 ? present_ms : 0;
-    self->last_present_ms = present_ms;
-    self->last_display_ms = displayed ? display_ms : 0;
+double capture_duration_us(const decimal *milliseconds) {
+    int64_t whole;
+    bool fits =
+        decimal_round(milliseconds, IN_MS, &whole) && whole >= 0 && whole <= MAX_DURATION_US;
+    return fits ? (double)whole : UNKNOWN;
 }
 
-void pacing_gauge_advise(const pacing_gauge *self, const char *display_column, source_info *info) {
-    if (self->present_steps_ms > UNEVEN_STEP_SHARE * self->total_ms &&
-        self->display_steps_ms < self->present_steps_ms / 2) {
-        source_info_add_note(info,
-                             "Frames were presented unevenly but displayed evenly, as with frame "
-                             "generation. For what the player saw, give --column %s.",
-                             display_column);
+void capture_drop_busy_if_waiting(frames *set, source_info *info) {
+    const series *busy = frames_find(set, SERIES_BUSY, "");
+    if (!busy) {
+        return;
+    }
+    double total_us = 0, filled = 0;
+    for (size_t row = 0; row < set->count; row++) {
+        total_us += set->frame_us[row];
+    }
+    double longest_usual_us = USUAL_FRAME_RATIO * total_us / (double)set->count;
+    for (size_t row = 0; row < set->count; row++) {
+        filled += set->frame_us[row] <= longest_usual_us &&
+                  busy->values[row] > FILLED_SHARE * set->frame_us[row];
+    }
+    if (filled > MOST_FILLED_FRAMES * (double)set->count) {
+        for (size_t row = 0; row < set->count; row++) {
+            busy->values[row] = UNKNOWN;
+        }
+        source_info_add_note(info, "The CPU's busy time fills ordinary frames, so it may include a "
+                                   "limiter's wait. It is not counted as work.");
     }
 }

@@ -2,6 +2,7 @@
 #ifndef FRAMEWATCH_CAPTURE_FACTS_H
 #define FRAMEWATCH_CAPTURE_FACTS_H
 
+#include "decimal.h"
 #include "source_info.h"
 #include "span.h"
 
@@ -15,17 +16,11 @@ void capture_add_marker(frames *set, int64_t number, span text);
 /* Sets the target from a display's or a game's rate, if that is a plausible one. */
 void capture_set_target(source_info *info, double fps);
 
-/* Compares how evenly frames were presented and displayed. Zero it first. */
-typedef struct {
-    double last_present_ms;
-    double last_display_ms;
-    double total_ms;
-    double present_steps_ms;
-    double display_steps_ms;
-} pacing_gauge;
+/* Whole microseconds, or unknown if it is no duration. */
+double capture_duration_us(const decimal *milliseconds);
 
-void pacing_gauge_add(pacing_gauge *self, double present_ms, double display_ms);
-/* Suggests `display_column` if only the presents are uneven, as with frame generation. */
-void pacing_gauge_advise(const pacing_gauge *self, const char *display_column, source_info *info);
+/* PresentMon's CPU busy time is all of a frame but Present(). That is work if the game waits in
+ * Present(), as for vsync. A limiter waits outside it, and then busy time fills every frame. */
+void capture_drop_busy_if_waiting(frames *set, source_info *info);
 
 #endif

@@ -79,10 +79,12 @@ typedef struct {
     const char *implied_header;
     bool (*starts_with)(const csv_row *first, const csv_row *second);
 
-    bool is_own;              /* every cell is meant for framewatch, so none may be wrong */
-    bool rows_grow;           /* columns are added as it is written, so rows differ in width */
-    const char *empty_advice; /* for a file with no frames, or null */
-    size_t state_size;        /* of the reader's `state`, which starts zeroed */
+    bool is_own;                /* every cell is meant for framewatch, so none may be wrong */
+    bool rows_grow;             /* columns are added as it is written, so rows differ in width */
+    const char *empty_advice;   /* for a file with no frames, or null */
+    const char *sampled_advice; /* for a file whose rows are samples, or null */
+    bool has_render_times;      /* which need not add up to the time that passed */
+    size_t state_size;          /* of the reader's `state`, which starts zeroed */
 
     /* Steps that a format may add, in the order in which they run. */
 

@@ -127,6 +127,22 @@ static bool bind_frame_time(csv_reader *reader, fault *error) {
     return reader->column_count || refuse_absent(reader, rules->header, error);
 }
 
+/* A column that --column chose is the whole frame only if the file has no other that is. */
+static bool times_whole_frames(const csv_reader *reader) {
+    const bound_column *time = &reader->columns[0];
+    bool has_other = false;
+    for (const column_rule *rule = reader->format->rules; rule->header; rule++) {
+        size_t index = csv_row_find(&reader->header, rule->header, 0);
+        if (rule->use == USE_FRAME_TIME && index != NO_COLUMN) {
+            if (index == time->index && !rule->plus == !time->rule.plus) {
+                return true;
+            }
+            has_other = true;
+        }
+    }
+    return !has_other;
+}
+
 static bool bind_unlisted(csv_reader *reader, fault *error) {
     buffer name = {0};
     bool ok = true;
@@ -170,6 +186,7 @@ bool csv_bind_columns(csv_reader *reader, fault *error) {
         return false;
     }
     attach_series(reader);
+    reader->times_whole_frames = !reader->format->has_render_times && times_whole_frames(reader);
     reader->least_cells = reader->columns[0].index + 1;
     return true;
 }

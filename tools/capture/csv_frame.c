@@ -236,6 +236,7 @@ static bool add_timed_frame(csv_reader *reader, int64_t frame_us, fault *error) 
     set->start_us[row] = reader->next_start_us;
     set->frame_us[row] = (double)frame_us;
     reader->next_start_us += frame_us;
+    csv_clock_read(reader);
     for (size_t i = 1; i < reader->column_count; i++) {
         bound_column *column = &reader->columns[i];
         if (!column->series) {
@@ -259,7 +260,8 @@ bool csv_add_frame(csv_reader *reader, fault *error) {
         return refuse_cell(reader, time->index, problem, error);
     }
     if (frame_us != NO_AMOUNT) {
-        return place_frame(reader, error) && add_timed_frame(reader, frame_us, error);
+        return place_frame(reader, error) &&
+               add_timed_frame(reader, frame_us + reader->carried_us, error);
     }
     if (!starts_clock) {
         occurrences_add(&reader->untimed, reader->row.line);

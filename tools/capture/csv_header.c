@@ -11,25 +11,9 @@ enum {
     MAX_PREAMBLE_BYTES = 4 * 1024 * 1024,
 };
 
-/* Splits at the separator that gives the most cells, or else at `fallback`. */
-static void split_guessing(csv_row *row, span line, char fallback) {
-    char best = fallback;
-    size_t most_cells = 1;
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        row->separator = *separator;
-        csv_row_split(row, line);
-        if (row->count > most_cells) {
-            best = *separator;
-            most_cells = row->count;
-        }
-    }
-    row->separator = best;
-    csv_row_split(row, line);
-}
-
 /* Under a header of one cell, a comma can only be a decimal one. */
 static void split_header(csv_row *row, span line) {
-    split_guessing(row, line, ';');
+    csv_row_split_guessing(row, line, ';');
 }
 
 void csv_set_header(csv_reader *reader, span line) {
@@ -126,7 +110,7 @@ static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
     bool under_header = false;
     for (*lines_above = 0; rest->length; ++*lines_above) {
         span line = span_trim(span_take(rest, '\n'));
-        split_guessing(first, line, ',');
+        csv_row_split_guessing(first, line, ',');
         if (starts_with_number(first)) {
             return !under_header;
         }
@@ -146,7 +130,7 @@ static bool search_headerless(csv_reader *reader, text_input *input, fault *erro
     }
     do {
         span line = span_trim(span_take(&rest, '\n'));
-        split_guessing(second, line, memchr(line.bytes, ' ', line.length) ? ' ' : ',');
+        csv_row_split_guessing(second, line, memchr(line.bytes, ' ', line.length) ? ' ' : ',');
     } while (!csv_row_filled(second) && rest.length);
     const capture_format *format;
     for (size_t at = 0; !reader->format && (format = capture_format_next(&at));) {

@@ -6,7 +6,8 @@
  * 2. Bind the columns (csv_columns.c). The format's rules say what each header is used for.
  * 3. Read the rows (here, and csv_frame.c). Those of other streams are only counted. In the rest,
  *    each bound cell becomes whole microseconds, so `16.6665` under `frame_ms` is 16,667.
- * 4. Finish. Settle which stream was meant, and note what was odd but could be read.
+ * 4. Finish. Settle which stream was meant, check the frames against the clock (csv_clock.c), and
+ *    note what was odd but could be read.
  *
  * A format may add a step at each point: see capture_format.h.
  *
@@ -112,6 +113,10 @@ static bool take_row(csv_reader *reader, const stream_columns *at, fault *error)
     if (at->process != NO_COLUMN) {
         reader->stream = (stream_key){csv_cell(row, at->process), csv_cell(row, at->swap_chain),
                                       csv_cell(row, at->app)};
+        if (stream_choice_is_summary(&reader->streams, &reader->stream)) {
+            occurrences_add(&reader->summaries, row->line);
+            return true;
+        }
     }
     bool keep = true;
     if (reader->stream.process.bytes &&
@@ -162,13 +167,7 @@ static bool settle_stream(csv_reader *reader, fault *error) {
                fail(error, FAULT_USAGE, "this %s file has only one stream. Leave out --stream.",
                     reader->format_name);
     }
-    const stream *chosen = stream_choice_settle(&reader->streams, error);
-    if (chosen) {
-        long long pid = strtoll(buffer_text(&chosen->process), NULL, 10);
-        reader->info->pid = pid > 0 && pid <= UINT32_MAX ? pid : 0;
-        source_info_set_tag(reader->info, "app", chosen->app);
-    }
-    return chosen != NULL;
+    return stream_choice_settle(&reader->streams, reader->info, error);
 }
 
 /* A column that is not all numbers is no counter. */
@@ -204,6 +203,13 @@ static void note_oddities(csv_reader *reader) {
                              "Rows with no frame time %s: %" PRId64 ", from line %" PRId64 ".",
                              reader->format->is_own ? "count as dropped" : "were left out",
                              reader->untimed.count, reader->untimed.line);
+    }
+    if (reader->summaries.count) {
+        source_info_add_note(
+            info,
+            "Rows that name no process, such as totals or units, were left out: %" PRId64
+            ", from line %" PRId64 ".",
+            reader->summaries.count, reader->summaries.line);
     }
     if (last_is_sum_of_rest(reader->frames)) {
         source_info_add_note(
@@ -246,6 +252,7 @@ static bool finish(csv_reader *reader, fault *error) {
                       time->plus ? time->plus : time->since);
     }
     reader->info->column = column.bytes;
+    reader->is_sampled = csv_clock_note_samples(reader);
     drop_text_columns(reader);
     note_oddities(reader);
     if (reader->format->finish) {
@@ -261,6 +268,7 @@ static void reader_free(csv_reader *reader) {
     }
     free(reader->columns);
     free(reader->state);
+    free(reader->clock.readings);
     buffer_free(&reader->preamble);
     buffer_free(&reader->header_line);
     csv_row_free(&reader->header);

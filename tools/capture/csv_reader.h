@@ -23,6 +23,16 @@ typedef struct {
     int64_t line;
 } occurrences;
 
+/* A column that tells the time, and its readings in the first frames. */
+typedef struct {
+    size_t index;
+    double tick_us; /* 0 if it is not known */
+    bool is_unit_sure;
+    bool is_time_of_day;
+    double *readings; /* null if there is no such column */
+    size_t count;
+} csv_clock;
+
 struct csv_reader {
     const capture_format *format;
     const char *format_name; /* the format's, or that of one of its signatures */
@@ -38,7 +48,8 @@ struct csv_reader {
 
     bound_column *columns; /* the frame time first */
     size_t column_count;
-    size_t least_cells; /* that a row must have */
+    bool times_whole_frames; /* and not a part of them, which --column may choose */
+    size_t least_cells;      /* that a row must have */
     stream_choice streams;
     stream_key stream; /* of the current row: from its columns, or else set by the format */
 
@@ -53,7 +64,11 @@ struct csv_reader {
     bool has_clock;
     int64_t numbers_fell_line;
     int64_t starts_fell_line;
+    int64_t carried_us; /* of rows that the format left out, to add to the current frame */
     occurrences untimed;
+    occurrences summaries; /* rows of totals, units or headers */
+    csv_clock clock;
+    bool is_sampled; /* known before the format's `finish` */
 };
 
 /* Fills `info` and `set`, which the caller frees whether or not this succeeds. */
@@ -67,6 +82,10 @@ bool csv_find_header(csv_reader *reader, text_input *input, fault *error);
 bool csv_bind_columns(csv_reader *reader, fault *error);
 /* Adds the current row's frame. */
 bool csv_add_frame(csv_reader *reader, fault *error);
+/* After each frame is added. */
+void csv_clock_read(csv_reader *reader);
+/* After the last: whether the rows are samples, which it notes. */
+bool csv_clock_note_samples(csv_reader *reader);
 
 /* For formats. */
 

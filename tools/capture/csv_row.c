@@ -123,6 +123,21 @@ void csv_row_split(csv_row *self, span line) {
     }
 }
 
+void csv_row_split_guessing(csv_row *self, span line, char fallback) {
+    char best = fallback;
+    size_t most_cells = 1;
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        self->separator = *separator;
+        csv_row_split(self, line);
+        if (self->count > most_cells) {
+            best = *separator;
+            most_cells = self->count;
+        }
+    }
+    self->separator = best;
+    csv_row_split(self, line);
+}
+
 /* A quote left open on the file's last line stays unclosed, as a row that was cut off. */
 static bool read_rest_of_cell(csv_row *self, text_input *input, fault *error) {
     while (self->unclosed) {

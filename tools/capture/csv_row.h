@@ -23,6 +23,8 @@ typedef struct {
 bool csv_row_read(csv_row *self, text_input *input, fault *error);
 /* Splits one line, which the cells borrow. */
 void csv_row_split(csv_row *self, span line);
+/* The same, at the separator that gives the most cells, or else at `fallback`. */
+void csv_row_split_guessing(csv_row *self, span line, char fallback);
 void csv_row_free(csv_row *self);
 
 /* Without its quotes or padding, and empty past the row's end. */

@@ -1,6 +1,7 @@
 #include "stream_choice.h"
 
 #include "alloc.h"
+#include "capture_facts.h"
 #include "value.h"
 
 #include <inttypes.h>
@@ -54,6 +55,22 @@ static bool find_or_add(stream_choice *self, const stream_key *key, fault *error
     return true;
 }
 
+bool stream_choice_is_summary(const stream_choice *self, const stream_key *key) {
+    static const char *const LABELS[] = {"Total", "Totals", "Sum", "Average", "Mean"};
+    if (key->swap_chain.length > 2 && key->swap_chain.bytes[0] == '0' &&
+        key->swap_chain.bytes[1] == 'x') {
+        return false;
+    }
+    /* A total may well have a process, as the sum of that column, but it has no address. */
+    bool is_summary = !span_starts_with(key->swap_chain, "0x") && self->count &&
+                      span_starts_with(span_of_buffer(&self->streams[0].swap_chain), "0x");
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
+        is_summary |= span_is(key->app, LABELS[i]);
+    }
+    return is_summary || (decimal_parse(key->process, &(decimal){0}) != CELL_NUMBER &&
+                          !span_ends_with(key->app, ".exe"));
+}
+
 bool stream_choice_offer(stream_choice *self, const stream_key *key, int64_t line, bool *keep,
                          fault *error) {
     bool same = self->count && is_stream(&self->streams[self->latest], key);
@@ -92,10 +109,13 @@ static void list_streams(stream_choice *self, buffer *out) {
     }
 }
 
-const stream *stream_choice_settle(stream_choice *self, fault *error) {
+bool stream_choice_settle(stream_choice *self, source_info *info, fault *error) {
     for (size_t i = 0; self->fitting == 1 && i < self->count; i++) {
         if (self->streams[i].fits) {
-            return &self->streams[i];
+            long long pid = strtoll(buffer_text(&self->streams[i].process), NULL, 10);
+            info->pid = pid > 0 && pid <= UINT32_MAX ? pid : 0;
+            capture_set_tag(info, "app", span_of(self->streams[i].app));
+            return true;
         }
     }
     buffer list = {0};
@@ -111,7 +131,7 @@ const stream *stream_choice_settle(stream_choice *self, fault *error) {
              buffer_text(&list));
     }
     buffer_free(&list);
-    return NULL;
+    return false;
 }
 
 void stream_choice_free(stream_choice *self) {

@@ -2,6 +2,7 @@
 #ifndef FRAMEWATCH_STREAM_CHOICE_H
 #define FRAMEWATCH_STREAM_CHOICE_H
 
+#include "source_info.h"
 #include "span.h"
 
 #include <stdint.h>
@@ -30,11 +31,14 @@ typedef struct {
     size_t latest;
 } stream_choice;
 
+/* Whether a row is no stream's, as one of totals or units that a spreadsheet added. */
+bool stream_choice_is_summary(const stream_choice *self, const stream_key *key);
 /* Counts a row, and says whether to keep it. */
 bool stream_choice_offer(stream_choice *self, const stream_key *key, int64_t line, bool *keep,
                          fault *error);
-/* After the last row: the one stream that fits. Otherwise null, with a list to choose from. */
-const stream *stream_choice_settle(stream_choice *self, fault *error);
+/* After the last row: puts the one stream that fits in `info`, or fails with a list to choose from.
+ */
+bool stream_choice_settle(stream_choice *self, source_info *info, fault *error);
 void stream_choice_free(stream_choice *self);
 
 #endif

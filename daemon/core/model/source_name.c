@@ -12,7 +12,8 @@ static const char *after(const char *text, const char *prefix) {
 }
 
 bool source_name_is_file(const char *spelling) {
-    static const char *const EXTENSIONS[] = {".csv", ".tsv", ".txt", ".json", ".log", ".fws"};
+    static const char *const EXTENSIONS[] = {".csv", ".tsv", ".txt", ".json",
+                                             ".log", ".hml", ".fws"};
     if (after(spelling, "app:") || after(spelling, "tags:")) {
         return false;
     }

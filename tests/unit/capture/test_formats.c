@@ -116,6 +116,29 @@ TEST(gfxinfo_joins_overlapping_dumps_and_keeps_windows_apart) {
     assert_contains(refusal("** Graphics info for pid 25 [com.game] **\n"), "PACKAGE framestats");
 }
 
+TEST(gfxinfo_leaves_out_impossible_rows) {
+    const reading *read = read_text(gfxinfo_window(
+        "a1", "0,1,10000000,12000000,15000000,0,\n"
+              "0,2,20000000,21000000,15000000,0,\n0,3,30000000,34000000,31000000,0,\n"
+              "0,4,40000000,41000000,216173786102408947,0,\n0,5,50000000,51000000,950000000,0,\n"));
+    assert_string_equal(frame_times(read), "5000 900000");
+    assert_contains(read->notes.bytes, "left out: 3, from line 6");
+}
+
+TEST(gfxinfo_has_the_refresh_period_under_either_header) {
+    static const char ROWS[] = "0,5000000000,5000000100,16666667,5004000000\n"
+                               "0,5020000000,5020000100,11111111,5024000000\n"
+                               "0,5040000000,5040000100,11111111,5044000000\n";
+    for (int swapped = 0; swapped < 2; swapped++) {
+        const reading *read = read_text(formatted(
+            "Flags,IntendedVsync,%s,FrameCompleted\n%s",
+            swapped ? "FrameInterval,FrameStartTime" : "FrameStartTime,FrameInterval", ROWS));
+        assert_near(read->info.target_fps, 90, 0);
+        assert_contains(read->notes.bytes, "Frames at other rates: 1.");
+        assert_null(strstr(read->notes.bytes, "samples"));
+    }
+}
+
 TEST(surfaceflinger_makes_no_frame_of_the_time_between_dumps) {
     const reading *read = read_text("8333333\n0  0  0\n1  10000000  1\n1  20000000  1\n\n"
                                     "8333333\n1  20000000  1\n1  35000000  1\n\n"
@@ -126,6 +149,7 @@ TEST(surfaceflinger_makes_no_frame_of_the_time_between_dumps) {
     assert_contains(read_text("8333333\n1 5000 1\n1 5000 1\n1 9000 1\n")->notes.bytes,
                     "left out: 1");
     assert_contains(refusal("16666666\n\n"), "SurfaceFlinger --list");
+    assert_contains(refusal("16666666\n0\t0\t0\n"), "(BLAST)");
 }
 
 TEST(a_clock_is_rounded_before_it_is_subtracted) {
@@ -182,6 +206,8 @@ int main(void) {
         cmocka_unit_test(mangohud_says_when_its_rows_are_samples),
         cmocka_unit_test(unreal_has_the_columns_of_its_last_header),
         cmocka_unit_test(gfxinfo_joins_overlapping_dumps_and_keeps_windows_apart),
+        cmocka_unit_test(gfxinfo_leaves_out_impossible_rows),
+        cmocka_unit_test(gfxinfo_has_the_refresh_period_under_either_header),
         cmocka_unit_test(surfaceflinger_makes_no_frame_of_the_time_between_dumps),
         cmocka_unit_test(a_clock_is_rounded_before_it_is_subtracted),
         cmocka_unit_test(durations_under_a_fraps_header_are_refused),

@@ -2,7 +2,7 @@
 #include "alloc.h"
 #include "capture_facts.h"
 #include "capture_format.h"
-#include "decimal.h"
+#include "generated_frames.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     const char *column;
     frames *frames;
-    pacing_gauge pacing;
+    generated_frames generated;
+    bool has_display;
     int64_t left_out;
 } run_reader;
 
@@ -96,10 +97,8 @@ static cell_kind parse_item(const json_t *item, decimal *number) {
 /* Milliseconds as whole microseconds, or NaN if they are no duration. */
 static double duration_us(const json_t *item) {
     decimal number;
-    int64_t whole;
-    bool known = parse_item(item, &number) == CELL_NUMBER && number.mark != ',' &&
-                 decimal_round(&number, IN_MS, &whole) && whole >= 0 && whole <= MAX_DURATION_US;
-    return known ? (double)whole : UNKNOWN;
+    bool is_number = parse_item(item, &number) == CELL_NUMBER && number.mark != ',';
+    return is_number ? capture_duration_us(&number) : UNKNOWN;
 }
 
 static void add_frame(frames *set, double frame_us, json_t *const *arrays, size_t index) {
@@ -126,6 +125,23 @@ static json_t *recorded(json_t *array) {
     return NULL;
 }
 
+/* There is no FrameType here, but a generated frame has no time on the CPU, nor on the GPU. */
+static bool has_no_work(json_t *const *arrays, size_t index) {
+    bool has_cpu_time = false;
+    for (size_t i = 0; i < COUNT_OF(SERIES); i++) {
+        const json_t *item = json_array_get(arrays[i], index);
+        if (item && (!json_is_number(item) || json_number_value(item) != 0)) {
+            return false;
+        }
+        has_cpu_time |= item && SERIES[i].type == SERIES_BUSY;
+    }
+    return has_cpu_time;
+}
+
+static bool repeats_item_before(const json_t *array, size_t index) {
+    return index > 0 && json_equal(json_array_get(array, index), json_array_get(array, index - 1));
+}
+
 static bool read_run(run_reader *self, json_t *data, fault *error) {
     json_t *times = member(data, self->column), *display = member(data, DISPLAY_COLUMN);
     if (!json_is_array(times)) {
@@ -136,7 +152,12 @@ static bool read_run(run_reader *self, json_t *data, fault *error) {
     for (size_t i = 0; i < COUNT_OF(SERIES); i++) {
         arrays[i] = recorded(member(data, SERIES[i].key));
     }
+    const json_t *clock = member(data, "TimeInSeconds");
+    bool times_presents = times == member(data, FRAME_COLUMN);
+    self->has_display |= recorded(display) != NULL;
+    self->generated.pending_ms = 0;
     for (size_t i = 0; i < json_array_size(times); i++) {
+        bool is_same = repeats_item_before(times, i) && (!clock || repeats_item_before(clock, i));
         const json_t *item = json_array_get(times, i);
         double frame_us = duration_us(item);
         if (parse_item(item, &(decimal){0}) == CELL_UNKNOWN ||
@@ -145,10 +166,16 @@ static bool read_run(run_reader *self, json_t *data, fault *error) {
         } else if (!is_known(frame_us)) {
             return fail(error, FAULT_INPUT, "value %zu of %s is not a frame time. Correct it.",
                         i + 1, quote(self->column).text);
+        } else if (times != display &&
+                   (has_no_work(arrays, i) || (times_presents && frame_us == 0))) {
+            generated_frames_leave_out(&self->generated, times_presents ? frame_us / 1e3 : 0,
+                                       is_same);
         } else {
-            add_frame(self->frames, frame_us, arrays, i);
-            pacing_gauge_add(&self->pacing, frame_us / 1000,
-                             json_number_value(json_array_get(display, i)));
+            double more_ms = generated_frames_keep(&self->generated, frame_us / 1e3, is_same);
+            add_frame(self->frames, fmin(frame_us + round(more_ms * 1e3), (double)MAX_DURATION_US),
+                      arrays, i);
+            generated_frames_gauge(&self->generated, frame_us / 1e3,
+                                   json_number_value(json_array_get(display, i)));
         }
     }
     return true;
@@ -180,7 +207,8 @@ static void describe(const run_reader *self, json_t *root, source_info *info) {
         const char *text = json_string_value(member(member(root, "Info"), TAGS[i].key));
         capture_set_tag(info, TAGS[i].tag, span_of(text ? text : ""));
     }
-    pacing_gauge_advise(&self->pacing, DISPLAY_COLUMN, info);
+    generated_frames_note(&self->generated, self->has_display ? DISPLAY_COLUMN : NULL, info);
+    capture_drop_busy_if_waiting(self->frames, info);
     if (self->left_out) {
         source_info_add_note(info, "Frames with no time in %s are left out: %" PRId64 ".",
                              info->column, self->left_out);

@@ -2,6 +2,8 @@
  * last 120 frames. Dumps that follow each other in one file overlap. */
 #include "csv_reader.h"
 
+#include "alloc.h"
+
 #include <inttypes.h>
 
 static const column_rule RULES[] = {
@@ -15,15 +17,28 @@ static const column_rule RULES[] = {
 
 enum {
     NAME_BYTES = 128,
+    LEAST_HZ = 1,
+    MOST_HZ = 1000,
 };
 
 /* What Android writes for a time that is not yet known. */
 static const double PENDING_NS = (double)INT64_MAX;
+/* Android offers to close an app that stalls for 5 s. Far past that, a time is stray memory. */
+static const double LONGEST_FRAME_NS = 60e9;
+/* A measured period wanders by less than this, and a display's rates differ by more. */
+static const double SAME_RATE_SHARE = 0.1;
+
+/* From Android 12 a row has the refresh period. Most versions swap these two headers. */
+static const char *const PERIOD_HEADERS[] = {"FrameInterval", "FrameStartTime"};
 
 typedef struct {
     size_t flags_index;
     size_t vsync_index;
     size_t completed_index;
+    size_t swap_index;
+    size_t period_indexes[COUNT_OF(PERIOD_HEADERS)];
+    int64_t frames_at_hz[MOST_HZ + 1];
+    size_t usual_hz;
     bool in_table;
     char process[NAME_BYTES];
     char window[NAME_BYTES];
@@ -31,6 +46,7 @@ typedef struct {
     double last_vsync_ns;
     double earlier_vsync_ns; /* the last of the tables before this one */
     int64_t left_out;
+    occurrences impossible;
 } gfxinfo_state;
 
 static void keep(char name[NAME_BYTES], span text) {
@@ -60,6 +76,10 @@ static void begin(csv_reader *reader, text_input *input) {
     state->flags_index = csv_row_find(&reader->header, "Flags", 0);
     state->vsync_index = csv_row_find(&reader->header, "IntendedVsync", 0);
     state->completed_index = csv_row_find(&reader->header, "FrameCompleted", 0);
+    state->swap_index = csv_row_find(&reader->header, "SwapBuffers", 0);
+    for (size_t i = 0; i < COUNT_OF(PERIOD_HEADERS); i++) {
+        state->period_indexes[i] = csv_row_find(&reader->header, PERIOD_HEADERS[i], 0);
+    }
     state->in_table = true;
     state->last_vsync_ns = state->earlier_vsync_ns = -1;
     for (span rest = span_of_buffer(&reader->preamble); rest.length;) {
@@ -82,6 +102,28 @@ static bool is_row(csv_reader *reader) {
     return state->in_table;
 }
 
+/* A display may change its rate, so the target is that of most frames. */
+static void count_refresh_rate(csv_reader *reader) {
+    gfxinfo_state *state = reader->state;
+    for (size_t i = 0; i < COUNT_OF(PERIOD_HEADERS); i++) {
+        double hz = 1e9 / csv_number(reader, state->period_indexes[i]);
+        if (hz >= LEAST_HZ && hz <= MOST_HZ) {
+            size_t whole_hz = (size_t)round(hz);
+            if (++state->frames_at_hz[whole_hz] >= state->frames_at_hz[state->usual_hz]) {
+                state->usual_hz = whole_hz;
+                capture_set_target(reader->info, hz);
+            }
+            return;
+        }
+    }
+}
+
+/* Android reuses its rows, and some keep an earlier frame's end, or stray memory. */
+static bool is_impossible(double vsync_ns, double swap_ns, double completed_ns) {
+    return completed_ns < vsync_ns || completed_ns - vsync_ns > LONGEST_FRAME_NS ||
+           (completed_ns < swap_ns && swap_ns - vsync_ns <= LONGEST_FRAME_NS);
+}
+
 /* Flags mark frames that are slow on purpose, such as a window's first, or that drew nothing. */
 static bool is_frame(csv_reader *reader) {
     gfxinfo_state *state = reader->state;
@@ -95,7 +137,12 @@ static bool is_frame(csv_reader *reader) {
         state->left_out++;
         return false;
     }
+    if (is_impossible(vsync_ns, csv_number(reader, state->swap_index), completed_ns)) {
+        occurrences_add(&state->impossible, reader->row.line);
+        return false;
+    }
     state->last_vsync_ns = vsync_ns;
+    count_refresh_rate(reader);
     return true;
 }
 
@@ -112,6 +159,25 @@ static void finish(csv_reader *reader) {
                              ".",
                              state->left_out);
     }
+    if (state->impossible.count) {
+        source_info_add_note(
+            reader->info,
+            "Rows with impossible times, which Android sometimes writes, are left out: %" PRId64
+            ", from line %" PRId64 ".",
+            state->impossible.count, state->impossible.line);
+    }
+    int64_t at_other_rates = 0;
+    for (size_t hz = LEAST_HZ; hz <= MOST_HZ; hz++) {
+        bool differs = fabs((double)hz - (double)state->usual_hz) > SAME_RATE_SHARE * (double)hz;
+        at_other_rates += differs ? state->frames_at_hz[hz] : 0;
+    }
+    if (at_other_rates) {
+        source_info_add_note(
+            reader->info,
+            "The display ran mostly at %zu Hz, which is the target. Frames at other rates: %" PRId64
+            ".",
+            state->usual_hz, at_other_rates);
+    }
 }
 
 #define HOW_TO_DUMP "Get them with: adb shell dumpsys gfxinfo PACKAGE framestats"
@@ -124,8 +190,10 @@ const capture_format GFXINFO_FORMAT = {
          {"Applications Graphics Acceleration Info",
           "this gfxinfo dump has no frames, so the app may not be running. " HOW_TO_DUMP}},
     .rules = RULES,
+    .has_render_times = true,
     .empty_advice = "Use the app just before the dump. gfxinfo cannot see a game that draws to its "
-                    "own surface: for that, use dumpsys SurfaceFlinger --latency LAYER.",
+                    "own surface: for that, use dumpsys SurfaceFlinger --latency LAYER. From "
+                    "Android 12, that is the layer with (BLAST) in its name.",
     .state_size = sizeof(gfxinfo_state),
     .begin = begin,
     .is_row = is_row,

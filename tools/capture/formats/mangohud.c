@@ -1,8 +1,6 @@
 /* MangoHud's log: two lines on the system, then a row a frame or a row a sample. */
 #include "csv_reader.h"
 
-#include "value.h"
-
 static const column_rule RULES[] = {
     {"frametime", USE_FRAME_TIME, .unit = IN_MS},
     {"elapsed", USE_START, .unit = IN_NS},
@@ -14,8 +12,6 @@ static const column_rule RULES[] = {
 /* FPS times frame time is a thousand in milliseconds and a million in microseconds. This lies
  * midway, since some versions average the FPS. */
 static const double MICROSECONDS_PRODUCT = 31623;
-/* Rows of consecutive frames add up to the time that elapsed, but for a pause or two. */
-static const double SAMPLED_ELAPSED_RATIO = 1.25;
 
 typedef struct {
     size_t fps_index;
@@ -53,21 +49,8 @@ static bool is_frame(csv_reader *reader) {
 
 static void finish(csv_reader *reader) {
     frames *set = reader->frames;
-    double total_us = 0;
-    for (size_t row = 1; row < set->count; row++) {
-        total_us += set->frame_us[row];
-    }
-    double elapsed_us = (double)set->start_us[set->count - 1];
-    if (elapsed_us > SAMPLED_ELAPSED_RATIO * total_us) {
-        source_info_add_note(
-            reader->info,
-            "The rows are samples, about one every %s, and not consecutive frames, so "
-            "most hitches are missing. Record with log_interval=0.",
-            value_phrase(value_ms(elapsed_us / (double)(set->count - 1))).text);
-        return;
-    }
     /* `elapsed` is read at a frame's end, and only roughly. */
-    for (size_t row = 1; row < set->count; row++) {
+    for (size_t row = 1; !reader->is_sampled && row < set->count; row++) {
         set->start_us[row] = set->start_us[row - 1] + (int64_t)set->frame_us[row - 1];
     }
 }
@@ -79,6 +62,7 @@ const capture_format MANGOHUD_FORMAT = {
     .near_misses = {{"0.1% Min FPS",
                      "this is MangoHud's summary. Give the log whose name lacks _summary."}},
     .rules = RULES,
+    .sampled_advice = "Record with log_interval=0.",
     .state_size = sizeof(mangohud_state),
     .begin = begin,
     .is_frame = is_frame,

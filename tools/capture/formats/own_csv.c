@@ -1,7 +1,7 @@
 #include "own_csv.h"
 
 #include "alloc.h"
-#include "capture_format.h"
+#include "csv_reader.h"
 
 #define SERIES_RULE(series, wire, name, unit, scope, key, csv)                                     \
     {csv, USE_SERIES, (unit) == AMOUNT_US ? IN_MS : 0, .type = (series)},
@@ -113,9 +113,16 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     return found.length > 0;
 }
 
+/* As `export` starts a file. Its markers may quote a log that another format would claim. */
+static bool is_exported(span opening) {
+    return span_starts_with(opening, "frame,");
+}
+
 const capture_format OWN_CSV_FORMAT = {
     .name = "framewatch CSV",
     .tried = TRIED_EARLY, /* a counter may have any other format's headers as its name */
+    .fits = is_exported,
+    .read = csv_read,
     .signatures = {{.headers = {"frame_ms"}}},
     .rules = RULES,
     .is_own = true,

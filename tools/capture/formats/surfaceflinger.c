@@ -86,7 +86,12 @@ const capture_format SURFACEFLINGER_FORMAT = {
     .rules = RULES,
     .implied_header = "desiredPresentTime,actualPresentTime,frameReadyTime",
     .starts_with = starts_with,
-    .empty_advice = "Give the layer's exact name, from dumpsys SurfaceFlinger --list.",
+    .empty_advice = "Find the game's layer with dumpsys SurfaceFlinger --list. From Android 12 it "
+                    "is the SurfaceView with (BLAST) in its name. "
+                    "Give the name up to its #number, without any RequestedLayerState{, and quote "
+                    "it for both shells:\n"
+                    "  adb shell \"dumpsys SurfaceFlinger --latency "
+                    "'SurfaceView[PACKAGE/ACTIVITY](BLAST)#123'\"",
     .state_size = sizeof(surfaceflinger_state),
     .is_row = is_row,
     .is_frame = is_frame,
