@@ -81,6 +81,15 @@ void fwi_set_role(record_region *region, fw_id id, fw_role role) {
     entry->role = role;
 }
 
+/* Bindings set these unasked, so they must not cost the game any of its own tags. */
+static bool is_bindings_tag(const tag_entry *tag) {
+    return strcmp(tag->name, "client_advice") == 0 ||
+           (strcmp(tag->name, "language") == 0 &&
+            (strcmp(tag->value, "lua") == 0 || strcmp(tag->value, "csharp") == 0)) ||
+           (strcmp(tag->name, "engine") == 0 &&
+            (strcmp(tag->value, "love") == 0 || strcmp(tag->value, "minetest") == 0));
+}
+
 void fwi_set_tag(record_region *region, const char *name, const char *value) {
     if (!check_name(region, name)) {
         return;
@@ -93,9 +102,16 @@ void fwi_set_tag(record_region *region, const char *name, const char *value) {
     while (i < session->tag_count && strcmp(session->tags[i].name, name) != 0) {
         i++;
     }
+    bool is_full = i == WIRE_MAX_TAGS;
+    if (is_full && is_bindings_tag(&tag)) {
+        return;
+    }
+    for (size_t j = 0; is_full && j < WIRE_MAX_TAGS; j++) {
+        i = is_bindings_tag(&session->tags[j]) ? j : i;
+    }
     if (i == WIRE_MAX_TAGS) {
         fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
-    } else if (strcmp(session->tags[i].value, tag.value) != 0) {
+    } else if (is_full || strcmp(session->tags[i].value, tag.value) != 0) {
         session->tags[i] = tag;
         session->tag_count += i == session->tag_count;
         session->revision++;

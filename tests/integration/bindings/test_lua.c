@@ -29,6 +29,17 @@ TEST(the_language_is_a_tag_unless_the_user_has_one_of_that_name) {
     assert_ended_with("app=tagged,language=de", 1);
 }
 
+TEST(the_modules_own_tag_leaves_the_game_all_32) {
+    output_of(ARGS("luajit", "-e",
+                   "local fw = require('framewatch').open({app = 'full'})\n"
+                   "for i = 1, 32 do fw:tag('tag' .. i, 'lua') end\n"
+                   "fw:tag('engine', 'love')\n"
+                   "assert(fw:flush(30000) and not fw:stats().last_error)\n"
+                   "fw:tag('tag33', 'lua')\n"
+                   "fw:frame() fw:frame()"));
+    assert_ended_with("app=full,tag1=lua,tag31=lua,tag32=lua,tag33=", 1);
+}
+
 TEST(a_script_has_its_frames_phases_heap_and_real_collections) {
     const json_t *truth = parsed_json(play("garbage"));
     assert_ended_with("app=scenes", 300);
@@ -102,6 +113,7 @@ int main(void) {
         cmocka_unit_test(declarations_agree_with_the_header),
         cmocka_unit_test(every_call_reaches_the_daemon),
         cmocka_unit_test(the_language_is_a_tag_unless_the_user_has_one_of_that_name),
+        cmocka_unit_test(the_modules_own_tag_leaves_the_game_all_32),
         cmocka_unit_test(a_script_has_its_frames_phases_heap_and_real_collections),
         cmocka_unit_test(the_sweep_before_a_counted_collection_is_blamed_on_the_collector),
         cmocka_unit_test(a_frame_makes_no_garbage_compiled_or_interpreted),
