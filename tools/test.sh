@@ -67,7 +67,8 @@ test_thread() {
     local races report
     races=$(realpath "$BUILD/thread")/races
     rm -f "$races".*
-    TSAN_OPTIONS="log_path='$races'" run_ctest thread "$BUILD/thread" --parallel "$JOBS" \
+    TSAN_OPTIONS="log_path='$races' suppressions='$PWD/tests/support/thread_sanitizer.supp'" \
+        run_ctest thread "$BUILD/thread" --parallel "$JOBS" \
         -R "^($(IFS='|' && echo "${THREADED_TESTS[*]}"))\$"
     for report in "$races".*; do
         [[ -e $report ]] || continue
