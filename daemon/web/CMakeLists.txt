@@ -28,7 +28,6 @@ framewatch_library(fw_web)
 target_sources(fw_web PRIVATE embedded.c)
 
 if(FRAMEWATCH_TESTS)
-  enable_testing()
   add_test(NAME web.browser CONFIGURATIONS heavy
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tests/run.sh" "${PROJECT_BINARY_DIR}/bin")
   set_tests_properties(web.browser PROPERTIES TIMEOUT 300 LABELS heavy SKIP_RETURN_CODE 77)
