@@ -1,4 +1,5 @@
 #include "decode_parts.h"
+#include "wire_keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,10 +59,23 @@ static bool read_position(const msgpack_object *message, wire_batch *batch, wire
            wire_read_whole(message, "dropped", batch->first, &batch->dropped, error);
 }
 
+static bool read_open_thread(const msgpack_object *message, wire_thread_use *use,
+                             wire_fault *error) {
+    const msgpack_object *map = NULL;
+    bool valid = wire_read_map(message, "open_thread", SIZE_MAX, &map, error);
+    for (wire_thread_figure i = 0; valid && map && i < THREAD_FIGURES; i++) {
+        int64_t figure = i == THREAD_SPAN_US ? 0 : -1;
+        valid = wire_read_whole(map, wire_thread_key(i), WIRE_MAX_INTEGER, &figure, error);
+        use->figures[i] = figure >= 0 ? (double)figure : NAN;
+    }
+    return valid;
+}
+
 static bool read_state(const msgpack_object *message, wire_batch *batch, wire_fault *error) {
     return wire_read_whole(message, "open_us", WIRE_MAX_DURATION_US, &batch->open_us, error) &&
            wire_read_text(wire_find(message, "open_phase"), "open_phase", WIRE_MAX_NAME_BYTES,
                           &batch->open_phase, error) &&
+           read_open_thread(message, &batch->open_thread, error) &&
            wire_read_flag(message, "paused", &batch->paused, error) &&
            wire_read_flag(message, "loading", &batch->loading, error) &&
            wire_read_flag(message, "urgent", &batch->urgent, error) &&

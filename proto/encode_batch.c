@@ -107,6 +107,15 @@ static void write_meta(wire_writer *writer, const wire_meta *meta) {
     }
 }
 
+static void put_open_thread(wire_map *map, const wire_thread_use *use) {
+    if (use->figures[THREAD_SPAN_US] > 0) {
+        wire_map figures = wire_write_map(wire_write_key(map, "open_thread"));
+        for (wire_thread_figure i = 0; i < THREAD_FIGURES; i++) {
+            wire_write_number(wire_write_key(&figures, wire_thread_key(i)), use->figures[i]);
+        }
+    }
+}
+
 bool wire_encode_batch(const wire_batch *batch, void *buffer, size_t capacity, size_t *length) {
     wire_writer writer;
     wire_write_start(&writer, buffer, capacity);
@@ -130,6 +139,7 @@ bool wire_encode_batch(const wire_batch *batch, void *buffer, size_t capacity, s
     }
     wire_put_integer(&map, "open_us", batch->open_us);
     wire_put_text(&map, "open_phase", batch->open_phase);
+    put_open_thread(&map, &batch->open_thread);
     wire_put_flag(&map, "paused", batch->paused);
     wire_put_flag(&map, "loading", batch->loading);
     wire_put_flag(&map, "urgent", batch->urgent);

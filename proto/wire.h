@@ -65,6 +65,21 @@ typedef struct {
     size_t role_count;
 } wire_meta;
 
+/* What the frame thread did during a span of the unfinished frame. */
+typedef enum {
+    THREAD_SPAN_US, /* 0 if nothing was measured; any other figure is NaN if it is unknown */
+    THREAD_CPU_US,
+    THREAD_KERNEL_US, /* a part of its CPU time */
+    THREAD_RUN_QUEUE_US,
+    THREAD_MINOR_FAULTS,
+    THREAD_MAJOR_FAULTS, /* those that had to read from a disk */
+    THREAD_FIGURES,
+} wire_thread_figure;
+
+typedef struct {
+    double figures[THREAD_FIGURES];
+} wire_thread_use;
+
 typedef struct {
     uint8_t session[WIRE_KEY_BYTES];
     wire_text token;
@@ -84,6 +99,7 @@ typedef struct {
 
     int64_t open_us; /* the age of the unfinished frame */
     wire_text open_phase;
+    wire_thread_use open_thread;
     bool paused;
     bool loading; /* the unfinished frame is in a loading section */
     bool urgent;  /* the sender is waiting, so commit without gathering a group */

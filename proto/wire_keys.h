@@ -15,6 +15,15 @@ static inline const char *wire_column_key(wire_column_type type) {
     return keys[type];
 }
 
+static inline const char *wire_thread_key(wire_thread_figure figure) {
+    static const char *const keys[] = {
+        [THREAD_SPAN_US] = "span_us",           [THREAD_CPU_US] = "cpu_us",
+        [THREAD_KERNEL_US] = "kernel_us",       [THREAD_RUN_QUEUE_US] = "run_queue_us",
+        [THREAD_MINOR_FAULTS] = "minor_faults", [THREAD_MAJOR_FAULTS] = "major_faults",
+    };
+    return keys[figure];
+}
+
 static inline const char *wire_status_word(wire_status status) {
     static const char *const words[] = {
         [WIRE_OK] = "ok", [WIRE_RETRY] = "retry", [WIRE_REFUSED] = "refused"};

@@ -213,12 +213,13 @@ void ingest_receive(ingest *self, void *asked, const void *bytes, size_t length,
                      .asked = asked,
                      .arrived_us = now_us};
     job->heartbeat.connection = batch.paused ? self->ports.hold(self->ports.context, asked) : 0;
+    job->delivery.hang = registry_hang_after(self->running, &job->heartbeat, batch.bye, is_import);
     session_progress session;
     job->is_newcomer = !registry_hear(self->running, &job->delivery.key, &job->heartbeat,
                                       job->arrived_us, &session);
     job->delivery.wants_session = job->is_newcomer || !session.is_described;
     if (job->is_newcomer || batch.frame_count > 0 || batch.meta || batch.bye ||
-        batch.first > session.next) {
+        batch.first > session.next || session.has_stale_hang) {
         submit(self, job, batch.urgent || batch.bye);
         return;
     }

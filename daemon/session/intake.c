@@ -14,12 +14,21 @@ static char *copy_unless_empty(wire_text text) {
 }
 
 heartbeat intake_heartbeat(const wire_batch *batch) {
-    heartbeat heard = {
-        .open_us = batch->open_us, .paused = batch->paused, .loading = batch->loading};
+    heartbeat heard = {.open_us = batch->open_us,
+                       .thread = batch->open_thread,
+                       .paused = batch->paused,
+                       .loading = batch->loading};
     char *phase = copy_text(batch->open_phase);
     snprintf(heard.open_phase, sizeof heard.open_phase, "%s", phase);
     free(phase);
     return heard;
+}
+
+session_hang intake_hang(const heartbeat *heard) {
+    session_hang hang = {
+        .length_us = heard->open_us, .loading = heard->loading, .thread = heard->thread};
+    memcpy(hang.phase, heard->open_phase, sizeof hang.phase);
+    return hang;
 }
 
 static void take_description(const wire_meta *meta, delivery *out) {

@@ -8,13 +8,16 @@
 /* What every batch says about the game's unfinished frame. */
 typedef struct {
     int64_t open_us;
-    char open_phase[4 * WIRE_MAX_NAME_BYTES + 1]; /* each byte may need an escape */
+    char open_phase[PHASE_NAME_ROOM];
+    wire_thread_use thread;
     bool paused;
     bool loading;
     uint32_t connection; /* of a paused game; set by the caller */
 } heartbeat;
 
 heartbeat intake_heartbeat(const wire_batch *batch);
+/* Its unfinished frame as a hang, whatever its age. */
+session_hang intake_hang(const heartbeat *heard);
 /* The result borrows nothing from the batch. */
 delivery intake_delivery(const wire_batch *batch, bool imported);
 

@@ -7,7 +7,9 @@
  *   any    -> (none)   it says goodbye, is deleted, or is lost: silent for 15 s
  *
  * Those times are the defaults of `session_limits`. Silence alone never makes a session hung, since
- * it may be the network's fault. A lost session that sends again starts with an empty window. */
+ * it may be the network's fault. A lost session that sends again starts with an empty window.
+ *
+ * While it is hung, the store is given the hang, so that it outlives the game and the daemon. */
 #include "registry.h"
 
 #include "alloc.h"
@@ -18,6 +20,13 @@
 #include <assert.h>
 #include <string.h>
 #include <uv.h>
+
+enum {
+    /* A hang is stored again once it has grown by a twentieth or by a second. So its stored length
+     * is close, and a server that hangs for days costs one write a second. */
+    HANG_STEPS = 20,
+    HANG_STEP_US = 1000000,
+};
 
 typedef struct {
     session_entry entry;
@@ -57,9 +66,30 @@ void registry_free(registry *self) {
     free(self);
 }
 
-static session_progress progress_of(const running_session *session) {
+static session_state state_of(const registry *self, const heartbeat *heard) {
+    int64_t hang_us = heard->loading ? self->limits.loading_hang_us : self->limits.hang_us;
+    return heard->paused ? STATE_PAUSED : heard->open_us >= hang_us ? STATE_HUNG : STATE_LIVE;
+}
+
+session_hang registry_hang_after(const registry *self, const heartbeat *heard, bool is_bye,
+                                 bool is_import) {
+    bool is_hung = is_import || (!is_bye && state_of(self, heard) == STATE_HUNG);
+    return is_hung ? intake_hang(heard) : (session_hang){0};
+}
+
+static bool has_stale_hang(const registry *self, const running_session *session) {
+    const session_hang *stored = &session->record.info.hang;
+    if (state_of(self, &session->heartbeat) != STATE_HUNG) {
+        return stored->length_us > 0;
+    }
+    int64_t growth_us = session->heartbeat.open_us - stored->length_us;
+    return growth_us < 0 || growth_us >= HANG_STEP_US ||
+           growth_us >= stored->length_us / HANG_STEPS;
+}
+
+static session_progress progress_of(const registry *self, const running_session *session) {
     return (session_progress){session->entry.id, session->next, session->hud,
-                              session->record.info.id != 0};
+                              session->record.info.id != 0, has_stale_hang(self, session)};
 }
 
 bool registry_hear(registry *self, const session_key *key, const heartbeat *heard, int64_t now_us,
@@ -69,7 +99,7 @@ bool registry_hear(registry *self, const session_key *key, const heartbeat *hear
     if (session) {
         session->heartbeat = *heard;
         session->heard_us = now_us;
-        *out = progress_of(session);
+        *out = progress_of(self, session);
     }
     uv_mutex_unlock(&self->lock);
     return session != NULL;
@@ -107,7 +137,7 @@ bool registry_commit(registry *self, const delivery *stored, const heartbeat *he
     }
     record_add(&session->record, stored);
     session->hud = window_hud(&session->record.window);
-    *out = progress_of(session);
+    *out = progress_of(self, session);
     if (result->ended) {
         remove_session(self, session);
     }
@@ -139,16 +169,13 @@ void registry_forget(registry *self, int64_t id) {
     uv_mutex_unlock(&self->lock);
 }
 
-static session_state state_of(const registry *self, const heartbeat *heard) {
-    int64_t hang_us = heard->loading ? self->limits.loading_hang_us : self->limits.hang_us;
-    return heard->paused ? STATE_PAUSED : heard->open_us >= hang_us ? STATE_HUNG : STATE_LIVE;
-}
-
 void registry_describe(registry *self, source_info *info, int64_t now_us) {
     uv_mutex_lock(&self->lock);
     const running_session *session = session_index_by_id(&self->index, info->id);
     if (session && info->state != STATE_ENDED) {
         info->state = state_of(self, &session->heartbeat);
+        info->hang = registry_hang_after(self, &session->heartbeat, false, false);
+        info->hang.frame = info->range.end;
         if (info->state == STATE_HUNG) {
             const char *phase = session->heartbeat.open_phase;
             info->open_us = session->heartbeat.open_us + (now_us - session->heard_us);

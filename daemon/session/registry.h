@@ -19,6 +19,7 @@ typedef struct {
     int64_t next;
     wire_hud hud;
     bool is_described;
+    bool has_stale_hang; /* the store's is out of date, so commit even a batch with no frames */
 } session_progress;
 
 typedef struct registry registry;
@@ -29,6 +30,10 @@ void registry_free(registry *self);
 /* Notes a sign of life. False if the session is not running. */
 bool registry_hear(registry *self, const session_key *key, const heartbeat *heard, int64_t now_us,
                    session_progress *out);
+/* The hang that a batch leaves its session with; zeroed if none. A game that says goodbye has none,
+ * however long it took to shut down. An import has the one that it brings. */
+session_hang registry_hang_after(const registry *self, const heartbeat *heard, bool is_bye,
+                                 bool is_import);
 /* Fails if the delivery would take a running session past its limits on names. */
 bool registry_admit(registry *self, const delivery *arriving, fault *error);
 /* Takes in a delivery that is stored. Returns whether that started, or restarted, the session. */
@@ -42,7 +47,7 @@ typedef bool (*loss_check)(void *context, int64_t id, const heartbeat *last);
 void registry_expire(registry *self, int64_t now_us, loss_check is_lost, void *context);
 void registry_forget(registry *self, int64_t id);
 
-/* Sets the state, and the open phase if hung, of a stored session that is running. */
+/* Sets the state and the hang of a stored session that is running. */
 void registry_describe(registry *self, source_info *info, int64_t now_us);
 size_t registry_count(registry *self);
 
@@ -56,7 +61,7 @@ typedef struct {
     session_state state;
     bool loading;
     int64_t open_us;
-    char open_phase[sizeof(heartbeat){0}.open_phase];
+    char open_phase[PHASE_NAME_ROOM];
 } session_glance;
 
 /* One for each session that is not an import. The caller frees the array. */

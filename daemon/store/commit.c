@@ -166,7 +166,9 @@ static void stage(store *self, delivery *arrived, staged *change, transaction *w
         decline(result, RECEIPT_RETRY, "an earlier batch of this session is being stored");
         return;
     }
-    change->has_info = arrived->has_description || arrived->bye;
+    bool changes_hang = session->info.state != STATE_ENDED &&
+                        (arrived->hang.length_us > 0 || session->info.hang.length_us > 0);
+    change->has_info = arrived->has_description || arrived->bye || changes_hang;
     if (change->has_info) {
         change->info = source_info_copy(&session->info);
         change->info.state = arrived->bye ? STATE_ENDED : change->info.state;
@@ -175,6 +177,11 @@ static void stage(store *self, delivery *arrived, staged *change, transaction *w
         describe(&change->info, arrived);
     }
     change->fresh = find_fresh(session, arrived, &change->clipped);
+    if (changes_hang) {
+        int64_t end = frames_span(change->fresh).end;
+        change->info.hang = arrived->hang;
+        change->info.hang.frame = end > 0 ? end : session->info.range.end;
+    }
     const char *refusal = result->is_new ? NULL : limit_passed(session, arrived, change);
     if (refusal) {
         decline(result, RECEIPT_REFUSED, refusal);

@@ -36,6 +36,7 @@ static bool take_in(registry *running, const wire_batch *batch) {
     heartbeat heard = intake_heartbeat(batch);
     session_progress session;
     fault error;
+    arrived.hang = registry_hang_after(running, &heard, batch->bye, false);
     registry_hear(running, &arrived.key, &heard, 0, &session);
     if (registry_admit(running, &arrived, &error)) {
         HOLDS(store_commit(sessions, (delivery *[]){&arrived}, 1, 0, &error));

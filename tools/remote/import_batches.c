@@ -168,6 +168,13 @@ bool import_batches(source *from, batch_visitor visit, void *context, fault *err
     if (ok) {
         wire_batch last = start_batch(self, INT64_MAX, from->info.end_us);
         last.bye = true;
+        const session_hang *hang = source_info_hang(&from->info, ALL_FRAMES);
+        if (hang) {
+            last.open_us = hang->length_us;
+            last.open_phase = wire_text_from(hang->phase);
+            last.open_thread = hang->thread;
+            last.loading = hang->loading;
+        }
         add_markers(self, ALL_FRAMES, &last);
         ok = visit(context, &last, error);
     }

@@ -96,5 +96,11 @@ void fwi_watch_look(game_watch *game, client_control *control, game_snapshot see
         game->open_ns = min_u64(ns_since(game, seen.start_ticks), now.ns - game->progress_ns);
     }
     game->hung = game->open_ns >= HANG_NS;
+    if (game->open_ns < LOOK_NS || seen.start_ticks != before.start_ticks || progressed) {
+        game->open_frame = (open_frame_use){0};
+    }
+    if (game->open_ns >= LOOK_NS) {
+        fwi_open_frame_add(&game->open_frame, fwi_probe_read_thread(&game->sampler.probe), now.ns);
+    }
     game->look_ns = next_look_ns(control, seen.ring.head - before.ring.head, now.ns - before_ns);
 }

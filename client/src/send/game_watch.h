@@ -6,6 +6,7 @@
 #include "batcher.h"
 #include "control.h"
 #include "host_samples.h"
+#include "open_frame_use.h"
 
 /* The sender looks this often, which at the usual interval is once a batch. */
 #define LOOK_NS (WIRE_DEFAULT_INTERVAL_MS * NS_PER_MS)
@@ -47,6 +48,7 @@ typedef struct {
     bool overflowing; /* frames are being dropped, and the log has said so */
     bool started;
     host_sampler sampler;
+    open_frame_use open_frame;
 } game_watch;
 
 game_snapshot fwi_take_snapshot(client_control *control);

@@ -48,6 +48,7 @@ static void build_request(sender *self) {
     wire_batch *wire = &self->batch.wire;
     wire->token = text_of(control->settings.token);
     wire->open_us = (int64_t)min_u64(game->open_ns / NS_PER_US, WIRE_MAX_DURATION_US);
+    wire->open_thread = game->open_frame.use;
     wire->paused = game->paused;
     wire->loading = game->seen.state & STATE_LOADING;
     wire->urgent = is_awaited(self) || self->batch.backlog || self->game.look_ns < LOOK_NS;

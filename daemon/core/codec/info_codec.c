@@ -1,8 +1,10 @@
 #include "info_codec.h"
 
 #include "alloc.h"
+#include "wire_keys.h"
 
 #include <jansson.h>
+#include <stdio.h>
 #include <string.h>
 
 static const json_int_t LARGEST = (json_int_t)1 << 53;
@@ -25,6 +27,19 @@ static json_t *member_object(json_t *object, const char *key) {
         json_object_set_new(object, key, json_object());
     }
     return json_object_get(object, key);
+}
+
+static void put_hang(json_t *object, const session_hang *hang) {
+    put_integer(object, "us", hang->length_us);
+    put_integer(object, "frame", hang->frame);
+    put_text(object, "phase", hang->phase);
+    json_object_set_new(object, "loading", json_boolean(hang->loading));
+    const double *figures = hang->thread.figures;
+    for (wire_thread_figure i = 0; figures[THREAD_SPAN_US] > 0 && i < THREAD_FIGURES; i++) {
+        if (is_known(figures[i])) {
+            json_object_set_new(object, wire_thread_key(i), json_integer((json_int_t)figures[i]));
+        }
+    }
 }
 
 void info_encode(const source_info *info, buffer *out) {
@@ -51,6 +66,9 @@ void info_encode(const source_info *info, buffer *out) {
         put_text(member_object(member_object(object, "roles"), series_type_name(one->type)),
                  one->name, role_name(one->role));
     }
+    if (info->hang.length_us > 0) {
+        put_hang(member_object(object, "hang"), &info->hang);
+    }
     json_dump_callback(object, buffer_sink, out, JSON_COMPACT);
     json_decref(object);
 }
@@ -75,6 +93,20 @@ static void read_roles(json_t *roles, source_info *info) {
             }
         }
     }
+}
+
+static session_hang read_hang(const json_t *object) {
+    session_hang hang = {.length_us = amount_at(object, "us"),
+                         .frame = amount_at(object, "frame"),
+                         .loading = json_is_true(json_object_get(object, "loading"))};
+    const char *phase = text_or_empty(json_object_get(object, "phase"));
+    snprintf(hang.phase, sizeof hang.phase, "%s", strlen(phase) < sizeof hang.phase ? phase : "");
+    for (wire_thread_figure i = 0; i < THREAD_FIGURES; i++) {
+        const char *key = wire_thread_key(i);
+        bool is_given = i == THREAD_SPAN_US || json_is_integer(json_object_get(object, key));
+        hang.thread.figures[i] = is_given ? (double)amount_at(object, key) : UNKNOWN;
+    }
+    return hang;
 }
 
 bool info_decode(const char *json, size_t length, source_info *info, fault *error) {
@@ -106,6 +138,7 @@ bool info_decode(const char *json, size_t length, source_info *info, fault *erro
         source_info_set_tag(info, name, text_or_empty(tag_value));
     }
     read_roles(json_object_get(object, "roles"), info);
+    info->hang = read_hang(json_object_get(object, "hang"));
     json_decref(object);
     return true;
 }

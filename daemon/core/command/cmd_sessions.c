@@ -25,7 +25,8 @@ static value unless_zero(double number, unit in) {
 static phrase state_phrase(const source_info *info) {
     const char *pinned = info->pinned ? ", pinned" : "";
     if (info->state != STATE_HUNG) {
-        return phrase_of("%s%s", session_state_name(info->state), pinned);
+        return phrase_of("%s%s%s", session_state_name(info->state),
+                         info->hang.length_us > 0 ? " in a hang" : "", pinned);
     }
     return phrase_of("hung %s%s%s%s", value_phrase(value_seconds((double)info->open_us)).text,
                      info->open_phase ? " in " : "", info->open_phase ? info->open_phase : "",

@@ -35,8 +35,9 @@ typedef struct {
     tag *tag_changes;        /* an empty value removes the tag */
     size_t tag_change_count;
     int64_t first;
-    int64_t dropped; /* in all, before `first` */
-    frames frames;   /* consecutive from `first`, with no gaps */
+    int64_t dropped;   /* in all, before `first` */
+    frames frames;     /* consecutive from `first`, with no gaps */
+    session_hang hang; /* replaces the session's; the store sets its frame */
     bool bye;
     bool wants_session;
     receipt receipt;

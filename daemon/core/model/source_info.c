@@ -154,6 +154,12 @@ void source_info_count(source_info *info, const frames *set) {
     info->dropped += frames_dropped(set);
 }
 
+const session_hang *source_info_hang(const source_info *info, frame_range range) {
+    const session_hang *hang = &info->hang;
+    bool is_reached = range.first <= hang->frame && range.end >= hang->frame;
+    return hang->length_us > 0 && is_reached && info->range.end == hang->frame ? hang : NULL;
+}
+
 size_t source_info_window(const source_info *info) {
     return info->window_frames > 0 ? (size_t)info->window_frames : DEFAULT_WINDOW_FRAMES;
 }

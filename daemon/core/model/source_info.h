@@ -4,6 +4,7 @@
 
 #include "fault.h"
 #include "frames.h"
+#include "hang.h"
 #include "text.h"
 
 /* These numbers are stored, so add to the end. */
@@ -56,8 +57,9 @@ typedef struct {
     size_t role_count;
 
     session_state state;
-    char *open_phase; /* while hung */
-    int64_t open_us;  /* the age of the unfinished frame, while hung */
+    char *open_phase;  /* while hung */
+    int64_t open_us;   /* the age of the unfinished frame, while hung */
+    session_hang hang; /* stored, so it outlives the game. Read it with source_info_hang() */
     bool imported;
     bool pinned;
 
@@ -88,6 +90,9 @@ void source_info_add_note(source_info *info, const char *format, ...) PRINTF_LIK
 
 /* Extends the range, the counts and the times over frames that follow those counted so far. */
 void source_info_count(source_info *info, const frames *set);
+
+/* The hang, if there is one and `range` reaches it. Null too for a copy that stops short of it. */
+const session_hang *source_info_hang(const source_info *info, frame_range range);
 
 /* The game's override if there is one, else the role that the name gives. */
 series_role source_info_role(const source_info *info, series_type type, const char *name);

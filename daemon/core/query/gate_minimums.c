@@ -1,5 +1,7 @@
 #include "gate_minimums.h"
 
+#include "query_hang.h"
+
 #include <string.h>
 
 enum {
@@ -16,6 +18,12 @@ bool gate_minimums_read(const invocation *call, gate_minimums *minimums, fault *
 bool gate_minimums_missed(const gate_minimums *minimums, const query *run, buffer *why) {
     const source_info *info = &run->source->info;
     phrase title = source_info_title(info);
+    const session_hang *hang = query_hang(run);
+    if (hang) {
+        buffer_printf(why, "%s %s, so it cannot pass. 'diagnose' says more.", title.text,
+                      hang_phrase(hang).text);
+        return true;
+    }
     if (run->frame_count < minimums->least_frames) {
         buffer_printf(why,
                       "%s has only %s of the %s needed. Record for longer, or lower --min-frames.",

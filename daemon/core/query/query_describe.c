@@ -2,6 +2,7 @@
 #include "query.h"
 
 #include "alloc.h"
+#include "query_hang.h"
 
 static void describe_source(const source_info *info, report *out) {
     bool is_file = info->path || info->id == 0;
@@ -80,7 +81,10 @@ static void note_what_is_missing(const query *self, report *out) {
         report_note(out, "Frames before %s are no longer stored.",
                     value_phrase(value_id(info->range.first)).text);
     }
-    if (info->state == STATE_LOST) {
+    const session_hang *hang = info->state != STATE_HUNG ? query_hang(self) : NULL;
+    if (hang) {
+        report_note(out, "The last frame %s, and is not in these figures.", hang_phrase(hang).text);
+    } else if (info->state == STATE_LOST) {
         report_note(out,
                     "The game went silent without a goodbye, so its last frames may be missing.");
     }

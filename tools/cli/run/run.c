@@ -179,6 +179,12 @@ static bool record(job *self, fault *error) {
     bool ok = started && play(self, &daemon, error);
     ok = started && collect(self, &daemon, ok ? error : &later) && ok;
     private_daemon_stop(&daemon);
+    const session_hang *hang =
+        self->recording ? source_info_hang(&self->recording->info, ALL_FRAMES) : NULL;
+    if (hang && !ok) {
+        fault first = *error;
+        fail(error, first.code, "%s. It had %s", first.message, hang_phrase(hang).text);
+    }
     ok = save(self, ok ? error : &later) && ok;
     os_release_signals();
     if (os_caught_signal()) {
@@ -193,9 +199,13 @@ static bool report_on(job *self, report *out, fault *error) {
     invocation call = *self->call;
     call.operands = (const char *[]){"last"};
     call.operand_count = 1;
-    return self->rules.count > 0
-               ? check_operands_and(&self->rules, &call, &self->handover, out, error)
-               : command_find("stats", error)->run(&call, &self->handover, out, error);
+    if (self->rules.count > 0) {
+        return check_operands_and(&self->rules, &call, &self->handover, out, error);
+    }
+    bool has_hang = source_info_hang(&self->recording->info, ALL_FRAMES) != NULL;
+    bool ok = command_find("stats", error)->run(&call, &self->handover, out, error);
+    out->status = has_hang ? EXIT_INCONCLUSIVE : out->status;
+    return ok;
 }
 
 static bool run_game(const invocation *call, cli *self, report *out, fault *error) {
@@ -216,10 +226,11 @@ const command RUN_COMMAND = {
     .help_order = 130,
     .operands = "-- GAME [ARGUMENT]...",
     .summary = "run a game with a private daemon, then save or check its frames",
-    .details = "Flags go before the --. The game finds the daemon through FRAMEWATCH_URL, and its "
-               "output goes to standard error. With rules the result is that of 'check', and "
-               "otherwise that of 'stats'. A game that fails, times out or never connects gives "
-               "exit status 2. Whatever it started is stopped.",
+    .details =
+        "Flags go before the --. The game finds the daemon through FRAMEWATCH_URL, and its "
+        "output goes to standard error. With rules the result is that of 'check', and "
+        "otherwise that of 'stats'. A game that fails, times out or never connects gives "
+        "exit status 2, and one that exits while hung gives 3. Whatever it started is stopped.",
     .example = "run --check 'p99_ms < 20' -o run.fws --timeout 5m -- ./game --benchmark",
     .least_operands = 1,
     .most_operands = ANY_NUMBER,

@@ -48,6 +48,11 @@ void fwi_probe_read(const host_probe *probe, double figures[HOST_FIGURES]) {
     figures[HOST_RESIDENT] = resident_bytes();
 }
 
+thread_totals fwi_probe_read_thread(const host_probe *probe) {
+    (void)probe;
+    return (thread_totals){NAN, NAN, NAN, NAN, NAN, false};
+}
+
 void fwi_probe_close(const host_probe *probe) {
     (void)probe;
 }

@@ -102,21 +102,62 @@ void fwi_probe_open(host_probe *probe, const char *root) {
     probe->memory_file = open_file(probe, "/proc/self/statm", "", "");
 }
 
-void fwi_probe_follow(host_probe *probe, uint32_t thread) {
+static int open_thread_file(const host_probe *probe, const char *name) {
     char number[sizeof "4294967295"];
-    snprintf(number, sizeof number, "%u", (unsigned)thread);
-    close_file(probe->thread_file);
-    probe->thread_file = open_file(probe, "/proc/self/task/", number, "/schedstat");
+    snprintf(number, sizeof number, "%u", (unsigned)probe->thread);
+    return open_file(probe, "/proc/self/task/", number, name);
 }
 
-void fwi_probe_read(const host_probe *probe, double figures[HOST_FIGURES]) {
+void fwi_probe_follow(host_probe *probe, uint32_t thread) {
+    close_file(probe->thread_file);
+    probe->thread = thread;
+    probe->thread_file = open_thread_file(probe, "/schedstat");
+}
+
+static void read_schedule(const host_probe *probe, double *cpu_us, double *run_queue_us) {
     char text[FILE_BYTES];
     /* A kernel that does not keep these says that the thread has never run. */
     if (strcmp(read_file(probe->thread_file, text), "0 0 0\n") == 0) {
         text[0] = '\0';
     }
-    figures[HOST_THREAD_CPU] = number_after(text, "", NS_PER_US);
-    figures[HOST_RUN_QUEUE] = number_after(text, " ", NS_PER_US);
+    *cpu_us = number_after(text, "", NS_PER_US);
+    *run_queue_us = number_after(text, " ", NS_PER_US);
+}
+
+/* A field of a thread's `stat`, numbered as in proc(5), or "". The second is the thread's name, in
+ * brackets, which may itself hold brackets and spaces. */
+static const char *stat_field(const char *text, int field) {
+    const char *at = strrchr(text, ')');
+    for (int passed = 2; at && passed < field; passed++) {
+        at = strchr(at + 1, ' ');
+    }
+    return at ? at + 1 : "";
+}
+
+thread_totals fwi_probe_read_thread(const host_probe *probe) {
+    enum {
+        STATE = 3,
+        MINOR_FAULTS = 10,
+        MAJOR_FAULTS = 12,
+        KERNEL_TICKS = 15
+    };
+    char text[FILE_BYTES];
+    int file = open_thread_file(probe, "/stat");
+    read_file(file, text);
+    close_file(file);
+    long us_per_tick = 1000000 / sysconf(_SC_CLK_TCK);
+    thread_totals totals = {.kernel_us = number_after(stat_field(text, KERNEL_TICKS), "", 1) *
+                                         (double)us_per_tick,
+                            .minor_faults = number_after(stat_field(text, MINOR_FAULTS), "", 1),
+                            .major_faults = number_after(stat_field(text, MAJOR_FAULTS), "", 1),
+                            .is_runnable = *stat_field(text, STATE) == 'R'};
+    read_schedule(probe, &totals.cpu_us, &totals.run_queue_us);
+    return totals;
+}
+
+void fwi_probe_read(const host_probe *probe, double figures[HOST_FIGURES]) {
+    char text[FILE_BYTES];
+    read_schedule(probe, &figures[HOST_THREAD_CPU], &figures[HOST_RUN_QUEUE]);
     figures[HOST_THROTTLED] = throttled_us(probe->cgroup_file);
     figures[HOST_RESIDENT] =
         number_after(read_file(probe->memory_file, text), " ", 1) * (double)sysconf(_SC_PAGESIZE);
