@@ -166,5 +166,6 @@ bool wire_decode_batch(wire_decoder *decoder, const void *bytes, size_t length, 
            wire_decode_meta(decoder, &message, batch, error) &&
            wire_decode_columns(decoder, &message, batch, error) &&
            read_markers(decoder, &message, batch, error) &&
-           read_sections(decoder, &message, batch, error);
+           read_sections(decoder, &message, batch, error) &&
+           wire_decode_stacks(decoder, &message, batch, error);
 }

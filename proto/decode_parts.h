@@ -41,5 +41,8 @@ bool wire_decode_meta(wire_decoder *decoder, const msgpack_object *message, wire
 /* Needs the batch's `first` and `time_us`. */
 bool wire_decode_columns(wire_decoder *decoder, const msgpack_object *message, wire_batch *batch,
                          wire_fault *error);
+/* Needs the batch's frames and `bye`. */
+bool wire_decode_stacks(wire_decoder *decoder, const msgpack_object *message, wire_batch *batch,
+                        wire_fault *error);
 
 #endif

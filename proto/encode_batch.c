@@ -1,3 +1,4 @@
+#include "encode_stacks.h"
 #include "wire_keys.h"
 #include "wire_write.h"
 
@@ -137,6 +138,7 @@ bool wire_encode_batch(const wire_batch *batch, void *buffer, size_t capacity, s
     if (batch->marker_count > 0) {
         write_markers(wire_write_key(&map, "markers"), batch->markers, batch->marker_count);
     }
+    wire_put_stacks(&map, &batch->stacks);
     wire_put_integer(&map, "open_us", batch->open_us);
     wire_put_text(&map, "open_phase", batch->open_phase);
     put_open_thread(&map, &batch->open_thread);

@@ -5,16 +5,12 @@
 
 #include "wire_columns.h"
 #include "wire_limits.h"
+#include "wire_stacks.h"
+#include "wire_text.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* Borrowed bytes with no terminator. They need not be valid UTF-8. */
-typedef struct {
-    const char *bytes;
-    size_t length;
-} wire_text;
 
 /* Why a message could not be encoded or decoded, in words fit for a reply's reason. */
 typedef struct {
@@ -96,6 +92,7 @@ typedef struct {
     size_t marker_count;
     const wire_section *sections;
     size_t section_count;
+    wire_stacks stacks;
 
     int64_t open_us; /* the age of the unfinished frame */
     wire_text open_phase;

@@ -17,6 +17,15 @@ enum {
     WIRE_MAX_TAGS = 32,
     WIRE_MAX_NAME_BYTES = 63,  /* app, phase, track, counter, section, tag name */
     WIRE_MAX_TEXT_BYTES = 127, /* build, host, tag value, marker, token */
+    WIRE_MAX_MODULES = 64,
+    WIRE_MAX_CALLS = 8192,
+    WIRE_MAX_SAMPLED_FRAMES = 1024,
+    WIRE_MAX_SAMPLES = 256,      /* distinct ones, in one frame */
+    WIRE_MAX_STACK_DEPTH = 128,  /* calls in one sample */
+    WIRE_MAX_LATE_FRAMES = 8192, /* how far before `first` a sampled frame may lie */
+    WIRE_MAX_BUILD_ID_BYTES = 64,
+    WIRE_MAX_PATH_BYTES = 1023,                  /* a module's path, a function, a source file */
+    WIRE_MAX_STACK_TEXT_BYTES = 2 * 1024 * 1024, /* those, once for each frame that uses them */
     WIRE_MAX_REASON_BYTES = 255,
     WIRE_MAX_WINDOW_FRAMES = 10000,
     WIRE_DEFAULT_INTERVAL_MS = 250,

@@ -1,6 +1,7 @@
 #include "intake.h"
 
 #include "alloc.h"
+#include "intake_samples.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -111,5 +112,6 @@ delivery intake_delivery(const wire_batch *batch, bool imported) {
         take_rows(batch, &made.frames);
     }
     take_events(batch, &made.frames);
+    intake_samples(batch, &made.frames);
     return made;
 }

@@ -42,6 +42,10 @@ static bool find_in_loan(source *self, int64_t time_us, int64_t *number, fault *
     return real->frame_at(real, time_us, number, error);
 }
 
+static void name_in_loan(source *self, symbol_table *wanted) {
+    source_name_addresses(((loan *)self)->real, wanted);
+}
+
 static void end_loan(source *self) {
     self->info = (source_info){0};
 }
@@ -65,7 +69,7 @@ static source *open_once(catalog *sources, const source_name *name, const file_o
         return NULL;
     }
     loan *lent = alloc_zeroed(1, sizeof *lent);
-    *lent = (loan){{real->info, scan_loan, find_in_loan, end_loan}, real};
+    *lent = (loan){{real->info, scan_loan, find_in_loan, end_loan, name_in_loan}, real};
     return &lent->view;
 }
 

@@ -33,7 +33,8 @@ typedef enum {
 #define EACH_EVENT_KIND(ROW)                                                                       \
     ROW(EVENT_MARKER, ON_ONE_FRAME)  /* its text */                                                \
     ROW(EVENT_SECTION, OVER_A_RANGE) /* its name, and one number: 1 if it is loading */            \
-    ROW(EVENT_GAP, OVER_A_RANGE)     /* frames that the game dropped */
+    ROW(EVENT_GAP, OVER_A_RANGE)     /* frames that the game dropped */                            \
+    ROW(EVENT_SAMPLES, ON_ONE_FRAME) /* a frame's stack samples; see frame_samples.h */
 
 #define EVENT_KIND_CONSTANT(kind, shape) kind,
 typedef enum {

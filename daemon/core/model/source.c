@@ -43,7 +43,11 @@ static void memory_release(source *self) {
 
 source *source_from_frames(source_info *info, frames *set) {
     memory_source *made = alloc_zeroed(1, sizeof *made);
-    *made = (memory_source){{*info, memory_scan, memory_frame_at, memory_release}, *set};
+    *made = (memory_source){{.info = *info,
+                             .scan = memory_scan,
+                             .frame_at = memory_frame_at,
+                             .release = memory_release},
+                            *set};
     *info = (source_info){0};
     *set = (frames){0};
     made->base.info.frame_count = made->base.info.dropped = 0;
@@ -60,6 +64,12 @@ bool frames_gather(void *set, const frames *block, fault *error) {
 
 bool source_load(source *from, frame_range range, frames *set, fault *error) {
     return from->scan(from, range, frames_gather, set, error);
+}
+
+void source_name_addresses(source *from, symbol_table *wanted) {
+    if (from->name_addresses) {
+        from->name_addresses(from, wanted);
+    }
 }
 
 void source_close(source *self) {

@@ -5,6 +5,7 @@
 #include "fault.h"
 #include "frames.h"
 #include "source_info.h"
+#include "symbol_table.h"
 
 /* Receives frames a block at a time, in order. The block is only lent. False stops the scan. */
 typedef bool (*frames_visitor)(void *context, const frames *block, fault *error);
@@ -23,6 +24,8 @@ struct source {
     bool (*frame_at)(source *self, int64_t time_us, int64_t *number, fault *error);
     /* Frees what the implementation added; source_close() frees the info and the struct. */
     void (*release)(source *self);
+    /* Names those of the table's addresses that it can. Null if it has no names. */
+    void (*name_addresses)(source *self, symbol_table *wanted);
 };
 
 /* A source over frames in memory. It takes over both arguments and leaves them empty. It works
@@ -31,6 +34,9 @@ source *source_from_frames(source_info *info, frames *set);
 
 /* Appends the frames within `range` to `set`. */
 bool source_load(source *from, frame_range range, frames *set, fault *error);
+
+/* Calls `name_addresses`, if the source has it. */
+void source_name_addresses(source *from, symbol_table *wanted);
 
 /* Accepts null. */
 void source_close(source *self);

@@ -1,0 +1,112 @@
+#include "symbol_table.h"
+
+#include "alloc.h"
+#include "text.h"
+
+#include <string.h>
+
+void symbol_table_free(symbol_table *table) {
+    for (size_t i = 0; i < table->module_count; i++) {
+        free(table->modules[i].file.path);
+        free(table->modules[i].file.build_id);
+        free(table->modules[i].problem);
+    }
+    for (size_t i = 0; i < table->address_count; i++) {
+        symbol_address *address = &table->addresses[i];
+        for (size_t n = 0; n < address->name_count; n++) {
+            free(address->names[n].function);
+            free(address->names[n].file);
+        }
+        free(address->names);
+    }
+    free(table->modules);
+    free(table->addresses);
+    numbering_free(&table->module_numbers);
+    numbering_free(&table->address_numbers);
+    *table = (symbol_table){0};
+}
+
+static const char *module_key(const code_module *file) {
+    return file->build_id[0] ? file->build_id : file->path;
+}
+
+static bool find_module(const symbol_table *table, const code_module *file, size_t *module) {
+    const char *key = module_key(file);
+    return numbering_find(&table->module_numbers, key, strlen(key), module);
+}
+
+size_t symbol_table_module(symbol_table *table, const code_module *file) {
+    const char *key = module_key(file);
+    size_t module = numbering_add(&table->module_numbers, key, strlen(key));
+    if (module == table->module_count) {
+        code_module copy = {alloc_text(file->path), alloc_text(file->build_id), file->is_program};
+        APPEND(table->modules, table->module_count, (symbol_module){.file = copy});
+    }
+    return module;
+}
+
+size_t symbol_table_address(symbol_table *table, size_t module, int64_t offset) {
+    int64_t key[] = {(int64_t)module, offset};
+    size_t address = numbering_add(&table->address_numbers, key, sizeof key);
+    if (address == table->address_count) {
+        APPEND(table->addresses, table->address_count,
+               (symbol_address){.module = module, .offset = offset});
+    }
+    return address;
+}
+
+static char *import_unless_empty(const char *text) {
+    return text && text[0] ? text_import(text, strlen(text)) : NULL;
+}
+
+void symbol_table_add_name(symbol_table *table, size_t address, const char *function,
+                           const char *file, int64_t line) {
+    symbol_address *named = &table->addresses[address];
+    code_name name = {text_import(function, strlen(function)), import_unless_empty(file), line};
+    APPEND(named->names, named->name_count, name);
+}
+
+void symbol_table_set_problem(symbol_table *table, size_t module, const char *problem) {
+    char *copy = import_unless_empty(problem);
+    free(table->modules[module].problem);
+    table->modules[module].problem = copy;
+}
+
+const symbol_address *symbol_table_find(const symbol_table *table, const code_module *file,
+                                        int64_t offset) {
+    size_t module = 0, address = 0;
+    if (!find_module(table, file, &module)) {
+        return NULL;
+    }
+    int64_t key[] = {(int64_t)module, offset};
+    bool is_there = numbering_find(&table->address_numbers, key, sizeof key, &address);
+    return is_there ? &table->addresses[address] : NULL;
+}
+
+void symbol_table_fill(symbol_table *wanted, const symbol_table *known) {
+    for (size_t i = 0; i < wanted->module_count; i++) {
+        size_t module = 0;
+        if (!wanted->modules[i].problem && find_module(known, &wanted->modules[i].file, &module)) {
+            symbol_table_set_problem(wanted, i, known->modules[module].problem);
+        }
+    }
+    for (size_t i = 0; i < wanted->address_count; i++) {
+        const symbol_address *address = &wanted->addresses[i];
+        const symbol_address *found =
+            address->name_count == 0
+                ? symbol_table_find(known, &wanted->modules[address->module].file, address->offset)
+                : NULL;
+        for (size_t n = 0; found && n < found->name_count; n++) {
+            const code_name *name = &found->names[n];
+            symbol_table_add_name(wanted, i, name->function, name->file, name->line);
+        }
+    }
+}
+
+const char *code_module_name(const code_module *file) {
+    const char *name = file->path;
+    for (const char *at = name; *at; at++) {
+        name = *at == '/' || *at == '\\' ? at + 1 : name;
+    }
+    return name;
+}
