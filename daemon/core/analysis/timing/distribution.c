@@ -86,6 +86,9 @@ static const uint64_t *sort_known(const double *values, size_t *count, uint64_t 
 }
 
 void distribution_add(distribution *set, const double *values, size_t count) {
+    if (count == 0) {
+        return;
+    }
     uint64_t *room = alloc_resize(NULL, 2 * count, sizeof *room);
     const uint64_t *keys = sort_known(values, &count, room);
     distribution_entry *merged = alloc_resize(NULL, set->entry_count + count, sizeof *merged);
@@ -133,7 +136,10 @@ double distribution_percentile(const distribution *set, int percent) {
 }
 
 double distribution_basis_point(const distribution *set, int hundredths_of_a_percent) {
-    int64_t rank = fine_rank(set->count, hundredths_of_a_percent);
+    return distribution_at(set, fine_rank(set->count, hundredths_of_a_percent));
+}
+
+double distribution_at(const distribution *set, int64_t rank) {
     for (size_t i = 0; i < set->entry_count; i++) {
         rank -= set->entries[i].count;
         if (rank < 0) {

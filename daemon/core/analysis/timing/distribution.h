@@ -30,6 +30,8 @@ int64_t percentile_rank(int64_t count, int percent);
 double distribution_percentile(const distribution *set, int percent);
 /* The same rule in finer steps, for the tail of a curve: 9,990 is P99.9. */
 double distribution_basis_point(const distribution *set, int hundredths_of_a_percent);
+/* The value with this many before it. */
+double distribution_at(const distribution *set, int64_t rank);
 double distribution_mean(const distribution *set);
 double distribution_mean_of_highest(const distribution *set, int64_t count);
 

@@ -1,42 +1,312 @@
+/* A frame of 17.0 ms against a budget of 16.7 is jitter in one game and a late frame in another.
+ * So the loop is recognised first, and the limit follows from it. The first that fits wins:
+ *
+ *   1. Uneven. Ticks of 31 and 61 ms against a budget of 50: every 20 of them take a second,
+ *      more exactly than chance would give. Slow is well past the usual long one, 79 ms.
+ *   2. Locked. Frames cluster at 16.7, 33.3 and 50 ms, however many are late. Slow is 22.5 ms,
+ *      which jitter does not reach and a further period does.
+ *   3. Locked by a limiter that is often overrun. A sharp cluster at 16.7 ms, and a quarter or more
+ *      of the frames a little past it, with no short ones to make up. Slow is just past the cluster.
+ *   4. Free. Anything else, such as a steady 18.2 ms. Slow is over budget.
+ *
+ * In each, a frame whose work is over budget is slow too.
+ *
+ * It goes wrong where a free-running game happens to sit on its budget: that is called locked,
+ * and its frames up to 22.5 ms are let off. */
 #include "pacing.h"
 
-#include <math.h>
+#include "alloc.h"
 
-/* A hitch is long enough to miss a refresh by a visible margin. */
-static const double HITCH_BUDGETS = 1.5;
-/* With vsync the middle half of the frames stays this near the budget... */
-static const double VSYNC_SPREAD = 0.10;
+#include <assert.h>
+
+enum {
+    /* A third of a second at 60 FPS: loops make up for a long frame sooner than that. */
+    GROUP_FRAMES = 20,
+    /* Start-up may have a few quick frames among its long ones. */
+    STARTUP_GAP_FRAMES = 3,
+};
+
+/* In budgets. A locked loop's frames are this near a whole number of them... */
+static const double CLUSTER_WIDTH = 0.10;
 /* ...and jitter reaches this far without a refresh being missed. */
-static const double VSYNC_SLOW_BUDGETS = 1.35;
-/* A P95 this far over is more than noise around a budget that is only just met. */
-static const double WELL_OVER_BUDGETS = 1.1;
+static const double JITTER_REACH = 0.35;
+/* A real rate is within this of its nominal one: 59.94 Hz is 60. */
+static const double RATE_TOLERANCE = 0.02;
+/* A plain sleep overshoots by up to this, which at high rates is more than the tolerance. */
+static const double TIMER_SLACK_US = 200;
+/* A longer frame is a stall, and says nothing of how the loop keeps time. */
+static const double ORDINARY_BUDGETS = 2.5;
+/* An uneven loop's mean may be this far off its budget... */
+static const double UNEVEN_TOLERANCE = 0.03;
+/* ...or this far under it if it is seen to wait, since catching up after stalls shortens it. */
+static const double UNEVEN_CATCH_UP = 0.15;
+/* Groups of unrelated frames have a middle half 1.35 standard errors wide. Frames that make up for
+ * each other give far less. */
+static const double MADE_UP_ERRORS = 0.8;
+/* Work that fills more of its frame than this leaves no room for a wait. */
+static const double FILLED_SHARE = 0.95;
+/* Start-up stands this far above the long frames of play, which are taken at P90. */
+static const double STARTUP_FACTOR = 2;
+
 /* About one a minute, with slack so that a hitch each 60 s is not on the edge. */
 static const double SPIKES_HITCHES_PER_MINUTE = 0.9;
+/* Any machine has one such hitch now and then. */
+static const double STRAY_HITCH_BUDGETS = 3;
+/* Players take this for a freeze, however rare it is. Apple's hang reports start here too. */
+static const double FREEZE_US = 250000;
 
-static pattern find_pattern(const distribution *frame_us, const pacing *judged) {
-    if (distribution_percentile(frame_us, 50) > judged->slow_us) {
-        return PATTERN_SUSTAINED;
+double *pacing_work_us(const frames *set) {
+    double *work_us = NULL;
+    for (size_t i = 0; i < set->series_count; i++) {
+        const series *each = &set->series[i];
+        bool is_busy = each->type == SERIES_BUSY;
+        if (!is_busy && (each->type != SERIES_PHASE || each->role == ROLE_IDLE)) {
+            continue;
+        }
+        bool replaces = is_busy || !work_us;
+        if (!work_us) {
+            work_us = alloc_zeroed(set->count, sizeof *work_us);
+            for (size_t row = 0; row < set->count; row++) {
+                work_us[row] = UNKNOWN;
+            }
+        }
+        /* Busy time comes after the phases among the series. */
+        for (size_t row = 0; row < set->count; row++) {
+            double us = each->values[row];
+            if (is_known(us)) {
+                work_us[row] = replaces || !is_known(work_us[row]) ? us : work_us[row] + us;
+            }
+        }
     }
-    double well_over_us = fmax(judged->slow_us, WELL_OVER_BUDGETS * judged->budget_us);
-    if (distribution_percentile(frame_us, 95) > well_over_us) {
-        return PATTERN_INTERMITTENT;
-    }
-    double minutes = frame_us->sum / 60e6;
-    bool recur = (double)judged->hitches >= SPIKES_HITCHES_PER_MINUTE * minutes;
-    return judged->hitches > 0 && recur ? PATTERN_SPIKES : PATTERN_HEALTHY;
+    return work_us;
 }
 
-pacing pacing_judge(const distribution *frame_us, double budget_us) {
-    pacing judged = {.budget_us = budget_us};
-    judged.vsync = distribution_percentile(frame_us, 25) >= (1 - VSYNC_SPREAD) * budget_us &&
-                   distribution_percentile(frame_us, 75) <= (1 + VSYNC_SPREAD) * budget_us;
+void pacing_record_add(pacing_record *self, const frames *block, const double *work_us) {
+    assert(self->budget_us > 0);
+    size_t most_groups = block->count / GROUP_FRAMES + 1, groups = 0, overworked_count = 0;
+    double *means_us = alloc_zeroed(2 * most_groups, sizeof *means_us);
+    double *longest_us = means_us + most_groups, *overworked_us = NULL;
+    double slow_work_us = rint(self->budget_us);
+    for (size_t row = 0; row < block->count; row++) {
+        double us = block->frame_us[row], own_us = work_us ? work_us[row] : UNKNOWN;
+        bool overworked = own_us > slow_work_us;
+        self->with_work += is_known(own_us);
+        self->with_wait += own_us < FILLED_SHARE * us;
+        if (overworked) {
+            APPEND(overworked_us, overworked_count, us);
+        }
+        if (block->number[row] < MOST_STARTUP_FRAMES) {
+            self->first_us[block->number[row]] = us;
+            self->first_overworked[block->number[row]] = overworked;
+        }
+
+        bool stalled = overworked || us > ORDINARY_BUDGETS * self->budget_us;
+        bool ordinary = !stalled && !self->catching_up;
+        self->catching_up = stalled;
+        if (!ordinary) {
+            continue;
+        }
+        self->ordinary_count++;
+        self->ordinary_sum_us += us;
+        self->ordinary_squares += us * us;
+        self->group.sum_us += us;
+        self->group.longest_us = us > self->group.longest_us ? us : self->group.longest_us;
+        if (++self->group.count == GROUP_FRAMES) {
+            means_us[groups] = rint(self->group.sum_us / GROUP_FRAMES);
+            longest_us[groups++] = self->group.longest_us;
+            self->group.count = 0;
+            self->group.sum_us = self->group.longest_us = 0;
+        }
+    }
+    distribution_add(&self->group_mean_us, means_us, groups);
+    distribution_add(&self->group_longest_us, longest_us, groups);
+    distribution_add(&self->overworked_us, overworked_us, overworked_count);
+    free(overworked_us);
+    free(means_us);
+}
+
+void pacing_record_free(pacing_record *self) {
+    distribution_free(&self->overworked_us);
+    distribution_free(&self->group_mean_us);
+    distribution_free(&self->group_longest_us);
+}
+
+static bool is_seen_to_wait(const pacing_record *record) {
+    return 2 * record->with_wait > record->with_work;
+}
+
+/* Whether every group of frames takes about as many budgets as it has frames. */
+static bool keeps_its_rate(const pacing_record *record) {
+    double low_us = distribution_percentile(&record->group_mean_us, 25);
+    double high_us = distribution_percentile(&record->group_mean_us, 75);
+    double mean_us = record->ordinary_sum_us / record->ordinary_count;
+    double variance = record->ordinary_squares / record->ordinary_count - mean_us * mean_us;
+    double off = (low_us + high_us) / 2 / record->budget_us - 1;
+    return off <= UNEVEN_TOLERANCE &&
+           -off <= (is_seen_to_wait(record) ? UNEVEN_CATCH_UP : UNEVEN_TOLERANCE) &&
+           high_us - low_us < MADE_UP_ERRORS * sqrt(fmax(0, variance) / GROUP_FRAMES);
+}
+
+/* The share of the frames from `low` budgets up to `high`. */
+static double share_between(const distribution *frame_us, double budget_us, double low,
+                            double high) {
+    int64_t count = distribution_above(frame_us, low * budget_us).count -
+                    distribution_above(frame_us, high * budget_us).count;
+    return (double)count / (double)frame_us->count;
+}
+
+static double share_at_whole_budgets(const distribution *frame_us, double budget_us) {
+    int64_t count = 0;
+    for (size_t i = 0; i < frame_us->entry_count; i++) {
+        double budgets = frame_us->entries[i].value / budget_us;
+        if (fabs(budgets - fmax(1, rint(budgets))) <= CLUSTER_WIDTH) {
+            count += frame_us->entries[i].count;
+        }
+    }
+    return (double)count / (double)frame_us->count;
+}
+
+/* Sets the kind of loop, and the limit for a slow frame that follows from it. */
+static void recognise_loop(const pacing_record *record, const distribution *all, pacing *judged) {
+    double budget_us = record->budget_us;
+    double p25 = distribution_percentile(all, 25) / budget_us;
+    double p75 = distribution_percentile(all, 75) / budget_us;
+    bool keeps_rate = keeps_its_rate(record);
+
+    /* Long frames that are few could be real hitches in front of a swap queue, which also makes up
+     * for them. Only their work can vouch for those. */
+    double long_us = distribution_percentile(&record->group_longest_us, 50);
+    bool many_long = p75 > 1 + CLUSTER_WIDTH;
+    bool far_out = long_us > (1 + JITTER_REACH) * budget_us;
+    if (keeps_rate && (far_out ? many_long || is_seen_to_wait(record)
+                               : many_long || (p25 < 1 - CLUSTER_WIDTH &&
+                                               long_us > (1 + CLUSTER_WIDTH) * budget_us))) {
+        judged->loop = LOOP_UNEVEN;
+        judged->usual_long_us = long_us;
+        judged->slow_us = long_us + JITTER_REACH * budget_us;
+        return;
+    }
+
+    /* The frames that took about one period: where is their centre, and how wide are they? */
+    int64_t from = all->count - distribution_above(all, (1 - JITTER_REACH) * budget_us).count;
+    int64_t count = all->count - distribution_above(all, (1 + JITTER_REACH) * budget_us).count - from;
+    if (count == 0) {
+        return;
+    }
+    double off_us = distribution_at(all, from + count / 2) - budget_us;
+    double jitter_us =
+        (distribution_at(all, from + count * 3 / 4) - distribution_at(all, from + count / 4)) / 2;
+    double tolerance = fmax(RATE_TOLERANCE, TIMER_SLACK_US / budget_us);
+    double allowed_us = fmax(tolerance * budget_us, jitter_us);
+    bool centred = keeps_rate || (off_us <= allowed_us &&
+                                  (-off_us <= tolerance * budget_us || p25 >= 1 - CLUSTER_WIDTH));
+
+    /* Jitter is as often early as late. What is only late is lost time. */
+    double edge = fmin(2 * tolerance, CLUSTER_WIDTH);
+    double late_share = share_between(all, budget_us, 1 + edge, 1 + JITTER_REACH) -
+                        share_between(all, budget_us, 1 - JITTER_REACH, 1 - edge);
+    double whole_share = share_at_whole_budgets(all, budget_us);
+    double not_short_share = 1 - (double)from / (double)all->count;
+    if (centred && late_share < 0.25 && whole_share >= fmax(0.25, not_short_share / 2)) {
+        judged->loop = LOOP_LOCKED;
+        judged->slow_us = (1 + JITTER_REACH) * budget_us;
+        return;
+    }
+
+    double sharp_share = share_between(all, budget_us, 1 - edge / 2, 1 + edge / 2);
+    double beside_share = fmax(share_between(all, budget_us, 1 - 1.5 * edge, 1 - edge / 2),
+                               share_between(all, budget_us, 1 + edge / 2, 1 + 1.5 * edge));
+    if (sharp_share >= 0.05 && sharp_share >= 3 * beside_share) {
+        judged->loop = LOOP_LOCKED;
+        judged->slow_us = (1 + edge) * budget_us;
+    }
+}
+
+/* The frames over `limit_us`, and those over `overworked_limit_us` whose work was over budget. */
+static int64_t count_over(const pacing_record *record, const distribution *frame_us,
+                          const pacing *judged, double limit_us, double overworked_limit_us) {
+    int64_t count = distribution_above(frame_us, limit_us).count;
+    if (isfinite(judged->slow_work_us)) {
+        count += distribution_above(&record->overworked_us, overworked_limit_us).count -
+                 distribution_above(&record->overworked_us, limit_us).count;
+    }
+    return count;
+}
+
+static int64_t find_startup_end(const pacing_record *record, const distribution *frame_us,
+                                double hitch_us) {
+    double long_us = fmax(hitch_us, STARTUP_FACTOR * distribution_percentile(frame_us, 90));
+    int64_t end = 0;
+    for (int64_t number = 0; number < MOST_STARTUP_FRAMES && number < end + STARTUP_GAP_FRAMES;
+         number++) {
+        end = record->first_us[number] > long_us ? number + 1 : end;
+    }
+    return end;
+}
+
+static pattern find_pattern(const pacing_record *record, const distribution *frame_us,
+                            const pacing *judged) {
+    /* A P95 must be over by more than the noise around a budget that is only just met. */
+    double well_over_us = rint((1 + CLUSTER_WIDTH) * judged->budget_us);
+    double well_slow_us = fmax(well_over_us, judged->slow_us);
+    double large_us = STRAY_HITCH_BUDGETS * judged->budget_us;
+    double freeze_us = fmax(FREEZE_US, large_us);
+    int64_t count = frame_us->count, slow = judged->slow_frames, hitches = judged->hitches;
+    int64_t well_over = count_over(record, frame_us, judged, well_slow_us, well_over_us);
+    int64_t large = distribution_above(frame_us, rint(large_us) - 1).count;
+    int64_t freezes = distribution_above(frame_us, freeze_us).count;
+    for (int64_t number = 0; number < judged->startup_end; number++) {
+        double us = record->first_us[number];
+        bool overworked = record->first_overworked[number] && isfinite(judged->slow_work_us);
+        count -= us > 0;
+        slow -= overworked || us > judged->slow_us;
+        well_over -= us > (overworked ? well_over_us : well_slow_us);
+        hitches -= us > judged->hitch_us;
+        large -= us >= rint(large_us);
+        freezes -= us > freeze_us;
+    }
+    assert(slow >= 0 && well_over >= 0 && hitches >= 0);
+
+    if (2 * slow > count) {
+        return PATTERN_SUSTAINED;
+    }
+    if (well_over > 1 && well_over >= count - percentile_rank(count, 95)) {
+        return PATTERN_INTERMITTENT;
+    }
+    bool recur = (double)hitches >= SPIKES_HITCHES_PER_MINUTE * frame_us->sum / 60e6;
+    return freezes > 0 || (recur && (hitches > 1 || large > 0)) ? PATTERN_SPIKES : PATTERN_HEALTHY;
+}
+
+pacing pacing_judge(const pacing_record *record, const distribution *frame_us) {
+    double budget_us = record->budget_us;
+    pacing judged = {.budget_us = budget_us, .slow_us = budget_us, .usual_long_us = UNKNOWN};
+    if (frame_us->count > 0) {
+        recognise_loop(record, frame_us, &judged);
+    }
     /* Frames are whole microseconds, so a frame that equals its limit must not pass it by the
      * limit's rounding error. */
-    judged.slow_us = rint(judged.vsync ? VSYNC_SLOW_BUDGETS * budget_us : budget_us);
-    judged.hitch_us = rint(HITCH_BUDGETS * budget_us);
-    judged.slow_frames = distribution_above(frame_us, judged.slow_us).count;
+    judged.slow_us = rint(judged.slow_us);
+    judged.hitch_us = fmax(judged.slow_us, rint(HITCH_BUDGETS * budget_us));
+    /* A locked loop waits somewhere. If its work fills the frame, the wait is inside that work. */
+    bool work_holds_wait = judged.loop == LOOP_LOCKED && record->with_wait * 10 < record->with_work;
+    judged.slow_work_us = work_holds_wait ? INFINITY : rint(budget_us);
+    judged.slow_frames = count_over(record, frame_us, &judged, judged.slow_us, -1);
     judged.hitches = distribution_above(frame_us, judged.hitch_us).count;
-    judged.pattern = find_pattern(frame_us, &judged);
+    judged.startup_end = find_startup_end(record, frame_us, judged.hitch_us);
+    judged.pattern = find_pattern(record, frame_us, &judged);
+    return judged;
+}
+
+pacing pacing_of_frames(const frames *set, double budget_us) {
+    pacing_record record = {.budget_us = budget_us};
+    distribution frame_us = {0};
+    double *work_us = pacing_work_us(set);
+    pacing_record_add(&record, set, work_us);
+    distribution_add(&frame_us, set->frame_us, set->count);
+    pacing judged = pacing_judge(&record, &frame_us);
+    free(work_us);
+    distribution_free(&frame_us);
+    pacing_record_free(&record);
     return judged;
 }
 

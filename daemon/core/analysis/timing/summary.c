@@ -97,6 +97,9 @@ void summary_add(summary *total, const frames *block) {
         distribution_add(&total->work_us, work_us, block->count);
     }
     free(work_us);
+    work_us = pacing_work_us(block);
+    pacing_record_add(&total->pacing, block, work_us);
+    free(work_us);
     total->dropped += frames_dropped(block);
     count_janks(total, block);
     for (size_t i = 0; i < block->series_count; i++) {
@@ -110,6 +113,7 @@ void summary_add(summary *total, const frames *block) {
 void summary_free(summary *total) {
     distribution_free(&total->frame_us);
     distribution_free(&total->work_us);
+    pacing_record_free(&total->pacing);
     for (size_t i = 0; i < total->series_count; i++) {
         free(total->series[i].name);
         distribution_free(&total->series[i].values);

@@ -3,8 +3,7 @@
 #ifndef FRAMEWATCH_SUMMARY_H
 #define FRAMEWATCH_SUMMARY_H
 
-#include "distribution.h"
-#include "frames.h"
+#include "pacing.h"
 
 typedef struct {
     series_type type;
@@ -21,9 +20,10 @@ enum {
     JANK_HISTORY = 3,
 };
 
-/* A zeroed one is empty. */
+/* Start with summary_start(). */
 typedef struct {
     distribution frame_us;
+    pacing_record pacing;
     distribution work_us; /* see frames_work_us() */
     int64_t dropped;
     series_summary *series; /* in the order of frames.series; each has a known value */
@@ -34,6 +34,10 @@ typedef struct {
     int64_t unbroken;    /* frames since the last break in their numbers */
     int64_t next_number; /* the frame that would continue them */
 } summary;
+
+static inline summary summary_start(double budget_us) {
+    return (summary){.pacing.budget_us = budget_us};
+}
 
 void summary_add(summary *total, const frames *block);
 void summary_free(summary *total);
