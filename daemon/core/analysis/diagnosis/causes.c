@@ -1,42 +1,59 @@
+/* One frame's blame. Take a frame of 50 ms that is usually 16.7, with `ai` at 36 ms instead of 2,
+ * and `present` at 13 instead of 14. The rules in RULES are tried in turn:
+ *
+ *   1. Start-up is blamed on where its time showed, and on no guess.
+ *   2. A track is blamed if it was long enough, and the thread waited. Here `ai` explains the frame,
+ *      so no track is blamed, however long it ran beside it.
+ *   3. The host is blamed if the frame would have been on time without its wait for a CPU.
+ *   4. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here it
+ *      is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
+ *
+ * It goes wrong where a phase hides a wait that nothing measured: a GPU that blocks inside `render`
+ * is blamed on `render`. The evidence then names the track as the other explanation. */
 #include "causes.h"
 
+#include "alloc.h"
 #include "pauses.h"
 #include "starvation.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 /* A track sets the pace when it is about as long as both the budget and the frame's own work, or
  * longer, and fills at least half of the frame, which vsync may have rounded up. */
 static const double LIMITING_SHARE_OF_WORK = 0.85;
 static const double LIMITING_SHARE_OF_FRAME = 0.5;
+/* A queue hides this many budgets of a track's time. One that outlasts the frame by more ran on
+ * beside it. */
+static const double QUEUED_BUDGETS = 2;
+/* Work this near a whole number of budgets can miss the refresh there, which needs a margin. */
+static const double REFRESH_MARGIN = 0.1;
 /* A game that is never on time is held against one whose parts fill this share of the budget. */
 static const double GOOD_FRAME_SHARE = 0.5;
 
-#define CAUSE_WORD(constant, word) [constant] = (word),
+#define CAUSE_ROW(constant, word, role, subject) [constant] = {word, subject, role},
+
+static const struct {
+    const char *word;
+    const char *subject;
+    series_role role;
+} CAUSES[] = {[CAUSE_NONE] = {.word = "none"},
+              [CAUSE_MIXED] = {.word = "mixed"},
+              EACH_CAUSE(CAUSE_ROW)};
 
 const char *cause_name(cause which) {
-    static const char *const NAMES[] = {
-        [CAUSE_NONE] = "none", [CAUSE_MIXED] = "mixed", EACH_CAUSE(CAUSE_WORD)};
-    return NAMES[which];
+    return CAUSES[which].word;
+}
+
+const char *cause_subject(cause which) {
+    return CAUSES[which].subject;
 }
 
 static cause cause_of_role(series_role role) {
-    switch (role) {
-    case ROLE_GC:
-        return CAUSE_GC;
-    case ROLE_RENDER:
-        return CAUSE_RENDER;
-    case ROLE_LOGIC:
-        return CAUSE_LOGIC;
-    case ROLE_PHYSICS:
-        return CAUSE_PHYSICS;
-    case ROLE_GPU:
-        return CAUSE_GPU;
-    case ROLE_IO:
-        return CAUSE_IO;
-    default:
-        return CAUSE_OTHER;
+    cause which = 0;
+    while (which < CAUSE_COUNT && CAUSES[which].role != role) {
+        which++;
     }
+    return which < CAUSE_COUNT ? which : CAUSE_OTHER;
 }
 
 causes causes_study(const frames *set, double budget_us) {
@@ -66,7 +83,7 @@ static double excess_over_usual(const workload *load, const frame_part *part, do
 }
 
 /* A thread or GPU that runs a frame behind holds up the frame after its own. */
-static blame blame_limiting_track(const workload *load, size_t row) {
+blame causes_long_track(const workload *load, size_t row) {
     double least_us = fmax(LIMITING_SHARE_OF_WORK *
                                fmax(workload_proven_work_us(load, row), load->pacing.budget_us),
                            LIMITING_SHARE_OF_FRAME * load->set->frame_us[row]);
@@ -87,10 +104,19 @@ static blame blame_limiting_track(const workload *load, size_t row) {
     return found;
 }
 
-/* Work that overran is the cause of the wait for the next vsync too. */
-static bool can_be_blamed(const workload *load, const frame_part *part, size_t row) {
-    return !part_is_track(part) && part->role != ROLE_GC &&
-           (part->role != ROLE_IDLE || load->work_us[row] < load->pacing.budget_us);
+/* How much of the frame's waiting can be for the refresh after one that its work missed. */
+static double refresh_wait_us(const workload *load, size_t row) {
+    const frame_part *holder = load->wait_holder;
+    double budget_us = load->pacing.budget_us, work_us = load->work_us[row];
+    if (holder) {
+        work_us -= amount_at(holder->us, row);
+    }
+    if (holder && holder->series) {
+        /* Its own work is not known, so it takes a rise in the other phases. */
+        work_us += holder->usual_us - 2 * REFRESH_MARGIN * budget_us;
+    }
+    bool took_two = load->set->frame_us[row] >= (2 - REFRESH_MARGIN) * budget_us;
+    return work_us >= (took_two ? 1 - REFRESH_MARGIN : 1) * budget_us ? budget_us : 0;
 }
 
 /* A pause lies inside whichever parts it interrupted. The rest of the frame's jump is taken to be
@@ -103,9 +129,10 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us,
     double own_jump_us = fmax(0, work_jump_us - pause_us);
     double by_cause_us[CAUSE_COUNT] = {0};
     blame most[CAUSE_COUNT] = {0};
+    double rounding_us = refresh_wait_us(load, row);
     for (size_t i = 0; i < load->part_count; i++) {
         const frame_part *part = &load->parts[i];
-        if (!can_be_blamed(load, part, row)) {
+        if (part_is_track(part) || part->role == ROLE_GC) {
             continue;
         }
         double us = amount_at(part->us, row);
@@ -114,9 +141,14 @@ static blame blame_own_thread(const workload *load, size_t row, double pause_us,
         } else if (part->us == load->unphased_wait_us) {
             us -= fmax(0, pause_us - work_jump_us);
         }
+        if (part->role == ROLE_IDLE || part == load->wait_holder) {
+            us -= rounding_us;
+        }
         cause kind = cause_of_role(part->role);
         double excess_us = fmax(0, excess_over_usual(load, part, us * running_share));
-        by_cause_us[kind] += excess_us;
+        /* Two phases that both draw add up, but those of no known kind have nothing in common. */
+        by_cause_us[kind] = kind == CAUSE_OTHER ? fmax(by_cause_us[kind], excess_us)
+                                                : by_cause_us[kind] + excess_us;
         if (!most[kind].part || excess_us > most[kind].excess_us) {
             most[kind] = (blame){kind, false, excess_us, part, amount_at(part->us, row)};
         }
@@ -139,25 +171,69 @@ static const frame_part *part_that_paused(const workload *load, size_t row) {
     return part_that_jumped(load, row);
 }
 
-blame causes_blame(const causes *study, size_t row) {
+static blame blame_own_work(const causes *study, size_t row, double pause_us) {
     const workload *load = &study->load;
-    double pause_us = fmin(study->pause_us[row], load->set->frame_us[row]);
-    blame found = blame_limiting_track(load, row);
-    if (found.part) {
-        return found;
-    }
-    double starved_us = amount_at(study->starved_us, row);
-    if (starvation_explains(load, row, starved_us)) {
-        const frame_part *part = part_that_jumped(load, row);
-        return (blame){CAUSE_STARVED, false, starved_us, part, amount_at(part->us, row)};
-    }
-    double running_share = starved_us > 0 ? 1 - starved_us / load->set->frame_us[row] : 1;
-    found = blame_own_thread(load, row, pause_us, running_share);
+    double frame_us = load->set->frame_us[row], starved_us = amount_at(study->starved_us, row);
+    double running_share = starved_us > 0 ? 1 - starved_us / frame_us : 1;
+    pause_us = fmin(pause_us, frame_us);
+    blame found = blame_own_thread(load, row, pause_us, running_share);
     pause_us *= running_share;
     if (pause_us > found.excess_us) {
         bool suspected = !study->collections.known && !study->collections.reported_pause_us;
         const frame_part *part = part_that_paused(load, row);
         return (blame){CAUSE_GC, suspected, pause_us, part, amount_at(part->us, row)};
     }
+    return found;
+}
+
+/* Each rule gives a blame with no `part` if it does not apply. */
+
+static blame startup_rule(const causes *study, size_t row) {
+    if (row >= study->load.first_play_row) {
+        return (blame){0};
+    }
+    return blame_own_work(study, row, amount_at(study->collections.reported_pause_us, row));
+}
+
+static blame track_rule(const causes *study, size_t row) {
+    const workload *load = &study->load;
+    blame track = causes_long_track(load, row);
+    double frame_us = load->set->frame_us[row], budget_us = load->pacing.budget_us;
+    double phases_us = load->work_us[row] - load->unphased_work_us[row];
+    double budgets = rint(frame_us / budget_us);
+    bool rounded_up = budgets > 1 && fabs(frame_us / budget_us - budgets) <= REFRESH_MARGIN &&
+                      phases_us >= (budgets - 1) * budget_us;
+    bool phases_explain = rounded_up || phases_us >= LIMITING_SHARE_OF_WORK * frame_us;
+    bool seen_to_wait = frame_us - load->work_us[row] >= LIMITING_SHARE_OF_FRAME * frame_us;
+    bool ran_on = !seen_to_wait && track.part_us > frame_us + QUEUED_BUDGETS * budget_us;
+    return phases_explain || ran_on ? (blame){0} : track;
+}
+
+static blame host_rule(const causes *study, size_t row) {
+    double starved_us = amount_at(study->starved_us, row);
+    if (!starvation_explains(&study->load, row, starved_us)) {
+        return (blame){0};
+    }
+    const frame_part *part = part_that_jumped(&study->load, row);
+    return (blame){CAUSE_STARVED, false, starved_us, part, amount_at(part->us, row)};
+}
+
+static blame largest_excess_rule(const causes *study, size_t row) {
+    return blame_own_work(study, row, study->pause_us[row]);
+}
+
+static blame (*const RULES[])(const causes *study, size_t row) = {
+    startup_rule,
+    track_rule,
+    host_rule,
+    largest_excess_rule,
+};
+
+blame causes_blame(const causes *study, size_t row) {
+    blame found = {0};
+    for (size_t i = 0; i < COUNT_OF(RULES) && !found.part; i++) {
+        found = RULES[i](study, row);
+    }
+    assert(found.part);
     return found;
 }

@@ -4,18 +4,19 @@
 
 #include "collections.h"
 
-/* What a frame can be blamed on, each with the word that results give it. */
+/* What a frame can be blamed on: the word that results give it, the role of the phases and tracks
+ * that have it, and what a sentence calls it. */
 #define EACH_CAUSE(ROW)                                                                            \
-    ROW(CAUSE_GC, "gc")                                                                            \
-    ROW(CAUSE_RENDER, "render")                                                                    \
-    ROW(CAUSE_LOGIC, "logic")                                                                      \
-    ROW(CAUSE_PHYSICS, "physics")                                                                  \
-    ROW(CAUSE_GPU, "gpu")                                                                          \
-    ROW(CAUSE_IO, "io")                                                                            \
-    ROW(CAUSE_STARVED, "starved")                                                                  \
-    ROW(CAUSE_OTHER, "other")
+    ROW(CAUSE_GC, "gc", ROLE_GC, "garbage collection")                                             \
+    ROW(CAUSE_RENDER, "render", ROLE_RENDER, "rendering")                                          \
+    ROW(CAUSE_LOGIC, "logic", ROLE_LOGIC, "game logic")                                            \
+    ROW(CAUSE_PHYSICS, "physics", ROLE_PHYSICS, "physics")                                         \
+    ROW(CAUSE_GPU, "gpu", ROLE_GPU, "the GPU")                                                     \
+    ROW(CAUSE_IO, "io", ROLE_IO, "loading")                                                        \
+    ROW(CAUSE_STARVED, "starved", ROLE_COUNT, "waiting for a CPU")                                 \
+    ROW(CAUSE_OTHER, "other", ROLE_OTHER, "time in no phase")
 
-#define CAUSE_CONSTANT(constant, word) constant,
+#define CAUSE_CONSTANT(constant, word, role, subject) constant,
 
 typedef enum {
     EACH_CAUSE(CAUSE_CONSTANT)
@@ -27,6 +28,7 @@ typedef enum {
 } cause;
 
 const char *cause_name(cause which);
+const char *cause_subject(cause which);
 
 /* Borrows its frames. */
 typedef struct {
@@ -51,5 +53,9 @@ typedef struct {
 
 /* Works for any row, slow or not. */
 blame causes_blame(const causes *study, size_t row);
+
+/* A track that took long enough to have held the frame up, whether or not it is blamed. Its `part`
+ * is null if there is none. */
+blame causes_long_track(const workload *load, size_t row);
 
 #endif

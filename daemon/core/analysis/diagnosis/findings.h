@@ -1,4 +1,5 @@
-/* The slow frames of a range, gathered by cause and ranked by the time that they cost players. */
+/* The slow frames of a range, gathered by cause and phase, and ranked by the time that they cost
+ * players. */
 #ifndef FRAMEWATCH_FINDINGS_H
 #define FRAMEWATCH_FINDINGS_H
 
@@ -18,10 +19,12 @@ typedef struct {
     double when_slow;
 } cost_driver;
 
+/* One cause in one phase or track. `gc` and `starved` strike anywhere, so each is one finding. */
 typedef struct {
     cause cause;
     bool suspected;
     int64_t frames;
+    size_t *rows;   /* of those frames, rising */
     double lost_us; /* their time past the budget */
     size_t worst_row;
     const frame_part *part; /* where the time showed most often */
@@ -29,16 +32,26 @@ typedef struct {
     double frame_us;
     bool in_stretches; /* most of its frames follow another of them */
     beat beat;
+    time_beat time_beat; /* only where it is no less steady than the beat in frames */
     cost_driver driver;
     double p99_without_us; /* an estimate */
 } finding;
 
 typedef struct {
-    cause cause;                /* of the whole range */
-    finding items[CAUSE_COUNT]; /* the costliest first; none in a healthy range */
+    cause cause;         /* of the whole range; none if it is healthy */
+    int64_t slow_frames; /* of play: start-up is in no finding */
+    finding *items;      /* the costliest first */
     size_t count;
 } findings;
 
+/* A healthy range has no findings, though it may have a few slow frames. */
 findings findings_gather(const causes *study);
+void findings_free(findings *all);
+
+/* Only the cause of the whole range. */
+cause findings_verdict(const causes *study);
+
+/* The median of a series over a finding's frames. */
+double finding_median(const finding *found, const double *values);
 
 #endif

@@ -73,4 +73,4 @@ METRIC(hitches, OF_EACH_CAUSE, (double)of->hitches[of->cause], UNIT_COUNT)
 /* The value of these is the index of a word. */
 METRIC(leak, OF_STUDY, leak_index(of), UNIT_PLAIN, .word = flag_word)
 METRIC(pattern, OF_STUDY, of->study->load.pacing.pattern, UNIT_PLAIN, .word = pattern_word)
-METRIC(cause, OF_STUDY, findings_gather(of->study).cause, UNIT_PLAIN, .word = cause_word)
+METRIC(cause, OF_STUDY, findings_verdict(of->study), UNIT_PLAIN, .word = cause_word)

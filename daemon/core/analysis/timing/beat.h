@@ -1,4 +1,4 @@
-/* Whether something recurs every so many frames. */
+/* Whether something recurs, every so many frames or every so many seconds. */
 #ifndef FRAMEWATCH_BEAT_H
 #define FRAMEWATCH_BEAT_H
 
@@ -18,5 +18,13 @@ typedef struct {
 
 /* `numbers` are the rising frame numbers at which it was seen. Some beats may be missing. */
 beat beat_find(const int64_t *numbers, size_t count);
+
+typedef struct {
+    double period_us; /* unknown if it is irregular */
+    bool punctual;    /* as a timer is: the gaps agree within about a hundredth */
+} time_beat;
+
+/* The same for the rising times at which it was seen. Three will do, if they are punctual. */
+time_beat time_beat_find(const int64_t *times_us, size_t count);
 
 #endif

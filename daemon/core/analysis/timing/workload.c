@@ -10,12 +10,8 @@ enum {
     /* The median of this many is within about a percentile of the median of all. */
     USUAL_SAMPLE_FRAMES = 30000,
 };
-/* A prime above any number of frames, so that steps of it visit no row twice and keep no beat. */
-static const uint64_t SAMPLE_STRIDE = 2654435761U;
 /* With fewer frames on time than this, they are flukes and not the game's normal state. */
 static const double LEAST_ON_TIME_SHARE = 0.1;
-/* A display's real rate is within this of its nominal one. */
-static const double OVERRUN_BUDGETS = 1.02;
 /* Allocation wanders by less than this factor from one frame to the next. */
 static const double LONE_BURST_FACTOR = 1.5;
 /* An order of magnitude under the frames that do the allocating. */
@@ -23,16 +19,16 @@ static const double QUIET_ALLOCS_SHARE = 0.1;
 
 bool workload_is_slow(const workload *load, size_t row) {
     return load->set->frame_us[row] > load->pacing.slow_us ||
-           amount_at(load->busy_us, row) > load->pacing.budget_us;
+           amount_at(load->vouched_us, row) > load->pacing.slow_work_us;
 }
 
 static double usual_of(const workload *load, const double *values) {
     size_t rows = load->set->count;
-    size_t tries = rows < USUAL_SAMPLE_FRAMES ? rows : USUAL_SAMPLE_FRAMES;
+    size_t tries = sample_size(rows, USUAL_SAMPLE_FRAMES);
     double *chosen = alloc_zeroed(tries, sizeof *chosen);
     size_t count = 0;
     for (size_t i = 0; i < tries; i++) {
-        size_t row = tries == rows ? i : (size_t)(i * SAMPLE_STRIDE % rows);
+        size_t row = sample_row(rows, USUAL_SAMPLE_FRAMES, i);
         if (load->always_slow || !workload_is_slow(load, row)) {
             chosen[count++] = values[row];
         }
@@ -125,33 +121,14 @@ static void split_work_from_waiting(workload *load) {
     }
 }
 
-/* A loop that sleeps to its rate looks locked to vsync even while it overruns by a little, so busy
- * time over the budget is slow whatever the frame times say. */
-static pattern pattern_of_busy_time(const workload *load) {
-    distribution busy_us = {0};
-    distribution_add(&busy_us, load->busy_us, load->set->count);
-    double budget_us = load->pacing.budget_us;
-    pattern found = distribution_percentile(&busy_us, 50) > OVERRUN_BUDGETS * budget_us
-                        ? PATTERN_SUSTAINED
-                        : pacing_judge(&busy_us, budget_us).pattern;
-    distribution_free(&busy_us);
-    /* Spikes are hitches, which the frame times show. */
-    return found == PATTERN_SPIKES ? PATTERN_HEALTHY : found;
-}
-
 static void judge_pacing(workload *load, double budget_us) {
     const frames *set = load->set;
-    distribution frame_us = {0};
-    distribution_add(&frame_us, set->frame_us, set->count);
-    load->pacing = pacing_judge(&frame_us, budget_us);
-    distribution_free(&frame_us);
-
-    load->pacing.slow_frames = 0;
-    for (size_t row = 0; row < set->count; row++) {
-        load->pacing.slow_frames += workload_is_slow(load, row);
-    }
-    pattern busy = load->busy_us ? pattern_of_busy_time(load) : PATTERN_HEALTHY;
-    load->pacing.pattern = busy > load->pacing.pattern ? busy : load->pacing.pattern;
+    pacing_record record = {.budget_us = budget_us};
+    pacing_record_add(&record, set, load->vouched_us);
+    distribution_add(&load->frame_us, set->frame_us, set->count);
+    load->pacing = pacing_judge(&record, &load->frame_us);
+    pacing_record_free(&record);
+    load->first_play_row = frames_row_of(set, load->pacing.startup_end);
     load->always_slow =
         (double)load->pacing.slow_frames > (1 - LEAST_ON_TIME_SHARE) * (double)set->count;
 }
@@ -162,11 +139,35 @@ static void add_part(workload *load, const series *from, series_role role, const
     APPEND(load->parts, load->part_count, (frame_part){from, role, us, fmax(0, usual_us)});
 }
 
+/* With no idle phase and no busy time, the wait is outside the phases. If those fill the frame, it
+ * is in the longest that draws, since that is where a game presents. */
+static const frame_part *find_wait_holder(const workload *load) {
+    const frame_part *holder = NULL;
+    bool phases_hold_it = !isfinite(load->pacing.slow_work_us);
+    if (load->pacing.loop != LOOP_LOCKED || load->busy_us || !load->has_phases) {
+        return NULL;
+    }
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
+        if (!part->series || part_is_track(part)) {
+            continue;
+        }
+        if (part->role == ROLE_IDLE) {
+            return NULL;
+        }
+        if (part->role == ROLE_RENDER && (!holder || part->usual_us > holder->usual_us)) {
+            holder = part;
+        }
+    }
+    return phases_hold_it ? holder : &load->parts[0];
+}
+
 workload workload_measure(const frames *set, double budget_us) {
     workload load = {
         .set = set,
         .busy_us = frames_values(set, SERIES_BUSY),
         .allocs = frames_values(set, SERIES_ALLOCS),
+        .vouched_us = pacing_work_us(set),
         .work_us = alloc_zeroed(set->count, sizeof(double)),
         .unphased_work_us = alloc_zeroed(set->count, sizeof(double)),
         .unphased_wait_us = alloc_zeroed(set->count, sizeof(double)),
@@ -188,10 +189,13 @@ workload workload_measure(const frames *set, double budget_us) {
             load.has_phases |= each->type == SERIES_PHASE && each->role != ROLE_IDLE;
         }
     }
+    load.wait_holder = find_wait_holder(&load);
     return load;
 }
 
 void workload_free(workload *load) {
+    distribution_free(&load->frame_us);
+    free(load->vouched_us);
     free(load->work_us);
     free(load->unphased_work_us);
     free(load->unphased_wait_us);

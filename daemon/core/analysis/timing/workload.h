@@ -26,14 +26,19 @@ typedef struct {
 /* Borrows its frames. */
 typedef struct {
     const frames *set;
-    pacing pacing;         /* judged on busy time too, where the game gives it */
+    pacing pacing;
+    distribution frame_us;
+    size_t first_play_row; /* those before it are start-up */
     const double *busy_us; /* or null */
     const double *allocs;  /* or null */
+    double *vouched_us;    /* from pacing_work_us(); or null */
     double *work_us;       /* busy time, or else the frame without its idle phases */
     double *unphased_work_us;
     double *unphased_wait_us;
     frame_part *parts;
     size_t part_count;
+    /* In a locked loop that marks no wait, the part that the wait must be in. Otherwise null. */
+    const frame_part *wait_holder;
     double driving_allocs; /* in the frame that a typical object is allocated in */
     bool has_phases;
     bool always_slow; /* too few frames were on time to show what a good one is like */
@@ -65,6 +70,16 @@ bool workload_is_quiet(const workload *load, size_t row);
 
 static inline bool part_is_track(const frame_part *part) {
     return part->series && part->series->type == SERIES_TRACK;
+}
+
+/* The rows to look at where a sample will do: all of a short range, else `most` that keep no beat. */
+static inline size_t sample_size(size_t rows, size_t most) {
+    return rows < most ? rows : most;
+}
+
+static inline size_t sample_row(size_t rows, size_t most, size_t index) {
+    /* A prime above any number of frames, so that steps of it visit no row twice. */
+    return rows <= most ? index : (size_t)(index * UINT64_C(2654435761) % rows);
 }
 
 /* A value of a series that may be null, with zero for unknown. */
