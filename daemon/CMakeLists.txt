@@ -13,7 +13,7 @@ framewatch_library(fw_diagnosis FOLDER core/analysis/diagnosis PUBLIC fw_gc)
 framewatch_library(fw_metrics FOLDER core/analysis/metrics PUBLIC fw_diagnosis)
 
 framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics)
-framewatch_library(fw_explain FOLDER core/explain PUBLIC fw_query)
+framewatch_library(fw_explain FOLDER core/explain core/explain/signs PUBLIC fw_query)
 framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)
 

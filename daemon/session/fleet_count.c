@@ -96,10 +96,6 @@ static phase_total *phase_for(fleet_group *group, const char *name) {
     return found;
 }
 
-static double hitch_us_of(const source_info *info) {
-    return pacing_judge(&(distribution){0}, window_budget_us(info)).hitch_us;
-}
-
 static void count_play(fleet_group *group, const frames *set, size_t first, size_t end,
                        double hitch_us) {
     observe(&group->frame_time, set->frame_us, first, end);
@@ -120,10 +116,9 @@ static void count_play(fleet_group *group, const frames *set, size_t first, size
     }
 }
 
-void fleet_count(fleet_group *group, const delivery *stored, const source_info *info) {
+void fleet_count(fleet_group *group, const delivery *stored, double hitch_us) {
     const frames *set = &stored->frames;
     int64_t first_new = stored->receipt.first_new;
-    double hitch_us = hitch_us_of(info);
     size_t new_frames = set->count - frames_row_of(set, first_new), played = 0;
     for (play_stretch play = {0}; frames_next_play(set, &play);) {
         frame_range range = range_overlap(play.range, (frame_range){first_new, INT64_MAX});
@@ -148,7 +143,7 @@ static bool heap_hints_at_collection(const double *heap, size_t row) {
 static bool is_worth_study(const frames *window, const source_info *info, size_t first,
                            size_t end) {
     const double *heap = frames_values(window, SERIES_HEAP);
-    double hitch_us = hitch_us_of(info);
+    double hitch_us = HITCH_BUDGETS * window_budget_us(info);
     for (size_t row = first; row < end; row++) {
         if (window->frame_us[row] > hitch_us || heap_hints_at_collection(heap, row)) {
             return true;

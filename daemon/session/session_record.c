@@ -44,7 +44,7 @@ void record_add(session_record *self, const delivery *stored) {
     const frames *set = &stored->frames;
     self->window.size = stored->receipt.window_frames;
     if (self->group) {
-        fleet_count(self->group, stored, &self->info);
+        fleet_count(self->group, stored, window_hitch_us(&self->window, &self->info, set));
     }
     /* A backlog goes in by pieces, so that no frame leaves the window unexplained. */
     size_t piece_rows = self->group ? self->window.size / 3 + 1 : set->count;

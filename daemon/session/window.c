@@ -75,6 +75,22 @@ double window_budget_us(const source_info *info) {
     return 1e6 / source_info_target_fps(info);
 }
 
+double window_hitch_us(const frame_window *window, const source_info *info, const frames *arrived) {
+    double budget_us = window_budget_us(info), hitch_us = rint(HITCH_BUDGETS * budget_us);
+    bool in_doubt = false;
+    for (size_t row = 0; row < arrived->count; row++) {
+        double us = arrived->frame_us[row];
+        in_doubt |= us > hitch_us && us <= rint(SURE_HITCH_BUDGETS * budget_us);
+    }
+    if (in_doubt) {
+        frames copy = {0};
+        window_copy(window, info, &copy);
+        hitch_us = pacing_of_frames(&copy, budget_us).hitch_us;
+        frames_free(&copy);
+    }
+    return hitch_us;
+}
+
 static int64_t latest_heap_bytes(const frame_window *window) {
     const double *heap = frames_values(&window->rows, SERIES_HEAP);
     for (size_t row = window->rows.count; heap && row-- > window_first_row(window);) {

@@ -3,8 +3,8 @@
 
 static bool diagnose(const invocation *call, const query *asked, const causes *study, report *out,
                      fault *error) {
-    (void)call, (void)asked, (void)error;
-    diagnosis_describe(study, out);
+    (void)call, (void)error;
+    diagnosis_describe(study, &asked->source->info, out);
     return true;
 }
 

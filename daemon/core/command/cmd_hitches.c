@@ -1,5 +1,5 @@
 #include "alloc.h"
-#include "diagnosis_report.h"
+#include "blind_spots.h"
 #include "frame_evidence.h"
 #include "hitches_around.h"
 #include "query_causes.h"
@@ -96,7 +96,7 @@ static bool list_hitches(const invocation *call, const query *asked, const cause
     }
     sum_up(by_cause, over_ms * 1e3, out);
     if (rows->row_count > 0) {
-        diagnosis_note_blind_spots(study, out);
+        blind_spots_note(study, dialect_of(&asked->source->info), out);
     }
     return true;
 }

@@ -63,7 +63,7 @@ static bool run_phases(const invocation *call, catalog *sources, report *out, fa
     bool ok = query_open(&asked, call, sources, call->operands[0], QUERY_PLAY, error) &&
               query_summarise(&asked, &total, error);
     if (ok) {
-        metrics measured = metrics_measure(&total, asked.budget_us);
+        metrics measured = metrics_measure(&total);
         query_describe(&asked, "frames", out);
         size_t phases = add_table(&total, &measured, SERIES_PHASE, "phases", out);
         show_time_in_no_phase(&total, phases > 0, out);

@@ -38,11 +38,17 @@ static void show_figures(const metrics *measured, report *out) {
                          {"max", "busy.max_ms"},
                          {0}},
               out);
-    report_say(out, NULL, "Budget", "%s (%.4g FPS)%s, with %s over %s",
+    static const char *const LOOPS[] = {[LOOP_FREE] = "",
+                                        [LOOP_LOCKED] = ", locked to vsync or a limiter",
+                                        [LOOP_UNEVEN] = ", kept by long and short frames"};
+    phrase by_work = phrase_of(", and %s more whose work was over budget",
+                               value_phrase(value_count(judged->overworked_frames)).text);
+    report_say(out, NULL, "Budget", "%s (%.4g FPS)%s, with %s over %s%s",
                value_phrase(value_ms(judged->budget_us)).text, 1e6 / judged->budget_us,
-               judged->vsync ? ", locked to vsync" : "",
-               counted(judged->slow_frames, "frame", "frames").text,
-               judged->vsync ? value_phrase(value_ms(judged->slow_us)).text : "it");
+               LOOPS[judged->loop],
+               counted(judged->slow_frames - judged->overworked_frames, "frame", "frames").text,
+               judged->loop != LOOP_FREE ? value_phrase(value_ms(judged->slow_us)).text : "it",
+               judged->overworked_frames > 0 ? by_work.text : "");
     report_say(out, NULL, "Hitches", "%s over %s", value_phrase(value_count(judged->hitches)).text,
                value_phrase(value_ms(judged->hitch_us)).text);
     if (judged->hitches > 0) {
@@ -76,9 +82,10 @@ static bool gather(void *context, const frames *block, fault *error) {
 }
 
 static bool measure_in_one_pass(query *asked, gathered *seen, metrics *measured, fault *error) {
+    seen->total = summary_start(asked->budget_us);
     bool ok = query_scan(asked, gather, seen, error);
     if (ok) {
-        *measured = metrics_measure(&seen->total, asked->budget_us);
+        *measured = metrics_measure(&seen->total);
     }
     return ok;
 }
@@ -94,7 +101,7 @@ static bool run_stats(const invocation *call, catalog *sources, report *out, fau
     if (ok) {
         query_describe(&asked, NULL, out);
         report_field(out, "exact", NULL, value_flag(true));
-        report_field(out, "vsync", NULL, value_flag(measured.pacing.vsync));
+        report_field(out, "vsync", NULL, value_flag(measured.pacing.loop == LOOP_LOCKED));
         for (size_t i = 0; i < measured.count; i++) {
             const metric *one = &measured.items[i];
             bool is_described = strcmp(one->name, "dropped") == 0;

@@ -1,6 +1,7 @@
 #include "alert_report.h"
 
 #include "alloc.h"
+#include "diagnosis.h"
 #include "finding_wording.h"
 #include "memory_wording.h"
 #include "tag_wording.h"
@@ -16,8 +17,8 @@ static const table_column COLUMNS[] = {
 
 void alert_diagnose(alert *self, const causes *study) {
     const workload *load = &study->load;
-    findings all = findings_gather(study);
-    buffer evidence = {0};
+    diagnosis told = diagnosis_make(study, &self->session);
+    buffer evidence = {0}, remedy = {0};
     buffer_printf(&evidence, "P50 was %s and P99 %s, with a budget of %s. ",
                   say_ms(percentile_of(load->set->frame_us, load->set->count, 50)).text,
                   say_ms(percentile_of(load->set->frame_us, load->set->count, 99)).text,
@@ -25,17 +26,23 @@ void alert_diagnose(alert *self, const causes *study) {
     if (alert_kind_of(self) == ALERT_LEAK) {
         heap_floor floor = heap_floor_judge(study);
         memory_say_floor(study, &floor, &evidence);
-    } else if (all.count > 0) {
-        finding_say_evidence(study, &all.items[0], &evidence);
-        alert_set(self, ALERT_REMEDY, finding_remedy(load, &all.items[0]));
+    } else if (told.shown > 0) {
+        finding_say_evidence(study, told.findings->items, &evidence);
+        diagnosis_say_remedy(&told, 0, &remedy);
+        alert_set(self, ALERT_REMEDY, remedy.bytes);
     } else {
         buffer_add_text(&evidence, "The finished frames were healthy.");
     }
+    for (size_t i = 0; i < told.signs.count; i++) {
+        buffer_printf(&evidence, " %s", told.signs.found[i].message.bytes);
+    }
     self->diagnosed = frames_span(load->set);
     alert_set(self, ALERT_PATTERN, pattern_name(load->pacing.pattern));
-    alert_set(self, ALERT_CAUSE, cause_name(all.cause));
+    alert_set(self, ALERT_CAUSE, cause_name(told.findings->cause));
     alert_set(self, ALERT_EVIDENCE, evidence.bytes);
     buffer_free(&evidence);
+    buffer_free(&remedy);
+    diagnosis_free(&told);
 }
 
 void alert_say(const alert *self, buffer *out) {

@@ -1,80 +1,69 @@
+/* What cost the player most comes first: a sign that changes how the figures read, the pattern, the
+ * findings by time lost, then the other signs and a leak. */
 #include "diagnosis_report.h"
 
 #include "alloc.h"
+#include "blind_spots.h"
+#include "diagnosis.h"
 #include "finding_wording.h"
+#include "frame_evidence.h"
 #include "memory_wording.h"
-#include "wording.h"
+#include "pattern_wording.h"
 
 enum {
     LEAST_FRAMES = 20,      /* with fewer, P95 is the maximum */
     SHORT_RUN_FRAMES = 100, /* and with fewer than this, so is P99 */
     STRAY_FRAMES = 2,       /* among many starved frames, so few may be misjudged ones */
+    MOST_MINOR_LINES = 3,
 };
 /* A finding with less of the lost time gets one line, unless it has a say in the verdict. */
 static const double MINOR_SHARE = 0.1;
 /* A loop that is this busy is one small change away from missing its rate. */
 static const double TIGHT_BUSY_SHARE = 0.9;
 
-typedef struct {
-    double p50_us, p95_us, p99_us, max_us;
-} spread;
-
-static spread spread_of(const double *us, size_t count) {
-    distribution all = {0};
-    distribution_add(&all, us, count);
-    spread found = {distribution_percentile(&all, 50), distribution_percentile(&all, 95),
-                    distribution_percentile(&all, 99), distribution_percentile(&all, 100)};
-    distribution_free(&all);
-    return found;
-}
-
-static phrase pattern_sign(const pacing *judged, const spread *times) {
-    phrase p50 = say_ms(times->p50_us);
-    switch (judged->pattern) {
-    case PATTERN_SUSTAINED:
-        return phrase_of("most frames are slow. P50 is %s (%.0f FPS)", p50.text,
-                         1e6 / times->p50_us);
-    case PATTERN_INTERMITTENT:
-        return phrase_of("P50 is fine at %s, but P95 is %s and P99 %s", p50.text,
-                         say_ms(times->p95_us).text, say_ms(times->p99_us).text);
-    case PATTERN_SPIKES:
-        if (times->p99_us > judged->slow_us) {
-            return phrase_of("P50 is fine at %s, but P99 is %s", p50.text,
-                             say_ms(times->p99_us).text);
-        }
-        return phrase_of("P50 is fine at %s and P99 at %s, but a few frames are far over", p50.text,
-                         say_ms(times->p99_us).text);
-    default:
-        return phrase_of("P50 is %s and P99 %s", p50.text, say_ms(times->p99_us).text);
+static void show_pattern(const workload *load, report *out) {
+    const pacing *judged = &load->pacing;
+    buffer text = {0};
+    pattern_say(load, &text);
+    report_field(out, "pattern", NULL, value_text(pattern_name(judged->pattern)));
+    report_field(out, NULL, "Pattern", value_text(text.bytes));
+    buffer_free(&text);
+    report_field(out, "p50_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 50)));
+    report_field(out, "p95_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 95)));
+    report_field(out, "p99_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 99)));
+    report_field(out, "max_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 100)));
+    report_field(out, "vsync", NULL, value_flag(judged->loop == LOOP_LOCKED));
+    report_field(out, "slow_frames", NULL, value_count(judged->slow_frames));
+    report_field(out, "hitches", NULL, value_count(judged->hitches));
+    if (load->busy_us) {
+        double p95_us = percentile_of(load->busy_us, load->set->count, 95);
+        double share = p95_us / judged->budget_us;
+        report_say(out, NULL, "Busy", "P50 is %s and P95 %s, which is %s of the budget%s.",
+                   say_ms(percentile_of(load->busy_us, load->set->count, 50)).text,
+                   say_ms(p95_us).text, say_share(share).text,
+                   share > TIGHT_BUSY_SHARE && share <= 1 ? ": there is little headroom" : "");
     }
 }
 
-static void show_pattern(const workload *load, const spread *times, report *out) {
-    const pacing *judged = &load->pacing;
-    report_field(out, "pattern", NULL, value_text(pattern_name(judged->pattern)));
-    report_say(
-        out, NULL, "Pattern", "%s: %s. %s %s, with %s; the longest frame took %s.",
-        pattern_name(judged->pattern), pattern_sign(judged, times).text,
-        judged->vsync && judged->pattern != PATTERN_SUSTAINED ? "Frames are locked to the budget of"
-                                                              : "The budget is",
-        say_ms(judged->budget_us).text,
-        judged->hitches > 0 ? counted(judged->hitches, "hitch", "hitches").text : "no hitches",
-        say_ms(times->max_us).text);
-    report_field(out, "p50_ms", NULL, value_ms(times->p50_us));
-    report_field(out, "p95_ms", NULL, value_ms(times->p95_us));
-    report_field(out, "p99_ms", NULL, value_ms(times->p99_us));
-    report_field(out, "max_ms", NULL, value_ms(times->max_us));
-    report_field(out, "vsync", NULL, value_flag(judged->vsync));
-    report_field(out, "slow_frames", NULL, value_count(judged->slow_frames));
-    report_field(out, "hitches", NULL, value_count(judged->hitches));
-}
-
-static void show_busy_time(const workload *load, report *out) {
-    spread busy = spread_of(load->busy_us, load->set->count);
-    double share = busy.p95_us / load->pacing.budget_us;
-    report_say(out, NULL, "Busy", "P50 is %s and P95 %s, which is %s of the budget%s.",
-               say_ms(busy.p50_us).text, say_ms(busy.p95_us).text, say_share(share).text,
-               share > TIGHT_BUSY_SHARE && share <= 1 ? ": there is little headroom" : "");
+static void show_signs(const sign_search *signs, bool leading, value_list *list, report *out) {
+    for (size_t i = 0; i < signs->count; i++) {
+        const sign *each = &signs->found[i];
+        if (each->rule->leads != leading) {
+            continue;
+        }
+        report *item = report_child(out);
+        report_field(item, "sign", NULL, value_text(each->rule->name));
+        report_field(item, "message", NULL, value_text(each->message.bytes));
+        report_field(item, "leads", NULL, value_flag(leading));
+        list_add(list, value_report(item));
+        if (!leading) {
+            report_break(out);
+        }
+        report_say(out, NULL, "Sign", "%s: %s", each->rule->name, each->message.bytes);
+        if (leading) {
+            report_break(out);
+        }
+    }
 }
 
 static void add_figures(const finding *found, report *item) {
@@ -88,100 +77,129 @@ static void add_figures(const finding *found, report *item) {
                  value_number(found->part_us / found->frame_us, UNIT_SHARE));
     report_field(item, "period_frames", NULL,
                  found->beat.frames > 0 ? value_count(found->beat.frames) : value_unknown());
+    report_field(item, "period_s", NULL, value_seconds(rint(found->time_beat.period_us)));
     report_field(item, "counter", NULL, value_text(counter ? counter->name : NULL));
     report_field(item, "us_per_unit", NULL,
                  value_number(counter ? found->driver.us_per_unit : UNKNOWN, UNIT_PLAIN));
-    report_field(item, "estimated_p99_ms", NULL, value_ms(rint(found->p99_without_us)));
 }
 
-static phrase blame_sentence(const workload *load, const finding *found) {
-    int64_t slow = load->pacing.slow_frames;
-    phrase share =
-        slow == 1 ? phrase_of("the one slow frame")
-        : found->frames == slow
-            ? phrase_of("all %s slow frames", say_number((double)slow).text)
-            : phrase_of("%s of the %s slow frames", say_number((double)found->frames).text,
-                        say_number((double)slow).text);
-    return phrase_of("%s%s: %s %s %s, which ran %s over budget%s.", cause_name(found->cause),
-                     found->suspected ? " (suspected)" : "", finding_subject(load, found).text,
-                     found->suspected ? "may be behind" : "is behind", share.text,
-                     say_seconds(found->lost_us).text, found->frames > 1 ? " in all" : "");
-}
-
-/* JSON has each finding whole. Text has it in the parent report, so that the labels line up. */
-static void show_finding(const causes *study, const finding *found, const char *label, bool minor,
-                         value_list *list, report *out) {
-    const workload *load = &study->load;
-    phrase summary = blame_sentence(load, found);
-    const char *remedy = finding_remedy(load, found);
-    buffer evidence = {0};
-    finding_say_evidence(study, found, &evidence);
-
-    report *item = report_child(out);
-    add_figures(found, item);
-    report_field(item, "worst_frame", NULL, value_id(load->set->number[found->worst_row]));
-    report_field(item, "minor", NULL, value_flag(minor));
-    report_field(item, "summary", NULL, value_text(summary.text));
-    report_field(item, "evidence", NULL, value_text(evidence.bytes));
-    report_field(item, "remedy", NULL, value_text(remedy));
-    list_add(list, value_report(item));
-
-    report_field(out, NULL, label, value_text(summary.text));
-    if (!minor) {
-        report_field(out, NULL, "Evidence", value_text(evidence.bytes));
-        report_field(out, NULL, "Remedy", value_text(remedy));
-    }
-    buffer_free(&evidence);
-}
-
-/* Taking away time of no known kind says nothing, and rare spikes do not reach P99. */
-static void show_estimate(const workload *load, const finding *top, const spread *times,
-                          report *out) {
-    if (top->cause != CAUSE_OTHER && times->p99_us > load->pacing.budget_us &&
-        top->p99_without_us < (1 - MINOR_SHARE) * times->p99_us) {
-        report_say(out, NULL, "Estimate",
-                   "With that cause removed, P99 would be about %s instead of %s.",
-                   say_ms(top->p99_without_us).text, say_ms(times->p99_us).text);
-    }
-}
-
-/* A busy host must not crowd out what the game itself should mend. */
-static bool is_minor(const findings *all, const finding *found) {
+/* A busy host must not crowd out what the game itself should mend, and the worst hitch is always
+ * told in full. */
+static bool is_minor(const diagnosis *told, const finding *found) {
+    const double *frame_us = told->study->load.set->frame_us;
     double lost_us = 0, slow_frames = 0;
-    for (size_t at = 0; at < all->count; at++) {
-        const finding *each = &all->items[at];
+    bool has_worst = true;
+    for (size_t at = 0; at < told->shown; at++) {
+        const finding *each = &told->findings->items[at];
+        has_worst &= frame_us[each->worst_row] <= frame_us[found->worst_row];
         if (each->cause != CAUSE_STARVED || each == found || found->frames <= STRAY_FRAMES) {
             lost_us += each->lost_us;
             slow_frames += (double)each->frames;
         }
     }
-    return found->lost_us < MINOR_SHARE * lost_us &&
+    return found != told->findings->items && !has_worst && found->lost_us < MINOR_SHARE * lost_us &&
            (double)found->frames < MIXED_SHARE * slow_frames;
 }
 
-static void show_findings(const causes *study, const findings *all, const spread *times,
-                          value_list *list, report *out) {
+/* Taking away time of no known kind says nothing. Nor does taking away a mere symptom of a sign. */
+static double estimated_p99_us(const diagnosis *told, size_t index) {
+    const finding *found = &told->findings->items[index];
+    bool is_unknown =
+        found->cause == CAUSE_OTHER && (!found->part->series || found->part->role == ROLE_IDLE);
+    bool is_symptom = told->signs.remedies[index] && told->signs.found[0].rule->leads;
+    return is_unknown || is_symptom ? UNKNOWN : rint(found->p99_without_us);
+}
+
+/* JSON has each finding whole. Text has it in the parent report, so that the labels line up. A null
+ * label keeps it out of the text. */
+static void show_finding(const diagnosis *told, size_t index, const char *label, value_list *list,
+                         report *out) {
+    const workload *load = &told->study->load;
+    const finding *found = &told->findings->items[index];
+    bool minor = is_minor(told, found);
+    buffer summary = {0}, evidence = {0}, remedy = {0};
+    finding_say_summary(load, found, told->findings->slow_frames, &summary);
+    finding_say_evidence(told->study, found, &evidence);
+    diagnosis_say_remedy(told, index, &remedy);
+
+    report *item = report_child(out);
+    add_figures(found, item);
+    report_field(item, "estimated_p99_ms", NULL, value_ms(estimated_p99_us(told, index)));
+    report_field(item, "worst_frame", NULL, value_id(load->set->number[found->worst_row]));
+    report_field(item, "minor", NULL, value_flag(minor));
+    report_field(item, "summary", NULL, value_text(summary.bytes));
+    report_field(item, "evidence", NULL, value_text(evidence.bytes));
+    report_field(item, "remedy", NULL, value_text(remedy.bytes));
+    list_add(list, value_report(item));
+
+    if (label && index > 0) {
+        report_break(out);
+    }
+    report_field(out, NULL, label, value_text(summary.bytes));
+    if (!minor) {
+        report_field(out, NULL, "Evidence", value_text(evidence.bytes));
+        report_field(out, NULL, "Remedy", value_text(remedy.bytes));
+    }
+    buffer_free(&summary);
+    buffer_free(&evidence);
+    buffer_free(&remedy);
+}
+
+/* Rare spikes do not reach P99. */
+static void show_estimate(const diagnosis *told, report *out) {
+    const workload *load = &told->study->load;
+    double p99_us = distribution_percentile(&load->frame_us, 99);
+    double without_us = estimated_p99_us(told, 0);
+    if (p99_us > load->pacing.budget_us && without_us < (1 - MINOR_SHARE) * p99_us) {
+        report_say(out, NULL, "Estimate",
+                   load->always_slow && told->findings->items->cause != CAUSE_GC
+                       ? "Even with that time removed entirely, P99 would be about %s. It is %s now."
+                       : "With that cause removed, P99 would be about %s instead of %s.",
+                   say_ms(without_us).text, say_ms(p99_us).text);
+    }
+}
+
+static void show_no_cause(const causes *study, report *out) {
     const workload *load = &study->load;
-    if (all->cause == CAUSE_NONE) {
-        report_say(out, NULL, "Cause", "none%s",
-                   load->pacing.hitches > 0 ? ": hitches this rare are only listed, by 'hitches'."
-                                            : "");
+    size_t row = workload_longest_row(load);
+    if (load->set->frame_us[row] <= load->pacing.hitch_us) {
+        report_say(out, NULL, "Cause", "none");
+        return;
+    }
+    blame found = causes_blame(study, row);
+    buffer evidence = {0};
+    evidence_add(study, row, &found, &evidence);
+    report_say(out, NULL, "Cause",
+               "none: hitches this rare are only listed, by 'hitches'. The worst is frame %lld "
+               "(%s): %s.",
+               (long long)load->set->number[row], evidence_cause(&found).text,
+               buffer_text(&evidence));
+    buffer_free(&evidence);
+}
+
+static void show_findings(const diagnosis *told, value_list *list, report *out) {
+    const findings *all = told->findings;
+    if (told->shown == 0) {
+        show_no_cause(told->study, out);
     } else if (all->cause != all->items[0].cause) {
         report_say(out, NULL, "Cause", "%s: %s. The costliest comes first.", cause_name(all->cause),
                    all->cause == CAUSE_MIXED ? "more than one cause is at work"
                                              : "it has the most slow frames, but not the longest");
         report_break(out);
     }
-    for (size_t i = 0; i < all->count; i++) {
-        const finding *found = &all->items[i];
-        if (i > 0) {
-            report_break(out);
-        }
-        const char *label = i > 0 ? "Also" : all->cause == found->cause ? "Cause" : "First";
-        show_finding(study, found, label, is_minor(all, found), list, out);
+    int64_t minor_count = 0;
+    for (size_t i = 0; i < told->shown; i++) {
+        const char *label = i > 0 ? "Also" : all->cause == all->items[i].cause ? "Cause" : "First";
+        bool hidden = is_minor(told, &all->items[i]) && ++minor_count > MOST_MINOR_LINES;
+        show_finding(told, i, hidden ? NULL : label, list, out);
         if (i == 0) {
-            show_estimate(load, found, times, out);
+            show_estimate(told, out);
         }
+    }
+    if (minor_count > MOST_MINOR_LINES) {
+        report_note(out, "--json has %s.",
+                    counted(minor_count - MOST_MINOR_LINES, "more small finding",
+                            "more small findings").text);
     }
 }
 
@@ -203,61 +221,61 @@ static void show_leak(const causes *study, report *out) {
     }
 }
 
-void diagnosis_note_blind_spots(const causes *study, report *out) {
-    const workload *load = &study->load;
-    if (!load->has_phases) {
-        report_note(out, "With no phases, logic, rendering and physics cannot be told apart. Time "
-                         "each as a phase (in C, fw_begin() and fw_end()).");
+static void note_startup(const workload *load, const dialect *speak, report *out) {
+    double total_us = 0;
+    for (size_t row = 0; row < load->first_play_row; row++) {
+        total_us += load->set->frame_us[row];
     }
-    if (study->heap.blurred && !study->collections.reported && load->pacing.slow_frames > 0) {
-        report_note(out, "The heap figure is coarse or refreshed only now and then, so a "
-                         "collection may be missed and its pause put down to a phase. Reported "
-                         "pauses, as a track named gc, would settle it.");
-    }
-    if (study->collections.known || study->collections.reported_pause_us) {
+    report_field(out, "startup_frames", NULL, value_count((int64_t)load->first_play_row));
+    if (load->first_play_row == 0) {
         return;
     }
-    report_note(
-        out, "%s, so collections and leaks cannot be seen%s. %s",
-        study->heap.shape == HEAP_FROZEN ? "The heap figure is frozen" : "There is no heap figure",
-        load->allocs ? ", and GC can only be suspected" : "",
-        study->heap.shape == HEAP_ABSENT
-            ? "Report it once a frame, if the runtime tells it (in C, fw_heap())."
-        : load->allocs
-            ? "Report the collector's pauses as a track named gc, if the runtime tells them."
-            : "Count allocations (in C, fw_allocs()).");
+    phrase advice = speak->is_capture
+                        ? phrase_of("%s", "")
+                        : phrase_of(" Marking it as loading%s keeps it out of every figure.",
+                                    speak->loading);
+    report_note(out, "The first %s took %s. That is taken for start-up, and is in no finding.%s",
+                load->first_play_row == 1
+                    ? "frame"
+                    : counted((int64_t)load->first_play_row, "frame", "frames").text,
+                say_ms(total_us).text, advice.text);
 }
 
-void diagnosis_describe(const causes *study, report *out) {
+static void describe_too_few(report *out) {
+    static const char *const UNKNOWN_KEYS[] = {
+        "p50_ms",  "p95_ms",     "p99_ms",         "max_ms", "vsync",         "slow_frames",
+        "hitches", "locked_fps", "startup_frames", "leak",   "leak_evidence", "leak_remedy"};
+    report_field(out, "pattern", "Pattern", value_unknown());
+    report_field(out, "cause", "Cause", value_unknown());
+    report_list(out, "findings", NULL);
+    report_list(out, "signs", NULL);
+    for (size_t i = 0; i < COUNT_OF(UNKNOWN_KEYS); i++) {
+        report_field(out, UNKNOWN_KEYS[i], NULL, value_unknown());
+    }
+    report_note(out, "Too few frames to judge: it takes %d. Record for longer, or widen the range.",
+                LEAST_FRAMES);
+    out->status = EXIT_INCONCLUSIVE;
+}
+
+void diagnosis_describe(const causes *study, const source_info *info, report *out) {
     const workload *load = &study->load;
-    size_t count = load->set->count;
-    if (count < LEAST_FRAMES) {
-        report_field(out, "pattern", "Pattern", value_unknown());
-        report_field(out, "cause", "Cause", value_unknown());
-        report_list(out, "findings", NULL);
-        static const char *const UNKNOWN_KEYS[] = {
-            "p50_ms",      "p95_ms",  "p99_ms", "max_ms",        "vsync",
-            "slow_frames", "hitches", "leak",   "leak_evidence", "leak_remedy"};
-        for (size_t i = 0; i < COUNT_OF(UNKNOWN_KEYS); i++) {
-            report_field(out, UNKNOWN_KEYS[i], NULL, value_unknown());
-        }
-        report_note(out,
-                    "Too few frames to judge: it takes %d. Record for longer, or widen the range.",
-                    LEAST_FRAMES);
-        out->status = EXIT_INCONCLUSIVE;
+    if (load->set->count < LEAST_FRAMES) {
+        describe_too_few(out);
         return;
     }
-    spread times = spread_of(load->set->frame_us, count);
-    findings all = findings_gather(study);
-    show_pattern(load, &times, out);
-    if (load->busy_us) {
-        show_busy_time(load, out);
-    }
-    report_field(out, "cause", NULL, value_text(cause_name(all.cause)));
-    show_findings(study, &all, &times, report_list(out, "findings", NULL), out);
+    diagnosis told = diagnosis_make(study, info);
+    value_list *signs = report_list(out, "signs", NULL);
+    show_signs(&told.signs, true, signs, out);
+    show_pattern(load, out);
+    report_field(out, "locked_fps", NULL, value_number(1e6 / told.signs.lock.period_us, UNIT_FPS));
+    report_field(out, "cause", NULL, value_text(cause_name(told.findings->cause)));
+    show_findings(&told, report_list(out, "findings", NULL), out);
+    show_signs(&told.signs, false, signs, out);
     show_leak(study, out);
-    if (count < SHORT_RUN_FRAMES) {
+    note_startup(load, told.speak, out);
+    if (load->set->count < SHORT_RUN_FRAMES) {
         report_note(out, "These are too few frames to show rare spikes. Record for longer.");
     }
-    diagnosis_note_blind_spots(study, out);
+    blind_spots_note(study, told.speak, out);
+    diagnosis_free(&told);
 }

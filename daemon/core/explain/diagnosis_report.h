@@ -1,14 +1,12 @@
-/* A diagnosis as a report: the pattern, the cause, the evidence in figures and the remedy. */
+/* A diagnosis as a report: the signs, the pattern, and each finding with its evidence and remedy. */
 #ifndef FRAMEWATCH_DIAGNOSIS_REPORT_H
 #define FRAMEWATCH_DIAGNOSIS_REPORT_H
 
 #include "causes.h"
 #include "report.h"
+#include "source_info.h"
 
 /* With too few frames to judge, the report's status is EXIT_INCONCLUSIVE. */
-void diagnosis_describe(const causes *study, report *out);
-
-/* Notes what these frames cannot show, and the call that would show it. */
-void diagnosis_note_blind_spots(const causes *study, report *out);
+void diagnosis_describe(const causes *study, const source_info *info, report *out);
 
 #endif

@@ -6,59 +6,40 @@
 
 /* Below this a counter's usual value adds nothing. */
 static const double RISEN_FACTOR = 1.1;
+/* A track that outlasts the frame by more than this is not what the frame waited for. */
+static const double RIVAL_FACTOR = 1.25;
 
-static const struct {
-    const char *subject;
-    const char *remedy;
-} ADVICE[CAUSE_COUNT] = {
-    [CAUSE_GC] = {"garbage collection",
-                  "Pool objects and reuse temporaries. Aim for single digits of allocations a "
-                  "frame."},
-    [CAUSE_RENDER] = {"rendering", "Batch draw calls, use atlases, and cull what is off screen."},
-    [CAUSE_LOGIC] = {"game logic",
-                     "Spread that work over several frames, cache its results, or run it less "
-                     "often."},
-    [CAUSE_PHYSICS] = {"physics",
-                       "Partition space so that fewer pairs are tested, and let resting bodies "
-                       "sleep."},
-    [CAUSE_GPU] = {"the GPU",
-                   "Lower the resolution, overdraw or shader cost. Faster CPU code will not help."},
-    [CAUSE_IO] = {"loading",
-                  "Load, stream and compile shaders on another thread or ahead of time. Mark real "
-                  "loading screens as loading sections."},
-    [CAUSE_STARVED] = {"waiting for a CPU",
-                       "The game's own work fits its budget. Run less beside it on this host, give "
-                       "it a core of its own or a higher priority, or raise its CPU limit."},
-    [CAUSE_OTHER] = {"time in no phase",
-                     "Split that time into phases (in C, fw_begin() and fw_end()), named for "
-                     "what they do, such as update, physics and render."},
-};
-
-phrase finding_subject(const workload *load, const finding *found) {
-    if (part_is_track(found->part) && found->cause != CAUSE_GPU) {
+static phrase subject_of(const workload *load, const finding *found) {
+    const series *named = found->part->series;
+    if (found->cause == CAUSE_GC || found->cause == CAUSE_STARVED || found->cause == CAUSE_GPU) {
+        return phrase_of("%s", cause_subject(found->cause));
+    }
+    if (part_is_track(found->part)) {
         return found->cause == CAUSE_RENDER ? phrase_of("the render thread")
                                             : say_part(load, found->part);
     }
-    if (found->part->role == ROLE_IDLE) {
-        return phrase_of("waiting");
+    if (named) {
+        return phrase_of(found->part->role == ROLE_IDLE ? "waiting in %s" : "the %s phase",
+                         named->name);
     }
-    if (found->cause == CAUSE_OTHER && found->part->series) {
-        return phrase_of("the %s phase", found->part->series->name);
-    }
-    return phrase_of("%s", ADVICE[found->cause].subject);
+    return phrase_of("%s", found->part->role == ROLE_IDLE ? "time outside the reported work"
+                           : load->has_phases             ? cause_subject(found->cause)
+                           : load->busy_us                ? "the loop's own work"
+                                                          : "something that was not recorded");
 }
 
-const char *finding_remedy(const workload *load, const finding *found) {
-    if (found->part->role == ROLE_IDLE) {
-        return "The game's own work fits its budget, so look at what it waits for. Report the GPU "
-               "and other threads as tracks, and check the frame limiter and the host's load.";
-    }
-    if (found->cause == CAUSE_GC && load->allocs &&
-        percentile_of(load->allocs, load->set->count, 99) < 10) {
-        return "The game counts few allocations, so look for those that it does not count, and for "
-               "explicit calls to the collector.";
-    }
-    return ADVICE[found->cause].remedy;
+void finding_say_summary(const workload *load, const finding *found, int64_t slow_frames,
+                         buffer *out) {
+    phrase all = say_number((double)slow_frames);
+    phrase share = slow_frames == 1               ? phrase_of("the one slow frame")
+                   : found->frames == slow_frames ? phrase_of("all %s slow frames", all.text)
+                                                  : phrase_of("%s of the %s slow frames",
+                                                              say_number((double)found->frames).text,
+                                                              all.text);
+    buffer_printf(out, "%s%s: %s %s %s, which ran %s over budget%s.", cause_name(found->cause),
+                  found->suspected ? " (suspected)" : "", subject_of(load, found).text,
+                  found->suspected ? "may be behind" : "is behind", share.text,
+                  say_seconds(found->lost_us).text, found->frames > 1 ? " in all" : "");
 }
 
 static void say_collector(const causes *study, const finding *found, buffer *out) {
@@ -85,14 +66,38 @@ static void say_collector(const causes *study, const finding *found, buffer *out
     memory_say_allocations(&use, out);
 }
 
+/* A period that is exact in frames is counted in frames. Any other is a timer's. */
 static void say_rhythm(const workload *load, const finding *found, buffer *out) {
+    phrase in_frames = counted(found->beat.frames, "frame", "frames");
+    phrase in_seconds = say_seconds(found->time_beat.period_us);
+    bool timed = is_known(found->time_beat.period_us);
     if (found->in_stretches) {
         buffer_add_text(out, load->always_slow ? "" : " It stays slow for stretches at a time.");
+    } else if (found->beat.exact && timed) {
+        buffer_printf(out, " It recurs every %s, which is every %s.", in_frames.text,
+                      in_seconds.text);
+    } else if (timed) {
+        buffer_printf(out, " It recurs %severy %s.", found->time_beat.punctual ? "" : "about ",
+                      in_seconds.text);
     } else if (found->beat.frames > 0) {
         buffer_printf(out, " It recurs %severy %s.", found->beat.exact ? "" : "about ",
-                      counted(found->beat.frames, "frame", "frames").text);
+                      in_frames.text);
     } else if (found->frames >= BEAT_LEAST_SIGHTINGS) {
         buffer_add_text(out, " It comes at irregular times.");
+    }
+}
+
+/* A track that was long too is the other explanation, and one that was short rules itself out. */
+static void say_tracks(const workload *load, const finding *found, buffer *out) {
+    blame rival = causes_long_track(load, found->rows[found->frames / 2]);
+    const series *gpu = workload_track(load, ROLE_GPU);
+    double gpu_us = gpu ? finding_median(found, gpu->values) : UNKNOWN;
+    if (rival.part && rival.part_us <= RIVAL_FACTOR * found->frame_us) {
+        buffer_printf(out, " Beside it %s took %s, so part of that time may be a wait for it.",
+                      say_part(load, rival.part).text, say_ms(rival.part_us).text);
+    } else if (gpu_us < load->pacing.budget_us && found->cause == CAUSE_OTHER &&
+               (!found->part->series || found->part->role == ROLE_IDLE)) {
+        buffer_printf(out, " The GPU took only %s of it.", say_ms(gpu_us).text);
     }
 }
 
@@ -142,10 +147,10 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         return;
     }
     if (found->part->series || load->has_phases || load->busy_us) {
-        buffer_printf(out, "%s %s takes ", found->frames > 1 ? "In those frames" : "In that frame",
+        buffer_printf(out, "%s %s takes ", found->frames > 1 ? "In a typical one" : "In that frame",
                       say_part(load, found->part).text);
     } else {
-        buffer_add_text(out, found->frames > 1 ? "Those frames take " : "That frame took ");
+        buffer_add_text(out, found->frames > 1 ? "A typical one takes " : "That frame took ");
     }
     buffer_add_text(out, say_ms(found->part_us).text);
     if (load->has_phases && !part_is_track(found->part)) {
@@ -155,11 +160,21 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         buffer_printf(out, ", against the usual %s", say_ms(found->part->usual_us).text);
     }
     if (part_is_track(found->part)) {
-        buffer_add_text(out, ". It limits the frame: the game thread waits for it");
+        buffer_add_text(out, load->has_phases
+                                 ? ". The game thread's own phases do not explain the frame, so it "
+                                   "waited for that."
+                                 : ". That is long enough to hold up the frame.");
+    } else {
+        buffer_add_text(out, ".");
+        say_tracks(load, found, out);
     }
-    buffer_add_text(out, ".");
     if (found->driver.counter && (found->driver.follows || found->in_stretches)) {
         say_driver(&found->driver, out);
     }
     say_rhythm(load, found, out);
+    if (!found->in_stretches) {
+        buffer_printf(out, " %s frame %lld, at %s.", found->frames > 1 ? "The worst is" : "It is",
+                      (long long)load->set->number[found->worst_row],
+                      say_seconds((double)load->set->start_us[found->worst_row]).text);
+    }
 }

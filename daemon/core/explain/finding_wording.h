@@ -1,13 +1,13 @@
-/* One finding in words: what it is, the figures behind it, and what to do. */
+/* One finding in words: what it is, and the figures behind it. */
 #ifndef FRAMEWATCH_FINDING_WORDING_H
 #define FRAMEWATCH_FINDING_WORDING_H
 
 #include "findings.h"
 #include "value.h"
 
-/* The subject of a sentence, such as "garbage collection". */
-phrase finding_subject(const workload *load, const finding *found);
+/* One sentence, which starts with the cause's name. `slow_frames` are those of all findings. */
+void finding_say_summary(const workload *load, const finding *found, int64_t slow_frames,
+                         buffer *out);
 void finding_say_evidence(const causes *study, const finding *found, buffer *out);
-const char *finding_remedy(const workload *load, const finding *found);
 
 #endif

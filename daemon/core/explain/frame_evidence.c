@@ -59,6 +59,7 @@ static const frame_event *nearby_marker(const frames *set, int64_t number) {
 
 void evidence_add(const causes *study, size_t row, const blame *found, buffer *out) {
     const workload *load = &study->load;
+    buffer_add_text(out, row < load->first_play_row ? "start-up; " : "");
     if (found->cause == CAUSE_GC) {
         add_pause(study, row, found, out);
     } else if (found->cause == CAUSE_STARVED) {

@@ -12,6 +12,16 @@ phrase say_seconds(double duration_us) {
     return duration_us < 1e5 ? say_ms(duration_us) : value_phrase(value_seconds(duration_us));
 }
 
+phrase say_fps(double period_us) {
+    double fps = 1e6 / period_us;
+    return fps < 1 ? phrase_of("%.2g", fps)
+                   : phrase_of("%.*f", fabs(fps - rint(fps)) > 0.01 * fps, fps);
+}
+
+phrase say_rate(double period_us) {
+    return phrase_of("%s FPS", say_fps(period_us).text);
+}
+
 phrase say_bytes(double bytes) {
     return value_phrase(value_number(bytes, UNIT_BYTES));
 }

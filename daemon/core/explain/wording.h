@@ -8,6 +8,9 @@
 /* To three figures or so, since a diagnosis deals in estimates: 0.31 ms, 6.0 ms, 148 ms. */
 phrase say_ms(double duration_us);
 phrase say_seconds(double duration_us);
+/* Of frames this long: "60" and "11.1", and the same with " FPS". */
+phrase say_fps(double period_us);
+phrase say_rate(double period_us);
 phrase say_bytes(double bytes);
 phrase say_share(double share);
 phrase say_number(double number);

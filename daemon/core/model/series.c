@@ -140,7 +140,7 @@ static bool list_has(const char *list, const char *word, size_t length) {
     return false;
 }
 
-static bool name_has_word(const char *name, const char *list) {
+bool series_name_has_word(const char *name, const char *list) {
     while (*name) {
         size_t length = word_length(name);
         size_t letters = length;
@@ -157,7 +157,7 @@ static bool name_has_word(const char *name, const char *list) {
 }
 
 static series_role match_words(const role_entry *entry, const char *name) {
-    while (entry->role != ROLE_OTHER && !name_has_word(name, entry->words)) {
+    while (entry->role != ROLE_OTHER && !series_name_has_word(name, entry->words)) {
         entry++;
     }
     return entry->role;

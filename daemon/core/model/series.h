@@ -71,6 +71,8 @@ const char *series_type_name(series_type type);
 const char *role_name(series_role role);
 /* The inverse of role_name(). False if it is no role that this type can have. */
 bool role_parse(series_type type, const char *name, series_role *role);
+/* Whether one of the name's words, in any case, is in a list where a space follows each word. */
+bool series_name_has_word(const char *name, const char *list);
 /* The role that a series has unless the game says otherwise. */
 series_role role_from_series_name(series_type type, const char *name);
 

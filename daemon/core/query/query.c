@@ -229,6 +229,7 @@ static bool summarise_block(void *total, const frames *block, fault *error) {
 }
 
 bool query_summarise(query *self, summary *total, fault *error) {
+    *total = summary_start(self->budget_us);
     return query_scan(self, summarise_block, total, error);
 }
 
@@ -237,7 +238,7 @@ bool query_measure(query *self, bool studied, metrics *measured, fault *error) {
     bool ok = studied ? query_load(self, error) : query_summarise(self, &total, error);
     if (ok) {
         *measured = studied ? metrics_of_frames(&self->frames, self->budget_us, true)
-                            : metrics_measure(&total, self->budget_us);
+                            : metrics_measure(&total);
     }
     summary_free(&total);
     return ok;

@@ -51,7 +51,7 @@ void query_close(query *self);
 bool query_scan(query *self, frames_visitor visit, void *context, fault *error);
 /* Puts the chosen frames in `self->frames`, with no series that is wholly unknown. */
 bool query_load(query *self, fault *error);
-/* Adds the chosen frames to `total`, in bounded memory. */
+/* Sums up the chosen frames in `total`, in bounded memory. */
 bool query_summarise(query *self, summary *total, fault *error);
 /* The chosen frames' metrics. With `studied` it loads them, and adds the metrics of a study. */
 bool query_measure(query *self, bool studied, metrics *measured, fault *error);

@@ -261,12 +261,9 @@ static int costliest_first(const void *one, const void *other) {
     return order != 0 ? order : (a->rows[0] > b->rows[0]) - (a->rows[0] < b->rows[0]);
 }
 
-findings findings_gather(const causes *study) {
+findings findings_gather_any(const causes *study) {
     const workload *load = &study->load;
     findings found = {.cause = CAUSE_NONE};
-    if (load->pacing.pattern == PATTERN_HEALTHY) {
-        return found;
-    }
     size_t group_count = CAUSE_COUNT * load->part_count;
     slow_frames *groups = alloc_zeroed(group_count, sizeof *groups);
     int64_t by_cause[CAUSE_COUNT] = {0};
@@ -288,10 +285,19 @@ findings findings_gather(const causes *study) {
         free(groups[i].items);
     }
     free(groups);
-    assert(found.count > 0);
-    found.cause = verdict(by_cause, found.slow_frames);
-    qsort(found.items, found.count, sizeof *found.items, costliest_first);
+    if (load->pacing.pattern != PATTERN_HEALTHY) {
+        assert(found.count > 0);
+        found.cause = verdict(by_cause, found.slow_frames);
+    }
+    if (found.count > 1) {
+        qsort(found.items, found.count, sizeof *found.items, costliest_first);
+    }
     return found;
+}
+
+findings findings_gather(const causes *study) {
+    return study->load.pacing.pattern == PATTERN_HEALTHY ? (findings){.cause = CAUSE_NONE}
+                                                         : findings_gather_any(study);
 }
 
 void findings_free(findings *all) {

@@ -46,6 +46,8 @@ typedef struct {
 
 /* A healthy range has no findings, though it may have a few slow frames. */
 findings findings_gather(const causes *study);
+/* Those of a healthy range too, whose cause stays none. */
+findings findings_gather_any(const causes *study);
 void findings_free(findings *all);
 
 /* Only the cause of the whole range. */

@@ -130,8 +130,8 @@ static void add_series(metrics *measured, series_type type, const char *name, su
     free(prefix);
 }
 
-metrics metrics_measure(const summary *total, double budget_us) {
-    metrics measured = {.pacing = pacing_judge(&total->frame_us, budget_us)};
+metrics metrics_measure(const summary *total) {
+    metrics measured = {.pacing = pacing_judge(&total->pacing, &total->frame_us)};
     subject of = {.total = total, .pacing = &measured.pacing, .values = &total->frame_us};
     add_rows(&measured, "", OF_FRAMES, &of);
     of.values = &total->work_us;
@@ -166,9 +166,9 @@ static void add_study(metrics *measured, const causes *study) {
 }
 
 metrics metrics_of_frames(const frames *set, double budget_us, bool studied) {
-    summary total = {0};
+    summary total = summary_start(budget_us);
     summary_add(&total, set);
-    metrics measured = metrics_measure(&total, budget_us);
+    metrics measured = metrics_measure(&total);
     summary_free(&total);
     if (studied && set->count > 0) {
         causes study = causes_study(set, budget_us);
@@ -181,7 +181,8 @@ metrics metrics_of_frames(const frames *set, double budget_us, bool studied) {
 /* Every name that `typed` could be meant for, with what stands between its first and last dots as
  * the name of a phase, track or counter. */
 static metrics candidates_for(const char *typed) {
-    metrics all = metrics_measure(&(summary){0}, 1);
+    summary empty = summary_start(1);
+    metrics all = metrics_measure(&empty);
     const char *first = strchr(typed, '.'), *last = strrchr(typed, '.');
     const char *start = first ? first + 1 : typed;
     char *name = text_import(start, last > first ? (size_t)(last - start) : strlen(start));

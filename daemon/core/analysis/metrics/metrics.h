@@ -71,7 +71,7 @@ typedef struct {
 } metrics;
 
 /* The metrics that one pass over the frames gives. */
-metrics metrics_measure(const summary *total, double budget_us);
+metrics metrics_measure(const summary *total);
 /* The same from frames in memory. With `studied` it adds collections, leaks and causes. */
 metrics metrics_of_frames(const frames *set, double budget_us, bool studied);
 void metrics_free(metrics *measured);

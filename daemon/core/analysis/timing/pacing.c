@@ -291,6 +291,9 @@ pacing pacing_judge(const pacing_record *record, const distribution *frame_us) {
     bool work_holds_wait = judged.loop == LOOP_LOCKED && record->with_wait * 10 < record->with_work;
     judged.slow_work_us = work_holds_wait ? INFINITY : rint(budget_us);
     judged.slow_frames = count_over(record, frame_us, &judged, judged.slow_us, -1);
+    judged.overworked_frames =
+        judged.slow_frames - distribution_above(frame_us, judged.slow_us).count;
+    assert(judged.hitch_us <= rint(SURE_HITCH_BUDGETS * budget_us));
     judged.hitches = distribution_above(frame_us, judged.hitch_us).count;
     judged.startup_end = find_startup_end(record, frame_us, judged.hitch_us);
     judged.pattern = find_pattern(record, frame_us, &judged);

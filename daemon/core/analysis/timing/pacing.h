@@ -8,6 +8,8 @@
 
 /* A hitch is long enough to miss a refresh by a visible margin. No loop has a lower limit. */
 #define HITCH_BUDGETS 1.5
+/* Nor has any loop a higher limit than this, however uneven it is. */
+#define SURE_HITCH_BUDGETS 3
 
 typedef enum {
     PATTERN_HEALTHY,
@@ -31,6 +33,7 @@ typedef struct {
     double usual_long_us; /* an uneven loop's long frame */
     int64_t slow_frames;  /* these two count start-up too */
     int64_t hitches;
+    int64_t overworked_frames; /* the slow frames that only their work makes slow */
     int64_t startup_end; /* frames numbered below this are start-up, which is in no pattern */
     pattern pattern;
 } pacing;

@@ -2,6 +2,8 @@
 
 #include "alloc.h"
 
+#include <assert.h>
+
 enum {
     /* Wide enough that a collection spread over several frames is still a minority of them. */
     NEARBY_FRAMES = 12,
@@ -20,6 +22,32 @@ static const double QUIET_ALLOCS_SHARE = 0.1;
 bool workload_is_slow(const workload *load, size_t row) {
     return load->set->frame_us[row] > load->pacing.slow_us ||
            amount_at(load->vouched_us, row) > load->pacing.slow_work_us;
+}
+
+size_t workload_longest_row(const workload *load) {
+    size_t longest = load->first_play_row;
+    assert(longest < load->set->count);
+    for (size_t row = longest; row < load->set->count; row++) {
+        longest = load->set->frame_us[row] > load->set->frame_us[longest] ? row : longest;
+    }
+    return longest;
+}
+
+static const series *find_role(const frames *set, series_type type, series_role role) {
+    for (size_t i = 0; i < set->series_count; i++) {
+        if (set->series[i].type == type && set->series[i].role == role) {
+            return &set->series[i];
+        }
+    }
+    return NULL;
+}
+
+const series *workload_counter(const workload *load, series_role role) {
+    return find_role(load->set, SERIES_COUNTER, role);
+}
+
+const series *workload_track(const workload *load, series_role role) {
+    return find_role(load->set, SERIES_TRACK, role);
 }
 
 static double usual_of(const workload *load, const double *values) {

@@ -51,6 +51,16 @@ workload workload_measure(const frames *set, double budget_us);
 void workload_free(workload *load);
 
 bool workload_is_slow(const workload *load, size_t row);
+/* The longest frame after start-up. There must be one. */
+size_t workload_longest_row(const workload *load);
+/* The first counter or track with this role, or null. */
+const series *workload_counter(const workload *load, series_role role);
+const series *workload_track(const workload *load, series_role role);
+/* One of the frames' own series. */
+static inline double workload_usual(const workload *load, const series *of) {
+    return load->usual[of - load->set->series];
+}
+
 /* How far a value stands above those of the frames around it. A slow drift has no jump. */
 double workload_jump(const workload *load, const double *values, size_t row);
 /* Whether the frame's work is over `factor` times that of the frames around it. */

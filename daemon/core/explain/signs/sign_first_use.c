@@ -1,0 +1,69 @@
+/* Lone spikes in rendering that thin out, with level draw calls: at frames 30, 75, 140, 260, 480 and
+ * 900 of 1,500. Each shader or texture costs once, when it is first drawn, and fewer are new as the
+ * run goes on.
+ *
+ * Spikes at random times have their mean in the middle of the run, give or take a standard error.
+ * These must lie well before it, or each wait must be longer than the last. */
+#include "sign.h"
+
+enum {
+    LEAST_SPIKES = 4,
+    /* Waits that each outgrow the last happen by chance once in 120 times with this many. */
+    LEAST_LENGTHENING_SPIKES = 5,
+};
+/* By chance, one run in 40 has its spikes this many standard errors early. */
+static const double EARLY_ERRORS = 2;
+/* With many spikes a slight lean is significant, and still no thinning out. */
+static const double LATEST_MEAN = 0.38;
+/* More drawing than this, against the usual, explains a spike by itself. */
+static const double LEVEL_FACTOR = 1.25;
+
+static bool thins_out(const workload *load, const finding *found) {
+    size_t first = load->first_play_row, count = (size_t)found->frames;
+    double mean = 0;
+    size_t wait = 0;
+    bool lengthens = count >= LEAST_LENGTHENING_SPIKES;
+    for (size_t i = 0; i < count; i++) {
+        mean += (double)(found->rows[i] - first) / (double)(load->set->count - first) / (double)count;
+        size_t next = found->rows[i] - (i > 0 ? found->rows[i - 1] : found->rows[0]);
+        lengthens &= i == 0 || next > wait;
+        wait = next;
+    }
+    return count >= LEAST_SPIKES &&
+           ((lengthens && mean < 0.5) ||
+            (mean <= LATEST_MEAN && (0.5 - mean) * sqrt(12 * (double)count) >= EARLY_ERRORS));
+}
+
+static bool find(sign_search *run, buffer *message) {
+    const workload *load = run->load;
+    const series *draw_calls = workload_counter(load, ROLE_DRAW_CALLS);
+    for (size_t i = 0; i < run->findings->count; i++) {
+        const finding *each = &run->findings->items[i];
+        double usual = draw_calls ? workload_usual(load, draw_calls) : UNKNOWN;
+        double drawn = draw_calls ? finding_median(each, draw_calls->values) : UNKNOWN;
+        if (each->cause != CAUSE_RENDER || each->in_stretches || each->beat.frames > 0 ||
+            each->time_beat.punctual || drawn > LEVEL_FACTOR * usual ||
+            each->part_us < PAUSE_FACTOR * each->part->usual_us || !thins_out(load, each)) {
+            continue;
+        }
+        buffer_printf(message, "The %s in %s come alone and thin out as the run goes on",
+                      counted(each->frames, "spike", "spikes").text, say_part(load, each->part).text);
+        if (is_known(drawn)) {
+            buffer_printf(message, ", with %s level at about %s", draw_calls->name,
+                          say_roughly(usual).text);
+        }
+        buffer_add_text(message, ". That is how shader compiles and texture uploads look, since "
+                                 "each costs once, on first use.");
+        if (!is_known(drawn)) {
+            buffer_printf(message, " A counter of draw calls would rule out more drawing%s.",
+                          run->speak->counter);
+        }
+        run->remedies[i] = "Warm them up: compile each shader and draw each material once while "
+                           "loading. To confirm it, play the same scene twice in one run. The "
+                           "second time should be smooth.";
+        return true;
+    }
+    return false;
+}
+
+const sign_rule SIGN_FIRST_USE = {.name = "first_use", .order = 70, .find = find};
