@@ -45,6 +45,18 @@ function(framewatch_take_folders target visibility)
   endforeach()
 endfunction()
 
+# Writes HEADER for a target, in which MACRO(ROW) has a row for each file that fits the pattern. With
+# the suffix _FORMAT, the file formats/acme.c gives ROW(ACME_FORMAT).
+function(framewatch_list_files target header macro pattern suffix)
+  file(GLOB rows CONFIGURE_DEPENDS "${pattern}")
+  list(TRANSFORM rows REPLACE "^.*/([^/]*)[.]c$" "ROW(\\1${suffix})")
+  list(TRANSFORM rows TOUPPER)
+  list(JOIN rows " " rows)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_lists")
+  file(GENERATE OUTPUT "${folder}/${header}" CONTENT "#define ${macro}(ROW) ${rows}\n")
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()
+
 # framewatch_library(NAME [FOLDER dir...] [PUBLIC target...] [PRIVATE target...])
 # A static library of every C file in the folders, or in this one.
 function(framewatch_library name)

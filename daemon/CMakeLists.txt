@@ -14,6 +14,7 @@ framewatch_library(fw_metrics FOLDER core/analysis/metrics PUBLIC fw_diagnosis)
 
 framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics)
 framewatch_library(fw_explain FOLDER core/explain core/explain/signs PUBLIC fw_query)
+framewatch_list_files(fw_explain sign_list.h EACH_SIGN core/explain/signs/sign_*.c "")
 framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)
 

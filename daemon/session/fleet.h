@@ -76,7 +76,7 @@ void fleet_leave(fleet_group *group, int64_t now_us);
 void fleet_free(fleet *self);
 
 /* Counts the frames that a stored delivery was the first to bring. */
-void fleet_count(fleet_group *group, const delivery *stored, const source_info *info);
+void fleet_count(fleet_group *group, const delivery *stored, double hitch_us);
 /* Counts the collections, and the hitches' causes, among the window's frames in `range`. It studies
  * the window only if there may be any. */
 void fleet_explain(fleet_group *group, const frame_window *window, const source_info *info,

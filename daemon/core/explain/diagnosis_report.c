@@ -117,8 +117,8 @@ static void show_finding(const diagnosis *told, size_t index, const char *label,
     const workload *load = &told->study->load;
     const finding *found = &told->findings->items[index];
     bool minor = is_minor(told, found);
-    buffer summary = {0}, evidence = {0}, remedy = {0};
-    finding_say_summary(load, found, told->findings->slow_frames, &summary);
+    buffer headline = {0}, evidence = {0}, remedy = {0};
+    finding_say_summary(load, found, told->findings->slow_frames, &headline);
     finding_say_evidence(told->study, found, &evidence);
     diagnosis_say_remedy(told, index, &remedy);
 
@@ -127,7 +127,7 @@ static void show_finding(const diagnosis *told, size_t index, const char *label,
     report_field(item, "estimated_p99_ms", NULL, value_ms(estimated_p99_us(told, index)));
     report_field(item, "worst_frame", NULL, value_id(load->set->number[found->worst_row]));
     report_field(item, "minor", NULL, value_flag(minor));
-    report_field(item, "summary", NULL, value_text(summary.bytes));
+    report_field(item, "summary", NULL, value_text(headline.bytes));
     report_field(item, "evidence", NULL, value_text(evidence.bytes));
     report_field(item, "remedy", NULL, value_text(remedy.bytes));
     list_add(list, value_report(item));
@@ -135,12 +135,12 @@ static void show_finding(const diagnosis *told, size_t index, const char *label,
     if (label && index > 0) {
         report_break(out);
     }
-    report_field(out, NULL, label, value_text(summary.bytes));
+    report_field(out, NULL, label, value_text(headline.bytes));
     if (!minor) {
         report_field(out, NULL, "Evidence", value_text(evidence.bytes));
         report_field(out, NULL, "Remedy", value_text(remedy.bytes));
     }
-    buffer_free(&summary);
+    buffer_free(&headline);
     buffer_free(&evidence);
     buffer_free(&remedy);
 }

@@ -73,7 +73,8 @@ static void say_rhythm(const workload *load, const finding *found, buffer *out) 
     bool timed = is_known(found->time_beat.period_us);
     if (found->in_stretches) {
         buffer_add_text(out, load->always_slow ? "" : " It stays slow for stretches at a time.");
-    } else if (found->beat.exact && timed) {
+    }
+    if (found->beat.exact && timed) {
         buffer_printf(out, " It recurs every %s, which is every %s.", in_frames.text,
                       in_seconds.text);
     } else if (timed) {
@@ -82,7 +83,7 @@ static void say_rhythm(const workload *load, const finding *found, buffer *out) 
     } else if (found->beat.frames > 0) {
         buffer_printf(out, " It recurs %severy %s.", found->beat.exact ? "" : "about ",
                       in_frames.text);
-    } else if (found->frames >= BEAT_LEAST_SIGHTINGS) {
+    } else if (!found->in_stretches && found->frames >= BEAT_LEAST_SIGHTINGS) {
         buffer_add_text(out, " It comes at irregular times.");
     }
 }
@@ -106,9 +107,11 @@ static void say_driver(const cost_driver *driver, buffer *out) {
                                                   [ROLE_ENTITIES] = "per entity",
                                                   [ROLE_PAIRS] = "per pair"};
     const char *each = UNITS[driver->counter->role];
-    bool tiny = driver->us_per_unit < 0.1;
-    phrase cost = phrase_of("%s %s %s", say_number(driver->us_per_unit * (tiny ? 1e3 : 1)).text,
-                            tiny ? "nanoseconds" : "microseconds", each ? each : "each");
+    double us = driver->us_per_unit;
+    phrase time = us < 0.1    ? phrase_of("%s nanoseconds", say_number(us * 1e3).text)
+                  : us < 1000 ? phrase_of("%s microseconds", say_number(us).text)
+                              : say_ms(us);
+    phrase cost = phrase_of("%s %s", time.text, each ? each : "each");
     if (driver->follows) {
         buffer_printf(out, " Its time follows %s, at %s: ", driver->counter->name, cost.text);
     } else {
@@ -147,10 +150,10 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         return;
     }
     if (found->part->series || load->has_phases || load->busy_us) {
-        buffer_printf(out, "%s %s takes ", found->frames > 1 ? "In a typical one" : "In that frame",
+        buffer_printf(out, found->frames > 1 ? "In those frames %s typically takes " : "In that frame %s took ",
                       say_part(load, found->part).text);
     } else {
-        buffer_add_text(out, found->frames > 1 ? "A typical one takes " : "That frame took ");
+        buffer_add_text(out, found->frames > 1 ? "Those frames typically take " : "That frame took ");
     }
     buffer_add_text(out, say_ms(found->part_us).text);
     if (load->has_phases && !part_is_track(found->part)) {

@@ -23,7 +23,7 @@ static bool is_named(const advice *self, const char *words) {
 }
 
 static bool recurs(const finding *found) {
-    return !found->in_stretches && (found->beat.frames > 0 || is_known(found->time_beat.period_us));
+    return found->beat.frames > 0 || is_known(found->time_beat.period_us);
 }
 
 static bool has_risen(const advice *self, const series *counter) {
@@ -74,14 +74,14 @@ static bool for_waiting(const advice *self) {
     if (found->part->role != ROLE_IDLE) {
         return false;
     }
-    if (recurs(found) && self->load->pacing.loop == LOOP_LOCKED &&
+    if (recurs(found) && !found->in_stretches && self->load->pacing.loop == LOOP_LOCKED &&
         fabs(found->frame_us / budget_us - 2) < 0.1) {
         buffer_add_text(self->out,
                         "One refresh is skipped each time, with no more work than usual. Two clocks "
                         "that differ a little do that, such as a frame limiter's and the display's, "
                         "so try vsync alone. If it stays, look for a timer outside the game.");
     } else if (is_named(self, "swap present vsync flip ")) {
-        buffer_printf(self->out, "%s waits for the GPU, the driver and the display, so faster CPU "
+        buffer_printf(self->out, "The %s phase waits for the GPU, the driver and the display, so faster CPU "
                                  "code will not help. ", found->part->series->name);
         if (workload_track(self->load, ROLE_GPU)) {
             buffer_add_text(self->out, "The GPU's own time does not explain it, so look at the "

@@ -9,8 +9,10 @@ static finding expect_verdict(frames *set, pattern shape, cause verdict) {
     assert_string_equal(pattern_name(study.load.pacing.pattern), pattern_name(shape));
     assert_string_equal(cause_name(found.cause), cause_name(verdict));
     assert_int_equal(found.count == 0, verdict == CAUSE_NONE);
+    finding top = found.count > 0 ? found.items[0] : (finding){0};
+    findings_free(&found);
     scene_end(set, &study);
-    return found.items[0];
+    return top;
 }
 
 static void add_spikes(frames *set, const char *phase, size_t period, double us) {

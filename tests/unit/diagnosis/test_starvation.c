@@ -91,6 +91,7 @@ static void expect_logic_among_lumps(host on, frames *set) {
     findings found = findings_gather(&study);
     assert_int_equal(found.items[0].cause, CAUSE_STARVED);
     assert_int_equal(found.items[1].cause, CAUSE_LOGIC);
+    findings_free(&found);
     scene_end(set, &study);
 }
 
@@ -166,7 +167,7 @@ TEST(an_overrun_that_frame_times_hide_is_diagnosed_from_busy_time) {
     causes study = scene_study(&set);
     assert_true(study.load.pacing.vsync);
     assert_int_equal(study.load.pacing.pattern, PATTERN_SUSTAINED);
-    assert_int_equal(findings_gather(&study).cause, CAUSE_PHYSICS);
+    assert_int_equal(findings_verdict(&study), CAUSE_PHYSICS);
     scene_end(&set, &study);
 }
 

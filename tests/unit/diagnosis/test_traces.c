@@ -117,7 +117,7 @@ static void score_trace(const char *folder, const char *entry, distortion change
     score_collections(&study, &known, total);
     score_causes(&study, &known, total);
 
-    cause found = findings_gather(&study).cause;
+    cause found = findings_verdict(&study);
     bool leaking = heap_floor_judge(&study).trend == FLOOR_LEAKING;
     bool leaks = strcmp(leak, "yes") == 0;
     total->traces++;

@@ -94,6 +94,7 @@ TEST(several_pauses_between_two_samples_are_all_the_collectors) {
     assert_true(study.heap.blurred);
     assert_int_equal(found.cause, CAUSE_GC);
     assert_in_range(found.items[0].frames, count * 3 / 4, count);
+    findings_free(&found);
     scene_end(&set, &study);
 }
 

@@ -136,16 +136,20 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     bool clustered = on_time + missed >= CLUSTERED_SHARE * (double)count;
     bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, TIMER_JITTER_US);
     bool wide = width_us <= WIDE_WIDTH * period_us;
-    bool misses = missed >= LEAST_MISSES && missed >= 0.9 * late && (roomy || !is_known(work_us));
+    bool misses = missed >= LEAST_MISSES && missed >= 0.9 * late;
     bool absorbs = a_phase_varies_more(load, first, rows, period_us, width_us);
     if (clustered && is_common(period_us) &&
         ((narrow && !is_known(work_us)) || (wide && (roomy || misses || absorbs)))) {
         return found;
     }
-    double uneven_us =
-        roomy ? uneven_period_us(set, first, rows, percentile_of(sample_us, count, 50)) : UNKNOWN;
+    /* Long frames that have no more work than the short ones are the loop's own doing. */
+    double median_us = percentile_of(sample_us, count, 50);
+    bool idles = roomy && quartiles_in_cluster(set, load->vouched_us, first, rows,
+                                               percentile_of(sample_us, count, 90))
+                                  .middle < ROOMY_SHARE * period_us;
+    double uneven_us = idles ? uneven_period_us(set, first, rows, median_us) : UNKNOWN;
     if (is_known(uneven_us)) {
         return (locked_rate){uneven_us, 1};
     }
-    return clustered && narrow && found.on_time_share >= 0.5 && (misses || absorbs) ? found : NONE;
+    return clustered && narrow && found.on_time_share >= 0.5 && (absorbs || (misses && (roomy || !is_known(work_us)))) ? found : NONE;
 }

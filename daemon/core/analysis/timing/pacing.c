@@ -100,7 +100,7 @@ void pacing_record_add(pacing_record *self, const frames *block, const double *w
             self->first_overworked[block->number[row]] = overworked;
         }
 
-        bool stalled = overworked || us > ORDINARY_BUDGETS * self->budget_us;
+        bool stalled = us > ORDINARY_BUDGETS * self->budget_us;
         bool ordinary = !stalled && !self->catching_up;
         self->catching_up = stalled;
         if (!ordinary) {
@@ -110,7 +110,12 @@ void pacing_record_add(pacing_record *self, const frames *block, const double *w
         self->ordinary_sum_us += us;
         self->ordinary_squares += us * us;
         self->group.sum_us += us;
-        self->group.longest_us = us > self->group.longest_us ? us : self->group.longest_us;
+        if (overworked) {
+            self->overrun_us += us - self->budget_us;
+        } else {
+            self->long_count += us > (1 + CLUSTER_WIDTH) * self->budget_us;
+            self->group.longest_us = us > self->group.longest_us ? us : self->group.longest_us;
+        }
         if (++self->group.count == GROUP_FRAMES) {
             means_us[groups] = rint(self->group.sum_us / GROUP_FRAMES);
             longest_us[groups++] = self->group.longest_us;
@@ -135,14 +140,16 @@ static bool is_seen_to_wait(const pacing_record *record) {
     return 2 * record->with_wait > record->with_work;
 }
 
-/* Whether every group of frames takes about as many budgets as it has frames. */
+/* Whether every group of frames takes about as many budgets as it has frames. A loop may or may not
+ * win back the time that its own work overran by. */
 static bool keeps_its_rate(const pacing_record *record) {
     double low_us = distribution_percentile(&record->group_mean_us, 25);
     double high_us = distribution_percentile(&record->group_mean_us, 75);
     double mean_us = record->ordinary_sum_us / record->ordinary_count;
     double variance = record->ordinary_squares / record->ordinary_count - mean_us * mean_us;
+    double overrun = record->overrun_us / record->ordinary_count / record->budget_us;
     double off = (low_us + high_us) / 2 / record->budget_us - 1;
-    return off <= UNEVEN_TOLERANCE &&
+    return off <= UNEVEN_TOLERANCE + overrun &&
            -off <= (is_seen_to_wait(record) ? UNEVEN_CATCH_UP : UNEVEN_TOLERANCE) &&
            high_us - low_us < MADE_UP_ERRORS * sqrt(fmax(0, variance) / GROUP_FRAMES);
 }
@@ -170,17 +177,17 @@ static double share_at_whole_budgets(const distribution *frame_us, double budget
 static void recognise_loop(const pacing_record *record, const distribution *all, pacing *judged) {
     double budget_us = record->budget_us;
     double p25 = distribution_percentile(all, 25) / budget_us;
-    double p75 = distribution_percentile(all, 75) / budget_us;
     bool keeps_rate = keeps_its_rate(record);
 
     /* Long frames that are few could be real hitches in front of a swap queue, which also makes up
      * for them. Only their work can vouch for those. */
     double long_us = distribution_percentile(&record->group_longest_us, 50);
-    bool many_long = p75 > 1 + CLUSTER_WIDTH;
+    bool many_long = (double)record->long_count >
+                     (record->ordinary_count - (double)record->overworked_us.count) / 4 &&
+                     long_us > (1 + CLUSTER_WIDTH) * budget_us;
+    bool many_short = p25 < 1 - CLUSTER_WIDTH && long_us > (1 + CLUSTER_WIDTH) * budget_us;
     bool far_out = long_us > (1 + JITTER_REACH) * budget_us;
-    if (keeps_rate && (far_out ? many_long || is_seen_to_wait(record)
-                               : many_long || (p25 < 1 - CLUSTER_WIDTH &&
-                                               long_us > (1 + CLUSTER_WIDTH) * budget_us))) {
+    if (keeps_rate && (many_long || (far_out ? is_seen_to_wait(record) : many_short))) {
         judged->loop = LOOP_UNEVEN;
         judged->usual_long_us = long_us;
         judged->slow_us = long_us + JITTER_REACH * budget_us;

@@ -59,6 +59,8 @@ typedef struct {
         double longest_us;
     } group;
     double ordinary_count, ordinary_sum_us, ordinary_squares;
+    double overrun_us;  /* the time past the budget of those whose work was over it */
+    int64_t long_count; /* the others that are clearly over budget */
     bool catching_up;
 
     /* The session's first frames, by number. */

@@ -1,12 +1,12 @@
 #include "sign.h"
 
 #include "alloc.h"
+#include "sign_list.h"
 
 #include <string.h>
 
 #define SIGN_DECLARATION(name) extern const sign_rule name;
 #define SIGN_ADDRESS(name) &(name),
-#define EACH_SIGN(ROW) ROW(SIGN_RATE_CHANGE) ROW(SIGN_OTHER_RATE) ROW(SIGN_UNEVEN_PACING) ROW(SIGN_DEVICE_SLOWED) ROW(SIGN_SPIRAL) ROW(SIGN_DECAY) ROW(SIGN_FIRST_USE)
 
 EACH_SIGN(SIGN_DECLARATION)
 

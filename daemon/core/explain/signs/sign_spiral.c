@@ -28,6 +28,18 @@ static bool steps_feed_back(const workload *load, const series *steps, const fra
            line_fit_correlation(&cost) >= LEAST_CORRELATION;
 }
 
+/* The mean over a finding's frames, each weighed by its time over budget. */
+static double steps_where_time_was_lost(const workload *load, const finding *found,
+                                        const series *steps) {
+    double sum = 0;
+    for (int64_t i = 0; i < found->frames; i++) {
+        size_t row = found->rows[i];
+        sum += amount_at(steps->values, row) *
+               fmax(0, load->set->frame_us[row] - load->pacing.budget_us);
+    }
+    return sum / found->lost_us;
+}
+
 static bool find(sign_search *run, buffer *message) {
     const workload *load = run->load;
     for (size_t at = 0; at < load->set->series_count; at++) {
@@ -39,7 +51,7 @@ static bool find(sign_search *run, buffer *message) {
                                          : load->usual[at];
         for (size_t i = 0; i < run->findings->count; i++) {
             const finding *each = &run->findings->items[i];
-            double when_slow = finding_median(each, steps->values);
+            double when_slow = steps_where_time_was_lost(load, each, steps);
             if (!each->in_stretches || !each->part->series || each->part->role == ROLE_IDLE ||
                 each->cause == CAUSE_GC || each->cause == CAUSE_STARVED ||
                 !(when_slow >= CLIMB_FACTOR * least) || !steps_feed_back(load, steps, each->part)) {
