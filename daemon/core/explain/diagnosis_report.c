@@ -234,11 +234,11 @@ static void note_startup(const workload *load, const dialect *speak, report *out
                         ? phrase_of("%s", "")
                         : phrase_of(" Marking it as loading%s keeps it out of every figure.",
                                     speak->loading);
-    report_note(out, "The first %s took %s. That is taken for start-up, and is in no finding.%s",
+    report_note(out, "The first %s%s took %s. That is taken for start-up, and is in no finding.%s",
                 load->first_play_row == 1
                     ? "frame"
                     : counted((int64_t)load->first_play_row, "frame", "frames").text,
-                say_ms(total_us).text, advice.text);
+                load->set->number[0] > 0 ? " of these" : "", say_seconds(total_us).text, advice.text);
 }
 
 static void describe_too_few(report *out) {

@@ -15,7 +15,12 @@
     .gc_pause = " (in Lua, fw:gc())", .loading = " (in Lua, fw:section_loading())",                \
     .garbage = " In Lua, new tables, closures and joined strings are the usual garbage."
 
-static const dialect CAPTURE = {.is_capture = true, NO_CALLS};
+static const dialect CAPTURE = {
+    .is_capture = true,
+    NO_CALLS,
+    .unphased = "This capture cannot show what the game was doing. See what happens on screen at "
+                "those times, or record the game with framewatch's client, which can.",
+};
 static const dialect ANY_LANGUAGE = {NO_CALLS};
 
 static const dialect C_LANGUAGE = {
@@ -43,7 +48,10 @@ static const struct {
     {"engine",
      "minetest",
      {LUA_CALLS, .target = " (in Minetest, dedicated_server_step)",
-      .elsewhere = "in minetest.handle_async()"}},
+      .elsewhere = "in minetest.handle_async()",
+      .unphased = "No mod's callback took that time. It is the engine's own work, such as loading "
+                  "and saving the map, or its wait for the next step. See how busy the server's "
+                  "process and its disk were."}},
     {"language",
      "lua",
      {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "on another thread"}},

@@ -22,6 +22,8 @@ typedef struct {
     const char *garbage;
     /* Where work that must not hold up a frame can go, such as "on another thread". */
     const char *elsewhere;
+    /* The remedy for time in no phase, where the user cannot mark more phases. Otherwise null. */
+    const char *unphased;
 } dialect;
 
 /* From the session's `language` and `engine` tags, or the file's format. */

@@ -60,7 +60,7 @@ void pattern_say(const workload *load, buffer *out) {
     buffer_printf(out, "%s: ", pattern_name(judged->pattern));
     say_figures(judged, &play, out);
     if (judged->loop == LOOP_UNEVEN) {
-        buffer_printf(out, ". Frames of about %s are usual, and shorter ones make up for them, so the "
+        buffer_printf(out, ". Frames of up to %s are usual, and shorter ones make up for them, so the "
                            "loop keeps to its budget of",
                       say_ms(judged->usual_long_us).text);
     } else {

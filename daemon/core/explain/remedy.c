@@ -5,7 +5,9 @@
 
 enum {
     /* A game that counts fewer than this a frame has nothing left to pool. */
-    FEW_ALLOCS = 10
+    FEW_ALLOCS = 10,
+    /* With fewer than this, the cost is in what they draw and not in their number. */
+    FEW_DRAW_CALLS = 100,
 };
 /* Below this a counter has not risen. */
 static const double RISEN_FACTOR = 1.25;
@@ -115,10 +117,8 @@ static bool for_time_in_no_phase(const advice *self) {
     if (self->found->part->series) {
         return false;
     }
-    if (self->speak->is_capture) {
-        buffer_add_text(self->out, "This capture cannot show what the game was doing. See what "
-                                   "happens on screen at those times, or record the game with "
-                                   "framewatch's client, which can.");
+    if (self->speak->unphased) {
+        buffer_add_text(self->out, self->speak->unphased);
     } else {
         buffer_printf(self->out,
                       "Split that time into phases%s, named for what they do, such as update, "
@@ -162,6 +162,7 @@ static bool for_files_and_shaders(const advice *self) {
 static bool for_more_draw_calls(const advice *self) {
     const series *draw_calls = workload_counter(self->load, ROLE_DRAW_CALLS);
     if (self->found->cause != CAUSE_RENDER || !draw_calls ||
+        finding_median(self->found, draw_calls->values) < FEW_DRAW_CALLS ||
         (followed(self) != draw_calls && !has_risen(self, draw_calls))) {
         return false;
     }
@@ -181,7 +182,7 @@ static bool for_more_bodies(const advice *self) {
 }
 
 static bool for_a_counter(const advice *self) {
-    if (!followed(self)) {
+    if (!followed(self) || followed(self)->role == ROLE_DRAW_CALLS) {
         return false;
     }
     buffer_printf(self->out, "Put a limit on %s, or do less for each in one frame.",

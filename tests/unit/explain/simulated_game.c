@@ -3,8 +3,6 @@
 #include "diagnosis_report.h"
 #include "render.h"
 
-#include <stdio.h>
-
 static double noise(uint64_t *seed, double size) {
     return size * (random_fraction(seed) + random_fraction(seed) + random_fraction(seed) - 1.5);
 }
@@ -120,7 +118,7 @@ void game_expect(const simulated_game *game, bool holds, const char *condition) 
     buffer text = {0};
     diagnosis_describe(&game->study, &(source_info){0}, out);
     render_report(out, OUTPUT_TEXT, (text_style){0}, &text);
-    printf("%s does not hold for seed %d, timekeeping %d, recording %d, %zu overruns\n",
-                condition, (int)game->seed, game->keeps, game->records, game->overruns);
-    if (getenv("V")) printf("%s\n", buffer_text(&text));
+    fail_test("%s does not hold for seed %d, timekeeping %d, recording %d, %zu overruns:\n%s",
+              condition, (int)game->seed, game->keeps, game->records, game->overruns,
+              buffer_text(&text));
 }

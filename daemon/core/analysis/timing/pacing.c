@@ -36,13 +36,15 @@ static const double RATE_TOLERANCE = 0.02;
 static const double TIMER_SLACK_US = 200;
 /* A longer frame is a stall, and says nothing of how the loop keeps time. */
 static const double ORDINARY_BUDGETS = 2.5;
-/* An uneven loop's mean may be this far off its budget... */
+/* An uneven loop's groups may be this far off their budgets... */
 static const double UNEVEN_TOLERANCE = 0.03;
-/* ...or this far under it if it is seen to wait, since catching up after stalls shortens it. */
-static const double UNEVEN_CATCH_UP = 0.15;
-/* Groups of unrelated frames have a middle half 1.35 standard errors wide. Frames that make up for
- * each other give far less. */
+/* ...or, if it is seen to wait, this far over on a busy host and this far under after stalls. */
+static const double IDLE_LATE_TOLERANCE = 0.06;
+static const double IDLE_EARLY_TOLERANCE = 0.15;
+/* Groups of unrelated frames have a middle half 1.35 standard errors wide, and neighbours have no
+ * correlation. Frames that make up for each other are under one of these. */
 static const double MADE_UP_ERRORS = 0.8;
+static const double MADE_UP_CORRELATION = -0.2;
 /* Work that fills more of its frame than this leaves no room for a wait. */
 static const double FILLED_SHARE = 0.95;
 /* Start-up stands this far above the long frames of play, which are taken at P90. */
@@ -103,12 +105,18 @@ void pacing_record_add(pacing_record *self, const frames *block, const double *w
         bool stalled = us > ORDINARY_BUDGETS * self->budget_us;
         bool ordinary = !stalled && !self->catching_up;
         self->catching_up = stalled;
+        double before_us = self->previous_us;
+        self->previous_us = ordinary && !overworked ? us : 0;
         if (!ordinary) {
             continue;
         }
         self->ordinary_count++;
-        self->ordinary_sum_us += us;
-        self->ordinary_squares += us * us;
+        if (before_us > 0 && !overworked) {
+            self->pairs.count++;
+            self->pairs.sum_us += us + before_us;
+            self->pairs.squares += us * us + before_us * before_us;
+            self->pairs.products += us * before_us;
+        }
         self->group.sum_us += us;
         if (overworked) {
             self->overrun_us += us - self->budget_us;
@@ -140,18 +148,26 @@ static bool is_seen_to_wait(const pacing_record *record) {
     return 2 * record->with_wait > record->with_work;
 }
 
-/* Whether every group of frames takes about as many budgets as it has frames. A loop may or may not
- * win back the time that its own work overran by. */
-static bool keeps_its_rate(const pacing_record *record) {
-    double low_us = distribution_percentile(&record->group_mean_us, 25);
-    double high_us = distribution_percentile(&record->group_mean_us, 75);
-    double mean_us = record->ordinary_sum_us / record->ordinary_count;
-    double variance = record->ordinary_squares / record->ordinary_count - mean_us * mean_us;
+/* How far a percentile of the groups is over budget, as a share of it. */
+static double group_lateness(const pacing_record *record, int percent) {
+    return distribution_percentile(&record->group_mean_us, percent) / record->budget_us - 1;
+}
+
+/* Whether short frames make up for long ones, so that the loop keeps its rate when it is left alone.
+ * The quickest quarter of the groups stands for that. */
+static bool makes_up_time(const pacing_record *record) {
+    double mean_us = record->pairs.sum_us / (2 * record->pairs.count);
+    double variance = fmax(0, record->pairs.squares / (2 * record->pairs.count) - mean_us * mean_us);
+    double covariance = record->pairs.products / record->pairs.count - mean_us * mean_us;
+    double width_us = distribution_percentile(&record->group_mean_us, 75) -
+                      distribution_percentile(&record->group_mean_us, 25);
+    bool waits = is_seen_to_wait(record);
+    /* A loop may or may not win back the time that its own work overran by. */
     double overrun = record->overrun_us / record->ordinary_count / record->budget_us;
-    double off = (low_us + high_us) / 2 / record->budget_us - 1;
-    return off <= UNEVEN_TOLERANCE + overrun &&
-           -off <= (is_seen_to_wait(record) ? UNEVEN_CATCH_UP : UNEVEN_TOLERANCE) &&
-           high_us - low_us < MADE_UP_ERRORS * sqrt(fmax(0, variance) / GROUP_FRAMES);
+    return group_lateness(record, 25) <= (waits ? IDLE_LATE_TOLERANCE + overrun : UNEVEN_TOLERANCE) &&
+           -group_lateness(record, 50) <= (waits ? IDLE_EARLY_TOLERANCE : UNEVEN_TOLERANCE) &&
+           (covariance < MADE_UP_CORRELATION * variance ||
+            width_us < MADE_UP_ERRORS * sqrt(variance / GROUP_FRAMES));
 }
 
 /* The share of the frames from `low` budgets up to `high`. */
@@ -177,17 +193,15 @@ static double share_at_whole_budgets(const distribution *frame_us, double budget
 static void recognise_loop(const pacing_record *record, const distribution *all, pacing *judged) {
     double budget_us = record->budget_us;
     double p25 = distribution_percentile(all, 25) / budget_us;
-    bool keeps_rate = keeps_its_rate(record);
 
     /* Long frames that are few could be real hitches in front of a swap queue, which also makes up
      * for them. Only their work can vouch for those. */
     double long_us = distribution_percentile(&record->group_longest_us, 50);
-    bool many_long = (double)record->long_count >
-                     (record->ordinary_count - (double)record->overworked_us.count) / 4 &&
-                     long_us > (1 + CLUSTER_WIDTH) * budget_us;
-    bool many_short = p25 < 1 - CLUSTER_WIDTH && long_us > (1 + CLUSTER_WIDTH) * budget_us;
+    double fitting = record->ordinary_count - (double)record->overworked_us.count;
+    bool many_long = (double)record->long_count > fitting / 4;
     bool far_out = long_us > (1 + JITTER_REACH) * budget_us;
-    if (keeps_rate && (many_long || (far_out ? is_seen_to_wait(record) : many_short))) {
+    if (long_us > (1 + CLUSTER_WIDTH) * budget_us && makes_up_time(record) &&
+        (many_long || (far_out ? is_seen_to_wait(record) : p25 < 1 - CLUSTER_WIDTH))) {
         judged->loop = LOOP_UNEVEN;
         judged->usual_long_us = long_us;
         judged->slow_us = long_us + JITTER_REACH * budget_us;
@@ -205,8 +219,8 @@ static void recognise_loop(const pacing_record *record, const distribution *all,
         (distribution_at(all, from + count * 3 / 4) - distribution_at(all, from + count / 4)) / 2;
     double tolerance = fmax(RATE_TOLERANCE, TIMER_SLACK_US / budget_us);
     double allowed_us = fmax(tolerance * budget_us, jitter_us);
-    bool centred = keeps_rate || (off_us <= allowed_us &&
-                                  (-off_us <= tolerance * budget_us || p25 >= 1 - CLUSTER_WIDTH));
+    bool centred =
+        off_us <= allowed_us && (-off_us <= tolerance * budget_us || p25 >= 1 - CLUSTER_WIDTH);
 
     /* Jitter is as often early as late. What is only late is lost time. */
     double edge = fmin(2 * tolerance, CLUSTER_WIDTH);
@@ -214,7 +228,10 @@ static void recognise_loop(const pacing_record *record, const distribution *all,
                         share_between(all, budget_us, 1 - JITTER_REACH, 1 - edge);
     double whole_share = share_at_whole_budgets(all, budget_us);
     double not_short_share = 1 - (double)from / (double)all->count;
-    if (centred && late_share < 0.25 && whole_share >= fmax(0.25, not_short_share / 2)) {
+    /* Ticks of 92 ms keep to a budget of 90, if now and then one takes 61. */
+    bool keeps_rate = fabs(group_lateness(record, 25)) <= tolerance &&
+                      group_lateness(record, 75) <= IDLE_LATE_TOLERANCE;
+    if ((keeps_rate || (centred && late_share < 0.25)) && whole_share >= fmax(0.25, not_short_share / 2)) {
         judged->loop = LOOP_LOCKED;
         judged->slow_us = (1 + JITTER_REACH) * budget_us;
         return;

@@ -58,7 +58,11 @@ typedef struct {
         double sum_us;
         double longest_us;
     } group;
-    double ordinary_count, ordinary_sum_us, ordinary_squares;
+    double ordinary_count;
+    struct {
+        double count, sum_us, squares, products;
+    } pairs; /* of neighbours whose work fitted */
+    double previous_us;
     double overrun_us;  /* the time past the budget of those whose work was over it */
     int64_t long_count; /* the others that are clearly over budget */
     bool catching_up;

@@ -172,7 +172,7 @@ static void add_part(workload *load, const series *from, series_role role, const
 static const frame_part *find_wait_holder(const workload *load) {
     const frame_part *holder = NULL;
     bool phases_hold_it = !isfinite(load->pacing.slow_work_us);
-    if (load->pacing.loop != LOOP_LOCKED || load->busy_us || !load->has_phases) {
+    if (load->pacing.loop == LOOP_FREE || load->busy_us || !load->has_phases) {
         return NULL;
     }
     for (size_t i = 0; i < load->part_count; i++) {
