@@ -28,7 +28,8 @@ void window_prepare(frames *set, const source_info *info);
 /* Fills an empty `copy` with the window, so prepared. */
 void window_copy(const frame_window *window, const source_info *info, frames *copy);
 double window_budget_us(const source_info *info);
-/* The limit for a hitch among the frames that have just arrived, as the window before them sets it. */
+/* The limit for a hitch among the frames that have just arrived, as the window before them sets it.
+ */
 double window_hitch_us(const frame_window *window, const source_info *info, const frames *arrived);
 
 wire_hud window_hud(const frame_window *window);

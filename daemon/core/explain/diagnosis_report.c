@@ -151,11 +151,12 @@ static void show_estimate(const diagnosis *told, report *out) {
     double p99_us = distribution_percentile(&load->frame_us, 99);
     double without_us = estimated_p99_us(told, 0);
     if (p99_us > load->pacing.budget_us && without_us < (1 - MINOR_SHARE) * p99_us) {
-        report_say(out, NULL, "Estimate",
-                   load->always_slow && told->findings->items->cause != CAUSE_GC
-                       ? "Even with that time removed entirely, P99 would be about %s. It is %s now."
-                       : "With that cause removed, P99 would be about %s instead of %s.",
-                   say_ms(without_us).text, say_ms(p99_us).text);
+        report_say(
+            out, NULL, "Estimate",
+            load->always_slow && told->findings->items->cause != CAUSE_GC
+                ? "Even with that time removed entirely, P99 would be about %s. It is %s now."
+                : "With that cause removed, P99 would be about %s instead of %s.",
+            say_ms(without_us).text, say_ms(p99_us).text);
     }
 }
 
@@ -197,9 +198,10 @@ static void show_findings(const diagnosis *told, value_list *list, report *out) 
         }
     }
     if (minor_count > MOST_MINOR_LINES) {
-        report_note(out, "--json has %s.",
-                    counted(minor_count - MOST_MINOR_LINES, "more small finding",
-                            "more small findings").text);
+        report_note(
+            out, "--json has %s.",
+            counted(minor_count - MOST_MINOR_LINES, "more small finding", "more small findings")
+                .text);
     }
 }
 
@@ -230,15 +232,15 @@ static void note_startup(const workload *load, const dialect *speak, report *out
     if (load->first_play_row == 0) {
         return;
     }
-    phrase advice = speak->is_capture
-                        ? phrase_of("%s", "")
-                        : phrase_of(" Marking it as loading%s keeps it out of every figure.",
-                                    speak->loading);
-    report_note(out, "The first %s%s took %s. That is taken for start-up, and is in no finding.%s",
-                load->first_play_row == 1
-                    ? "frame"
-                    : counted((int64_t)load->first_play_row, "frame", "frames").text,
-                load->set->number[0] > 0 ? " of these" : "", say_seconds(total_us).text, advice.text);
+    phrase advice =
+        speak->is_capture
+            ? phrase_of("%s", "")
+            : phrase_of(" Marking it as loading%s keeps it out of every figure.", speak->loading);
+    report_note(
+        out, "The first %s%s took %s. That is taken for start-up, and is in no finding.%s",
+        load->first_play_row == 1 ? "frame"
+                                  : counted((int64_t)load->first_play_row, "frame", "frames").text,
+        load->set->number[0] > 0 ? " of these" : "", say_seconds(total_us).text, advice.text);
 }
 
 static void describe_too_few(report *out) {

@@ -1,4 +1,5 @@
-/* A diagnosis as a report: the signs, the pattern, and each finding with its evidence and remedy. */
+/* A diagnosis as a report: the signs, the pattern, and each finding with its evidence and remedy.
+ */
 #ifndef FRAMEWATCH_DIAGNOSIS_REPORT_H
 #define FRAMEWATCH_DIAGNOSIS_REPORT_H
 

@@ -31,11 +31,11 @@ static phrase subject_of(const workload *load, const finding *found) {
 void finding_say_summary(const workload *load, const finding *found, int64_t slow_frames,
                          buffer *out) {
     phrase all = say_number((double)slow_frames);
-    phrase share = slow_frames == 1               ? phrase_of("the one slow frame")
-                   : found->frames == slow_frames ? phrase_of("all %s slow frames", all.text)
-                                                  : phrase_of("%s of the %s slow frames",
-                                                              say_number((double)found->frames).text,
-                                                              all.text);
+    phrase share = slow_frames == 1 ? phrase_of("the one slow frame")
+                   : found->frames == slow_frames
+                       ? phrase_of("all %s slow frames", all.text)
+                       : phrase_of("%s of the %s slow frames",
+                                   say_number((double)found->frames).text, all.text);
     buffer_printf(out, "%s%s: %s %s %s, which ran %s over budget%s.", cause_name(found->cause),
                   found->suspected ? " (suspected)" : "", subject_of(load, found).text,
                   found->suspected ? "may be behind" : "is behind", share.text,
@@ -150,10 +150,13 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         return;
     }
     if (found->part->series || load->has_phases || load->busy_us) {
-        buffer_printf(out, found->frames > 1 ? "In those frames %s typically takes " : "In that frame %s took ",
+        buffer_printf(out,
+                      found->frames > 1 ? "In those frames %s typically takes "
+                                        : "In that frame %s took ",
                       say_part(load, found->part).text);
     } else {
-        buffer_add_text(out, found->frames > 1 ? "Those frames typically take " : "That frame took ");
+        buffer_add_text(out,
+                        found->frames > 1 ? "Those frames typically take " : "That frame took ");
     }
     buffer_add_text(out, say_ms(found->part_us).text);
     if (load->has_phases && !part_is_track(found->part)) {

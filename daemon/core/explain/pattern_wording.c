@@ -37,16 +37,16 @@ static void say_figures(const pacing *judged, const play_figures *play, buffer *
                       say_rate(play->mean_us).text);
         break;
     case PATTERN_INTERMITTENT:
-        buffer_printf(out, "P50 is %s%s, but %s of the frames are slow. P95 is %s and P99 %s", p50_is,
-                      p50.text, say_share((double)play->slow / (double)play->count).text,
+        buffer_printf(out, "P50 is %s%s, but %s of the frames are slow. P95 is %s and P99 %s",
+                      p50_is, p50.text, say_share((double)play->slow / (double)play->count).text,
                       say_ms(play->p95_us).text, p99.text);
         break;
     case PATTERN_SPIKES:
         if (play->p99_us > judged->slow_us) {
             buffer_printf(out, "P50 is fine at %s, but P99 is %s", p50.text, p99.text);
         } else {
-            buffer_printf(out, "P50 is fine at %s and P99 at %s, but %s far over", p50.text, p99.text,
-                          play->hitches == 1 ? "one frame is" : "a few frames are");
+            buffer_printf(out, "P50 is fine at %s and P99 at %s, but %s far over", p50.text,
+                          p99.text, play->hitches == 1 ? "one frame is" : "a few frames are");
         }
         break;
     default:
@@ -60,8 +60,9 @@ void pattern_say(const workload *load, buffer *out) {
     buffer_printf(out, "%s: ", pattern_name(judged->pattern));
     say_figures(judged, &play, out);
     if (judged->loop == LOOP_UNEVEN) {
-        buffer_printf(out, ". Frames of up to %s are usual, and shorter ones make up for them, so the "
-                           "loop keeps to its budget of",
+        buffer_printf(out,
+                      ". Frames of up to %s are usual, and shorter ones make up for them, so the "
+                      "loop keeps to its budget of",
                       say_ms(judged->usual_long_us).text);
     } else {
         buffer_add_text(out, judged->loop == LOOP_LOCKED && judged->pattern != PATTERN_SUSTAINED

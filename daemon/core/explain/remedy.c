@@ -60,8 +60,9 @@ static bool for_the_collector(const advice *self) {
                       self->speak->gc_pause);
     }
     if (load->allocs && percentile_of(load->allocs, load->set->count, 99) < FEW_ALLOCS) {
-        buffer_add_text(self->out, "The game counts few allocations, so look for those that it does "
-                                   "not count, and for explicit calls to the collector.");
+        buffer_add_text(self->out,
+                        "The game counts few allocations, so look for those that it does "
+                        "not count, and for explicit calls to the collector.");
     } else {
         buffer_printf(self->out, "Pool objects and reuse temporaries.%s%s",
                       load->allocs ? " Aim for single digits of allocations a frame." : "",
@@ -78,13 +79,15 @@ static bool for_waiting(const advice *self) {
     }
     if (recurs(found) && !found->in_stretches && self->load->pacing.loop == LOOP_LOCKED &&
         fabs(found->frame_us / budget_us - 2) < 0.1) {
-        buffer_add_text(self->out,
-                        "One refresh is skipped each time, with no more work than usual. Two clocks "
-                        "that differ a little do that, such as a frame limiter's and the display's, "
-                        "so try vsync alone. If it stays, look for a timer outside the game.");
+        buffer_add_text(
+            self->out, "One refresh is skipped each time, with no more work than usual. Two clocks "
+                       "that differ a little do that, such as a frame limiter's and the display's, "
+                       "so try vsync alone. If it stays, look for a timer outside the game.");
     } else if (is_named(self, "swap present vsync flip ")) {
-        buffer_printf(self->out, "The %s phase waits for the GPU, the driver and the display, so faster CPU "
-                                 "code will not help. ", found->part->series->name);
+        buffer_printf(self->out,
+                      "The %s phase waits for the GPU, the driver and the display, so faster CPU "
+                      "code will not help. ",
+                      found->part->series->name);
         if (workload_track(self->load, ROLE_GPU)) {
             buffer_add_text(self->out, "The GPU's own time does not explain it, so look at the "
                                        "driver, the compositor and overlays.");
@@ -99,8 +102,10 @@ static bool for_waiting(const advice *self) {
                                    "that moves on by one budget a frame, rather than for a length "
                                    "of time, and check the host's load and timer resolution.");
     } else if (found->part->series) {
-        buffer_printf(self->out, "Find what %s waits for, and report that thread's or the GPU's "
-                                 "time as a track%s.", found->part->series->name, self->speak->track);
+        buffer_printf(self->out,
+                      "Find what %s waits for, and report that thread's or the GPU's "
+                      "time as a track%s.",
+                      found->part->series->name, self->speak->track);
     } else {
         buffer_add_text(self->out, "The time is outside the work that the game reports, so it is "
                                    "not known what took it. The loop may have slept too long, or "
@@ -226,9 +231,9 @@ static bool for_any_work(const advice *self) {
 
 /* The first that applies is given. */
 static bool (*const REMEDIES[])(const advice *self) = {
-    for_the_host,          for_the_collector,   for_waiting,     for_time_in_no_phase, for_the_gpu,
-    for_files_and_shaders, for_more_draw_calls, for_more_bodies, for_a_counter,        for_a_timer,
-    for_any_work,
+    for_the_host,  for_the_collector,     for_waiting,         for_time_in_no_phase,
+    for_the_gpu,   for_files_and_shaders, for_more_draw_calls, for_more_bodies,
+    for_a_counter, for_a_timer,           for_any_work,
 };
 
 void remedy_say(const causes *study, const finding *found, const dialect *speak, buffer *out) {

@@ -185,9 +185,56 @@ TEST(a_track_that_runs_a_frame_behind_is_named_as_the_limit) {
         scene_fill(&set, SERIES_TRACK, names[i], 4 * MS);
         for (size_t row = 10; row + 1 < set.count; row += 40) {
             scene_series(&set, SERIES_TRACK, names[i])[row] = 40 * MS;
-            scene_add_work(&set, "update", row + 1, 34 * MS);
+            scene_add_work(&set, "wait", row + 1, 34 * MS);
         }
         expect_verdict(&set, PATTERN_SPIKES, verdicts[i]);
+    }
+}
+
+TEST(a_long_track_is_not_blamed_for_a_frame_that_its_own_phases_explain) {
+    const double tracks_us[] = {40 * MS, 190 * MS};
+    for (size_t i = 0; i < 4; i++) {
+        frames set = scene_start(SCENE_FRAMES);
+        add_spikes(&set, "update", 40, 34 * MS);
+        for (size_t row = 39; row < set.count; row += 40) {
+            scene_series(&set, SERIES_TRACK, "streaming")[row] = tracks_us[i % 2];
+        }
+        if (i >= 2) {
+            scene_lock_to_vsync(&set);
+        }
+        expect_verdict(&set, PATTERN_SPIKES, CAUSE_LOGIC);
+    }
+}
+
+TEST(two_phases_of_one_kind_are_two_findings_with_the_costlier_first) {
+    frames set = scene_start(SCENE_FRAMES);
+    add_spikes(&set, "update", 100, 20 * MS);
+    scene_add_work(&set, "ai", 1234, 900 * MS);
+    causes study = scene_study(&set);
+    findings found = findings_gather(&study);
+    assert_int_equal(found.cause, CAUSE_LOGIC);
+    require(found.count == 2);
+    assert_string_equal(found.items[0].part->series->name, "ai");
+    assert_string_equal(found.items[1].part->series->name, "update");
+    assert_int_equal(found.items[1].frames, SCENE_FRAMES / 100);
+    findings_free(&found);
+    scene_end(&set, &study);
+}
+
+TEST(one_small_hitch_is_only_listed_and_a_freeze_never_is) {
+    const struct {
+        size_t frames;
+        double added_us;
+        pattern shape;
+    } cases[] = {{600, 40 * MS, PATTERN_HEALTHY},
+                 {600, 50 * MS, PATTERN_SPIKES},
+                 {60000, 200 * MS, PATTERN_HEALTHY},
+                 {60000, 300 * MS, PATTERN_SPIKES}};
+    for (size_t i = 0; i < 4; i++) {
+        frames set = scene_start(cases[i].frames);
+        scene_add_work(&set, "update", 300, cases[i].added_us);
+        expect_verdict(&set, cases[i].shape,
+                       cases[i].shape == PATTERN_HEALTHY ? CAUSE_NONE : CAUSE_LOGIC);
     }
 }
 
@@ -276,6 +323,9 @@ int main(void) {
         cmocka_unit_test(the_wait_after_a_missed_vsync_is_blamed_on_the_work_that_missed_it),
         cmocka_unit_test(idle_time_is_never_blamed_on_the_games_work),
         cmocka_unit_test(a_track_that_runs_a_frame_behind_is_named_as_the_limit),
+        cmocka_unit_test(a_long_track_is_not_blamed_for_a_frame_that_its_own_phases_explain),
+        cmocka_unit_test(two_phases_of_one_kind_are_two_findings_with_the_costlier_first),
+        cmocka_unit_test(one_small_hitch_is_only_listed_and_a_freeze_never_is),
         cmocka_unit_test(a_busy_track_is_not_blamed_for_the_game_threads_spike),
         cmocka_unit_test(a_shader_compile_is_io_even_where_it_sets_off_a_collection),
         cmocka_unit_test(a_loop_that_sleeps_to_its_rate_is_judged_on_busy_time),

@@ -165,7 +165,7 @@ TEST(an_overrun_that_frame_times_hide_is_diagnosed_from_busy_time) {
         set.frame_us[row] = scene_series(&set, SERIES_BUSY, "")[row] += 11.5 * MS;
     }
     causes study = scene_study(&set);
-    assert_true(study.load.pacing.vsync);
+    assert_int_equal(study.load.pacing.hitches, 0);
     assert_int_equal(study.load.pacing.pattern, PATTERN_SUSTAINED);
     assert_int_equal(findings_verdict(&study), CAUSE_PHYSICS);
     scene_end(&set, &study);

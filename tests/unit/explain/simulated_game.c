@@ -18,7 +18,8 @@ static double end_of_frame(const simulated_game *game, double now_us, double wor
     switch (game->keeps) {
     case BY_VSYNC:
         *due_us += period_us * fmax(1, ceil(work_us / period_us));
-        return fmax(done_us, *due_us + noise(seed, 0.004 * (double)(1 + game->seed % 7) * period_us));
+        return fmax(done_us,
+                    *due_us + noise(seed, 0.004 * (double)(1 + game->seed % 7) * period_us));
     case BY_LIMITER:
         return work_us < period_us ? now_us + period_us + overshoot_us : done_us;
     case BY_SCHEDULE:

@@ -100,7 +100,8 @@ TEST(frames_on_time_are_not_slow_however_many_are_late) {
     int keeps = 1 << BY_VSYNC | 1 << BY_LIMITER | 1 << BY_NOTHING;
     play_each(overrun_often, keeps, ANY, only_the_late_are_slow);
     play_each(overrun_mostly, keeps, ANY, only_the_late_are_slow);
-    play_each(overrun_often, 1 << BY_SCHEDULE | 1 << BY_POLLING, WAIT_APART, only_the_late_are_slow);
+    play_each(overrun_often, 1 << BY_SCHEDULE | 1 << BY_POLLING, WAIT_APART,
+              only_the_late_are_slow);
 }
 
 static void sleep_too_long(simulated_frame *frame) {

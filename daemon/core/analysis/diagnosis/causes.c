@@ -2,11 +2,11 @@
  * and `present` at 13 instead of 14. The rules in RULES are tried in turn:
  *
  *   1. Start-up is blamed on where its time showed, and on no guess.
- *   2. A track is blamed if it was long enough, and the thread waited. Here `ai` explains the frame,
- *      so no track is blamed, however long it ran beside it.
+ *   2. A track is blamed if it was long enough, and the thread waited. Here `ai` explains the
+ * frame, so no track is blamed, however long it ran beside it.
  *   3. The host is blamed if the frame would have been on time without its wait for a CPU.
- *   4. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here it
- *      is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
+ *   4. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here
+ * it is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
  *
  * It goes wrong where a phase hides a wait that nothing measured: a GPU that blocks inside `render`
  * is blamed on `render`. The evidence then names the track as the other explanation. */
@@ -36,9 +36,8 @@ static const struct {
     const char *word;
     const char *subject;
     series_role role;
-} CAUSES[] = {[CAUSE_NONE] = {.word = "none"},
-              [CAUSE_MIXED] = {.word = "mixed"},
-              EACH_CAUSE(CAUSE_ROW)};
+} CAUSES[] = {
+    [CAUSE_NONE] = {.word = "none"}, [CAUSE_MIXED] = {.word = "mixed"}, EACH_CAUSE(CAUSE_ROW)};
 
 const char *cause_name(cause which) {
     return CAUSES[which].word;

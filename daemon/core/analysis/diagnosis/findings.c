@@ -1,7 +1,7 @@
 /* Each slow frame is blamed, and those with one cause in one part make a finding. So 9 spikes of
- * 30 ms in `spawn` and one of 490 ms in `music` are two findings, with `music` first. Each then gets
- * what helps to find it in the game: its period, the counter that it follows, and what P99 would be
- * without it. */
+ * 30 ms in `spawn` and one of 490 ms in `music` are two findings, with `music` first. Each then
+ * gets what helps to find it in the game: its period, the counter that it follows, and what P99
+ * would be without it. */
 #include "findings.h"
 
 #include "alloc.h"

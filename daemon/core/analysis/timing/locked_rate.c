@@ -20,7 +20,7 @@ enum {
     LEAST_MISSES = 5,
 };
 
-static const double COMMON_FPS[] = {10, 15, 20,  24,  25,  30,  40,  45,  48,  50, 60,
+static const double COMMON_FPS[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50, 60,
                                     72, 75, 90, 100, 120, 128, 144, 165, 240, 360};
 /* A limiter that sleeps whole milliseconds gives 30 FPS as 30.3. */
 static const double COMMON_TOLERANCE = 0.012;
@@ -129,9 +129,10 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     locked_rate found = {on_time_us / on_time, on_time / (double)count};
     double period_us = found.period_us;
 
-    double work_us = load->vouched_us
-                         ? quartiles_in_cluster(set, load->vouched_us, first, rows, period_us).middle
-                         : UNKNOWN;
+    double work_us =
+        load->vouched_us
+            ? quartiles_in_cluster(set, load->vouched_us, first, rows, period_us).middle
+            : UNKNOWN;
     bool roomy = work_us < ROOMY_SHARE * period_us;
     bool clustered = on_time + missed >= CLUSTERED_SHARE * (double)count;
     bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, TIMER_JITTER_US);
@@ -151,5 +152,8 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     if (is_known(uneven_us)) {
         return (locked_rate){uneven_us, 1};
     }
-    return clustered && narrow && found.on_time_share >= 0.5 && (absorbs || (misses && (roomy || !is_known(work_us)))) ? found : NONE;
+    return clustered && narrow && found.on_time_share >= 0.5 &&
+                   (absorbs || (misses && (roomy || !is_known(work_us))))
+               ? found
+               : NONE;
 }

@@ -6,7 +6,8 @@
  *   2. Locked. Frames cluster at 16.7, 33.3 and 50 ms, however many are late. Slow is 22.5 ms,
  *      which jitter does not reach and a further period does.
  *   3. Locked by a limiter that is often overrun. A sharp cluster at 16.7 ms, and a quarter or more
- *      of the frames a little past it, with no short ones to make up. Slow is just past the cluster.
+ *      of the frames a little past it, with no short ones to make up. Slow is just past the
+ * cluster.
  *   4. Free. Anything else, such as a steady 18.2 ms. Slow is over budget.
  *
  * In each, a frame whose work is over budget is slow too.
@@ -153,18 +154,20 @@ static double group_lateness(const pacing_record *record, int percent) {
     return distribution_percentile(&record->group_mean_us, percent) / record->budget_us - 1;
 }
 
-/* Whether short frames make up for long ones, so that the loop keeps its rate when it is left alone.
- * The quickest quarter of the groups stands for that. */
+/* Whether short frames make up for long ones, so that the loop keeps its rate when it is left
+ * alone. The quickest quarter of the groups stands for that. */
 static bool makes_up_time(const pacing_record *record) {
     double mean_us = record->pairs.sum_us / (2 * record->pairs.count);
-    double variance = fmax(0, record->pairs.squares / (2 * record->pairs.count) - mean_us * mean_us);
+    double variance =
+        fmax(0, record->pairs.squares / (2 * record->pairs.count) - mean_us * mean_us);
     double covariance = record->pairs.products / record->pairs.count - mean_us * mean_us;
     double width_us = distribution_percentile(&record->group_mean_us, 75) -
                       distribution_percentile(&record->group_mean_us, 25);
     bool waits = is_seen_to_wait(record);
     /* A loop may or may not win back the time that its own work overran by. */
     double overrun = record->overrun_us / record->ordinary_count / record->budget_us;
-    return group_lateness(record, 25) <= (waits ? IDLE_LATE_TOLERANCE + overrun : UNEVEN_TOLERANCE) &&
+    return group_lateness(record, 25) <=
+               (waits ? IDLE_LATE_TOLERANCE + overrun : UNEVEN_TOLERANCE) &&
            -group_lateness(record, 50) <= (waits ? IDLE_EARLY_TOLERANCE : UNEVEN_TOLERANCE) &&
            (covariance < MADE_UP_CORRELATION * variance ||
             width_us < MADE_UP_ERRORS * sqrt(variance / GROUP_FRAMES));
@@ -210,7 +213,8 @@ static void recognise_loop(const pacing_record *record, const distribution *all,
 
     /* The frames that took about one period: where is their centre, and how wide are they? */
     int64_t from = all->count - distribution_above(all, (1 - JITTER_REACH) * budget_us).count;
-    int64_t count = all->count - distribution_above(all, (1 + JITTER_REACH) * budget_us).count - from;
+    int64_t count =
+        all->count - distribution_above(all, (1 + JITTER_REACH) * budget_us).count - from;
     if (count == 0) {
         return;
     }
@@ -231,7 +235,8 @@ static void recognise_loop(const pacing_record *record, const distribution *all,
     /* Ticks of 92 ms keep to a budget of 90, if now and then one takes 61. */
     bool keeps_rate = fabs(group_lateness(record, 25)) <= tolerance &&
                       group_lateness(record, 75) <= IDLE_LATE_TOLERANCE;
-    if ((keeps_rate || (centred && late_share < 0.25)) && whole_share >= fmax(0.25, not_short_share / 2)) {
+    if ((keeps_rate || (centred && late_share < 0.25)) &&
+        whole_share >= fmax(0.25, not_short_share / 2)) {
         judged->loop = LOOP_LOCKED;
         judged->slow_us = (1 + JITTER_REACH) * budget_us;
         return;

@@ -34,7 +34,7 @@ typedef struct {
     int64_t slow_frames;  /* these two count start-up too */
     int64_t hitches;
     int64_t overworked_frames; /* the slow frames that only their work makes slow */
-    int64_t startup_end; /* frames numbered below this are start-up, which is in no pattern */
+    int64_t startup_end;       /* frames numbered below this are start-up, which is in no pattern */
     pattern pattern;
 } pacing;
 

@@ -37,7 +37,8 @@ typedef struct {
     double *unphased_wait_us;
     frame_part *parts;
     size_t part_count;
-    /* In a loop that keeps a rate and marks no wait, the part that the wait must be in. Otherwise null. */
+    /* In a loop that keeps a rate and marks no wait, the part that the wait must be in. Otherwise
+     * null. */
     const frame_part *wait_holder;
     double driving_allocs; /* in the frame that a typical object is allocated in */
     bool has_phases;
@@ -82,7 +83,8 @@ static inline bool part_is_track(const frame_part *part) {
     return part->series && part->series->type == SERIES_TRACK;
 }
 
-/* The rows to look at where a sample will do: all of a short range, else `most` that keep no beat. */
+/* The rows to look at where a sample will do: all of a short range, else `most` that keep no beat.
+ */
 static inline size_t sample_size(size_t rows, size_t most) {
     return rows < most ? rows : most;
 }

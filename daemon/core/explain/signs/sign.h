@@ -1,5 +1,6 @@
 /* A sign is a shape of the whole run, such as a slow decay, which no single frame shows. It is
- * reported whatever the pattern. Each is one file here, sign_NAME.c, with its test and its words. */
+ * reported whatever the pattern. Each is one file here, sign_NAME.c, with its test and its words.
+ */
 #ifndef FRAMEWATCH_SIGN_H
 #define FRAMEWATCH_SIGN_H
 

@@ -60,9 +60,10 @@ static void say_counter(const sign_search *run, const frame_part *part, buffer *
         }
     }
     if (best) {
-        buffer_printf(message, ", as %s goes from %s to %s", best->name,
-                      say_roughly(stretches_median(cut, best->values, 0, 1)).text,
-                      say_roughly(stretches_median(cut, best->values, cut->count - 1, cut->count)).text);
+        buffer_printf(
+            message, ", as %s goes from %s to %s", best->name,
+            say_roughly(stretches_median(cut, best->values, 0, 1)).text,
+            say_roughly(stretches_median(cut, best->values, cut->count - 1, cut->count)).text);
     }
     buffer_add_text(message, ".");
 }

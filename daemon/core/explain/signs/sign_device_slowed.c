@@ -1,6 +1,6 @@
-/* Every phase slows by about one factor and stays so, with level counters: update from 4.5 to 7.9 ms,
- * physics from 2.5 to 4.4 and render from 5.5 to 9.7, with 300 entities throughout. No change in the
- * game does that, so it is the device: heat, clocks or power saving.
+/* Every phase slows by about one factor and stays so, with level counters: update from 4.5 to 7.9
+ * ms, physics from 2.5 to 4.4 and render from 5.5 to 9.7, with 300 entities throughout. No change
+ * in the game does that, so it is the device: heat, clocks or power saving.
  *
  * It needs two phases to compare. A heavier scene that loads them all alike looks the same, unless
  * a counter shows it, and the message says so where there is none. */
@@ -14,7 +14,8 @@ static const double LEAST_FACTOR = 1.25;
 static const double SAME_FACTOR_POWER = 0.6;
 /* A phase with less of the work is too small to measure. */
 static const double LEAST_PHASE_SHARE = 0.05;
-/* Under this share of the budget the game is nearly idle, and its times follow the clock governor. */
+/* Under this share of the budget the game is nearly idle, and its times follow the clock governor.
+ */
 static const double LEAST_WORK_SHARE = 0.2;
 /* Another program's burst is over sooner. */
 static const double LEAST_SLOWED_US = 5e6;
@@ -138,11 +139,13 @@ static bool find(sign_search *run, buffer *message) {
     for (size_t i = 0; i < run->findings->count; i++) {
         const finding *each = &run->findings->items[i];
         if (each->rows[each->frames / 4] >= run->cut.first_row[slowed.onset - 1] &&
-            each->cause != CAUSE_GC && each->cause != CAUSE_STARVED && each->part->role != ROLE_IDLE &&
+            each->cause != CAUSE_GC && each->cause != CAUSE_STARVED &&
+            each->part->role != ROLE_IDLE &&
             each->part_us < 1.5 * after_of(run, &slowed, each->part->us)) {
-            run->remedies[i] = "This phase slowed no more than the others. Play it again on a cool "
-                               "device, plugged in, with power saving off. If heat is the cause, "
-                               "lower the frame rate or the quality to what the device can sustain.";
+            run->remedies[i] =
+                "This phase slowed no more than the others. Play it again on a cool "
+                "device, plugged in, with power saving off. If heat is the cause, "
+                "lower the frame rate or the quality to what the device can sustain.";
         }
     }
     return true;

@@ -1,6 +1,6 @@
-/* Lone spikes in rendering that thin out, with level draw calls: at frames 30, 75, 140, 260, 480 and
- * 900 of 1,500. Each shader or texture costs once, when it is first drawn, and fewer are new as the
- * run goes on.
+/* Lone spikes in rendering that thin out, with level draw calls: at frames 30, 75, 140, 260, 480
+ * and 900 of 1,500. Each shader or texture costs once, when it is first drawn, and fewer are new as
+ * the run goes on.
  *
  * Spikes at random times have their mean in the middle of the run, give or take a standard error.
  * These must lie well before it, or each wait must be longer than the last. */
@@ -24,7 +24,8 @@ static bool thins_out(const workload *load, const finding *found) {
     size_t wait = 0;
     bool lengthens = count >= LEAST_LENGTHENING_SPIKES;
     for (size_t i = 0; i < count; i++) {
-        mean += (double)(found->rows[i] - first) / (double)(load->set->count - first) / (double)count;
+        mean +=
+            (double)(found->rows[i] - first) / (double)(load->set->count - first) / (double)count;
         size_t next = found->rows[i] - (i > 0 ? found->rows[i - 1] : found->rows[0]);
         lengthens &= i == 0 || next > wait;
         wait = next;
@@ -47,7 +48,8 @@ static bool find(sign_search *run, buffer *message) {
             continue;
         }
         buffer_printf(message, "The %s in %s come alone and thin out as the run goes on",
-                      counted(each->frames, "spike", "spikes").text, say_part(load, each->part).text);
+                      counted(each->frames, "spike", "spikes").text,
+                      say_part(load, each->part).text);
         if (is_known(drawn)) {
             buffer_printf(message, ", with %s level at about %s", draw_calls->name,
                           say_roughly(usual).text);

@@ -1,15 +1,17 @@
-/* The loop is locked to a rate that is not its budget's: 30 FPS against the 60 that is assumed. Every
- * frame then looks slow, or at 144 FPS every miss looks fine. The budget is never changed by a
- * guess, so this names the rate and the flag. */
+/* The loop is locked to a rate that is not its budget's: 30 FPS against the 60 that is assumed.
+ * Every frame then looks slow, or at 144 FPS every miss looks fine. The budget is never changed by
+ * a guess, so this names the rate and the flag. */
 #include "sign.h"
 
 static void say_slower(sign_search *run, buffer *message) {
     const workload *load = run->load;
     double budget_us = load->pacing.budget_us, periods = run->lock.period_us / budget_us;
-    double work_us =
-        load->vouched_us ? stretches_median(&run->cut, load->vouched_us, 0, run->cut.count) : UNKNOWN;
+    double work_us = load->vouched_us
+                         ? stretches_median(&run->cut, load->vouched_us, 0, run->cut.count)
+                         : UNKNOWN;
     buffer_printf(message, ", so %s counts as slow. ",
-                  load->pacing.slow_frames == load->frame_us.count ? "every frame" : "a usual frame");
+                  load->pacing.slow_frames == load->frame_us.count ? "every frame"
+                                                                   : "a usual frame");
     if (work_us <= budget_us) {
         buffer_printf(message, "The usual frame's work is only %s. ", say_ms(work_us).text);
     } else if (fabs(periods - rint(periods)) < 0.1) {

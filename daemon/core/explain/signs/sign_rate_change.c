@@ -60,7 +60,8 @@ static size_t row_of_change(const sign_search *run, spell before, spell after) {
     size_t best_row = run->cut.first_row[before.end - 1];
     int64_t lead = 0, best_lead = 0;
     for (size_t row = best_row; row < run->cut.first_row[after.first + 1]; row++) {
-        lead += fabs(frame_us[row] - before.period_us) < fabs(frame_us[row] - after.period_us) ? 1 : -1;
+        lead +=
+            fabs(frame_us[row] - before.period_us) < fabs(frame_us[row] - after.period_us) ? 1 : -1;
         if (lead > best_lead) {
             best_lead = lead;
             best_row = row + 1;
@@ -84,8 +85,8 @@ static bool find(sign_search *run, buffer *message) {
     double other_us = demand_us(run, after.first, after.first + 1);
     double most_us = fmax(one_us, other_us);
     bool work_is_known = is_known(one_us) && is_known(other_us);
-    if (work_is_known &&
-        (most_us > 0.9 * fast_us || most_us > SAME_WORK_FACTOR * fmin(one_us, other_us) + 0.05 * fast_us)) {
+    if (work_is_known && (most_us > 0.9 * fast_us ||
+                          most_us > SAME_WORK_FACTOR * fmin(one_us, other_us) + 0.05 * fast_us)) {
         return false;
     }
 
@@ -101,15 +102,17 @@ static bool find(sign_search *run, buffer *message) {
         buffer_add_text(message, " Work that outgrew one refresh would look the same, and only the "
                                  "time of the work can tell them apart.");
     }
-    buffer_printf(message, " To judge each part by its own rate, use --frames :%lld and --frames %lld: "
+    buffer_printf(message,
+                  " To judge each part by its own rate, use --frames :%lld and --frames %lld: "
                   "with --target-fps.",
                   (long long)run->load->set->number[row], (long long)run->load->set->number[row]);
     bool slows = after.period_us > before.period_us;
     signs_account_for_waiting(run, slows ? row : 0, slows ? SIZE_MAX : row,
                               "These are the frames at the slower rate, so find what changed it.");
-    run->lock.period_us = after.end - after.first > before.end - before.first ? after.period_us
-                                                                              : before.period_us;
+    run->lock.period_us =
+        after.end - after.first > before.end - before.first ? after.period_us : before.period_us;
     return true;
 }
 
-const sign_rule SIGN_RATE_CHANGE = {.name = "rate_change", .order = 10, .leads = true, .find = find};
+const sign_rule SIGN_RATE_CHANGE = {
+    .name = "rate_change", .order = 10, .leads = true, .find = find};

@@ -47,8 +47,9 @@ static bool find(sign_search *run, buffer *message) {
         if (steps->type != SERIES_COUNTER || !series_name_has_word(steps->name, STEP_WORDS)) {
             continue;
         }
-        double least = load->always_slow ? fmax(1, percentile_of(steps->values, load->set->count, 0))
-                                         : load->usual[at];
+        double least = load->always_slow
+                           ? fmax(1, percentile_of(steps->values, load->set->count, 0))
+                           : load->usual[at];
         for (size_t i = 0; i < run->findings->count; i++) {
             const finding *each = &run->findings->items[i];
             double when_slow = steps_where_time_was_lost(load, each, steps);
@@ -63,8 +64,9 @@ static bool find(sign_search *run, buffer *message) {
                           "frame, or lower their rate.",
                           steps->name, say_number(least).text,
                           say_number(steps->values[each->worst_row]).text);
-            run->remedies[i] = "Cap the steps a frame and drop the time that is still owed, or lower "
-                               "the step rate. Then make one step cheaper.";
+            run->remedies[i] =
+                "Cap the steps a frame and drop the time that is still owed, or lower "
+                "the step rate. Then make one step cheaper.";
             return true;
         }
     }
