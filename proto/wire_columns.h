@@ -43,7 +43,14 @@ typedef enum {
     ROW(SERIES_THROTTLED, WIRE_THROTTLED, "throttled", AMOUNT_US, OF_THE_HOST, \
         "throttled_us", "throttled_ms") \
     ROW(SERIES_RESIDENT, WIRE_RESIDENT, "resident", AMOUNT_BYTES, OF_THE_HOST, \
-        "resident_bytes", "resident_bytes")
+        "resident_bytes", "resident_bytes") \
+    /* 1 if a concurrent collector was marking at any time in the frame, or else 0. */ \
+    ROW(SERIES_GC_MARKING, WIRE_GC_MARKING, "gc_marking", AMOUNT_COUNT, OF_ITS_FRAME, \
+        "gc_marking", "gc_marking") \
+    /* The CPU's, and the clock of the core that the frame thread last ran on. */ \
+    ROW(SERIES_TEMPERATURE, WIRE_TEMPERATURE, "temperature", AMOUNT_COUNT, OF_THE_HOST, \
+        "celsius", "device_celsius") \
+    ROW(SERIES_CLOCK, WIRE_CLOCK, "clock", AMOUNT_COUNT, OF_THE_HOST, "mhz", "device_mhz")
 
 #define WIRE_COLUMN_CONSTANT(series, wire, ...) wire,
 typedef enum {

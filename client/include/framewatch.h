@@ -82,7 +82,8 @@ typedef enum {
     FW_ROLE_IDLE,
     FW_ROLE_DRAW_CALLS, /* for counters */
     FW_ROLE_ENTITIES,
-    FW_ROLE_PAIRS
+    FW_ROLE_PAIRS,
+    FW_ROLE_BACKGROUND /* for tracks: see fw_background_track */
 } fw_role;
 
 typedef enum {
@@ -125,6 +126,9 @@ typedef struct {
 
 /* ---- Set-up. These may lock, and may come from any thread at any time. ---- */
 
+/* The version of the library that is running, such as "0.1.0". Empty under FRAMEWATCH_DISABLE. */
+FW_API const char *fw_version(void)
+    FW_OFF(return "")
 /* For bindings. Others call fw_open, below. */
 FW_API fw_client *fw_open_sized(const fw_options *options, size_t size)
     FW_OFF((void)options, (void)size; return NULL)
@@ -142,6 +146,9 @@ FW_API fw_id fw_phase(fw_client *fw, const char *name)
 FW_API fw_id fw_track(fw_client *fw, const char *name)
     FW_OFF((void)fw, (void)name; return 0)
 FW_API fw_id fw_counter(fw_client *fw, const char *name)
+    FW_OFF((void)fw, (void)name; return 0)
+/* A track that the frame never waits for, such as streaming or audio. It is never blamed. */
+FW_API fw_id fw_background_track(fw_client *fw, const char *name)
     FW_OFF((void)fw, (void)name; return 0)
 /* Tells the diagnosis what a phase, track or counter is, where its name does not. */
 FW_API void fw_set_role(fw_client *fw, fw_id id, fw_role role)
@@ -215,6 +222,10 @@ FW_API void fw_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit
  * only counts them passes FW_UNKNOWN_NS each time, since a pause of 0 is taken as a fact. */
 FW_API void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections)
     FW_OFF((void)fw, (void)pause_ns, (void)collections)
+/* Says whether a concurrent collector is marking, beside the game. That holds until the next call,
+ * and counts for every frame that it touches. */
+FW_API void fw_gc_marking(fw_client *fw, bool marking)
+    FW_OFF((void)fw, (void)marking)
 
 /* Adds time from another thread or the GPU to the open frame, or to one at most 8 before it. */
 FW_API void fw_track_add(fw_client *fw, fw_id track, uint64_t ns)

@@ -30,6 +30,12 @@ fw_id fw_track(fw_client *fw, const char *name) {
     return register_name(fw, KIND_TRACK, name);
 }
 
+fw_id fw_background_track(fw_client *fw, const char *name) {
+    fw_id id = fw_track(fw, name);
+    fw_set_role(fw, id, FW_ROLE_BACKGROUND);
+    return id;
+}
+
 fw_id fw_counter(fw_client *fw, const char *name) {
     return register_name(fw, KIND_COUNTER, name);
 }

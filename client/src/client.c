@@ -57,6 +57,10 @@ static void run_sender(void *argument) {
     }
 }
 
+const char *fw_version(void) {
+    return FRAMEWATCH_VERSION;
+}
+
 fw_client *fw_open_sized(const fw_options *options, size_t size) {
     fw_options known = {0};
     if (options) {

@@ -37,7 +37,8 @@ typedef struct {
     const char *name; /* of the series or the tag */
     /* For a clock: the column whose time to subtract. Its own header means the row before. */
     const char *since;
-    const char *plus; /* a column to add */
+    const char *plus;   /* a column to add */
+    bool is_background; /* a track with ROLE_BACKGROUND */
 } column_rule;
 
 /* Of the formats that fit a file, the one that is tried first is taken. */

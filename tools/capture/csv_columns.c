@@ -169,6 +169,10 @@ static void attach_series(csv_reader *reader) {
                 column->series =
                     frames_ensure_series(reader->frames, column->rule.type, column->rule.name);
             }
+            if (column->rule.is_background) {
+                source_info_set_role(reader->info, SERIES_TRACK, column->rule.name,
+                                     ROLE_BACKGROUND);
+            }
         }
     }
 }

@@ -38,8 +38,11 @@ ALWAYS_INLINE void charge_open_phase(frame_recorder *recorder, uint64_t now) {
     open->phase_start_ticks = now;
 }
 
-static void enter_phase(frame_recorder *recorder, uint8_t phase) {
-    bool ends_inline = recorder->depth == 0 && recorder->use_counter && phase != NO_PHASE;
+/* The callers work on a copy of the depth, so that phases on a second thread cannot race it out of
+ * bounds. */
+static void enter_phase(frame_recorder *recorder, uint8_t phase, unsigned depth) {
+    bool ends_inline = depth == 0 && recorder->use_counter && phase != NO_PHASE;
+    POKE(recorder->depth, (uint8_t)depth);
     POKE(SHARED_64(recorder->open.open_phase), phase + (ends_inline ? 0 : FW_NO_OPEN_PHASE));
 }
 
@@ -47,32 +50,38 @@ static void enter_phase(frame_recorder *recorder, uint8_t phase) {
 static void begin_phase(record_region *region, uint8_t phase) {
     frame_recorder *recorder = &region->recorder;
     uint8_t outer = innermost_phase(recorder);
-    if (RARELY(recorder->depth == sizeof recorder->outer_phases)) {
+    unsigned depth = PEEK(recorder->depth);
+    if (RARELY(depth == sizeof recorder->outer_phases)) {
         fwi_misuse(region, MISUSE_TOO_DEEP, fwi_phase_name(region, outer));
-        memmove(recorder->outer_phases, recorder->outer_phases + 1, --recorder->depth);
+        memmove(recorder->outer_phases, recorder->outer_phases + 1, --depth);
     }
     charge_open_phase(recorder, ticks_now(recorder->use_counter));
     if (outer != NO_PHASE) {
-        recorder->outer_phases[recorder->depth++] = outer;
+        recorder->outer_phases[depth++] = outer;
+        POKE(recorder->nesting_thread, cpu_thread_identity());
     }
-    enter_phase(recorder, phase);
+    enter_phase(recorder, phase, depth);
 }
 
 /* Ending an outer phase ends those inside it too. */
 static void end_phase(record_region *region, uint8_t phase) {
     frame_recorder *recorder = &region->recorder;
     uint8_t inner = innermost_phase(recorder);
+    unsigned depth = PEEK(recorder->depth);
     if (RARELY(inner != phase)) {
-        if (!memchr(recorder->outer_phases, phase, recorder->depth)) {
-            fwi_misuse(region, MISUSE_UNMATCHED_END, fwi_phase_name(region, phase));
+        while (depth > 0 && recorder->outer_phases[depth - 1] != phase) {
+            depth--;
+        }
+        if (depth == 0) {
+            fwi_misuse_unmatched_end(region, phase);
             return;
         }
-        fwi_misuse(region, MISUSE_MISSING_END, fwi_phase_name(region, inner));
-        while (recorder->outer_phases[--recorder->depth] != phase) {
-        }
+        fwi_misuse_missing_end(region, phase, inner);
+        depth--;
     }
     charge_open_phase(recorder, ticks_now(recorder->use_counter));
-    enter_phase(recorder, recorder->depth ? recorder->outer_phases[--recorder->depth] : NO_PHASE);
+    uint8_t outer = depth > 0 ? recorder->outer_phases[--depth] : NO_PHASE;
+    enter_phase(recorder, outer, depth);
 }
 
 void fw_begin(fw_client *fw, fw_id phase) {
@@ -137,6 +146,19 @@ void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections) {
         atomic_fetch_add_explicit(&fw->recorder.gc_ns, pause_ns, memory_order_relaxed);
         atomic_fetch_add_explicit(&fw->recorder.gc_count, collections, memory_order_relaxed);
     }
+}
+
+void fw_gc_marking(fw_client *fw, bool marking) {
+    if (!fw) {
+        return;
+    }
+    _Atomic uint32_t *bits = &fw->recorder.gc_marking;
+    state_include(&fw->recorder, FRAME_HAS_EXTRAS);
+    uint32_t seen = PEEK(*bits), wanted;
+    do {
+        wanted = MARKING_REPORTED | (marking ? MARKING_NOW : 0) |
+                 (seen & (MARKING_NOW | MARKING_IN_FRAME) ? MARKING_IN_FRAME : 0);
+    } while (!atomic_compare_exchange_weak(bits, &seen, wanted));
 }
 
 void fw_busy(fw_client *fw, uint64_t ns) {
@@ -214,6 +236,11 @@ static void fill_whole_record(frame_recorder *recorder, frame_record *record, re
         extras[EXTRA_GC_NS] = PEEK(recorder->gc_ns) ? atomic_exchange(&recorder->gc_ns, 0) : 0;
         extras[EXTRA_GC_COUNT] =
             PEEK(recorder->gc_count) ? atomic_exchange(&recorder->gc_count, 0) : 0;
+        uint32_t marking = PEEK(recorder->gc_marking);
+        extras[EXTRA_GC_MARKING] =
+            marking & MARKING_IN_FRAME
+                ? atomic_fetch_and(&recorder->gc_marking, ~(uint32_t)MARKING_IN_FRAME)
+                : marking;
     }
     recorder->open.phase_ticks[HUD_PHASE] = 0;
     recorder->busy = UNKNOWN_VALUE;

@@ -1,6 +1,11 @@
 /* What describes a session: its names and their roles, its tags and its target frame rate. */
 #include "record.h"
 
+/* Not `device`, which is the game's to set: `compare` tells machines apart by that tag, or else by
+ * their hosts, and two machines may be of one model. */
+static const char MODEL_TAG[] = "device_model";
+static const char CPU_TAG[] = "cpu";
+
 static const unsigned name_limits[KIND_COUNT] = {
     [KIND_PHASE] = WIRE_MAX_PHASES,
     [KIND_TRACK] = WIRE_MAX_TRACKS,
@@ -63,7 +68,7 @@ const char *fwi_phase_name(record_region *region, unsigned phase) {
 
 static bool role_suits(fw_role role, name_kind kind) {
     unsigned value = role;
-    return value <= FW_ROLE_OTHER ||
+    return value <= FW_ROLE_OTHER || (value == FW_ROLE_BACKGROUND && kind == KIND_TRACK) ||
            (value <= FW_ROLE_PAIRS && (value >= FW_ROLE_DRAW_CALLS) == (kind == KIND_COUNTER));
 }
 
@@ -81,9 +86,9 @@ void fwi_set_role(record_region *region, fw_id id, fw_role role) {
     entry->role = role;
 }
 
-/* Bindings set these unasked, so they must not cost the game any of its own tags. */
-static bool is_bindings_tag(const tag_entry *tag) {
-    return strcmp(tag->name, "client_advice") == 0 ||
+/* The client and the bindings set these unasked, so they must not cost the game any of its own. */
+static bool gives_way(const tag_entry *tag) {
+    return tag->is_automatic || strcmp(tag->name, "client_advice") == 0 ||
            (strcmp(tag->name, "language") == 0 &&
             (strcmp(tag->value, "lua") == 0 || strcmp(tag->value, "csharp") == 0)) ||
            (strcmp(tag->name, "engine") == 0 &&
@@ -98,24 +103,43 @@ void fwi_set_tag(record_region *region, const char *name, const char *value) {
     fwi_copy_text(tag.name, sizeof tag.name, name);
     fwi_copy_or_cut(region, tag.value, sizeof tag.value, value ? value : "");
     session_description *session = &region->session;
+    session->has_own_model |= strcmp(name, MODEL_TAG) == 0;
+    session->has_own_cpu |= strcmp(name, CPU_TAG) == 0;
     size_t i = 0;
     while (i < session->tag_count && strcmp(session->tags[i].name, name) != 0) {
         i++;
     }
     bool is_full = i == WIRE_MAX_TAGS;
-    if (is_full && is_bindings_tag(&tag)) {
+    if (is_full && gives_way(&tag)) {
         return;
     }
     for (size_t j = 0; is_full && j < WIRE_MAX_TAGS; j++) {
-        i = is_bindings_tag(&session->tags[j]) ? j : i;
+        i = gives_way(&session->tags[j]) ? j : i;
     }
     if (i == WIRE_MAX_TAGS) {
         fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
-    } else if (is_full || strcmp(session->tags[i].value, tag.value) != 0) {
+    } else if (is_full || session->tags[i].is_automatic ||
+               strcmp(session->tags[i].value, tag.value) != 0) {
         session->tags[i] = tag;
         session->tag_count += i == session->tag_count;
         session->revision++;
     }
+}
+
+static void offer_tag(session_description *session, const char *name, const char *value) {
+    if (value[0] && session->tag_count < WIRE_MAX_TAGS) {
+        tag_entry *tag = &session->tags[session->tag_count++];
+        fwi_copy_text(tag->name, sizeof tag->name, name);
+        fwi_copy_text(tag->value, sizeof tag->value, value);
+        tag->is_automatic = true;
+        session->revision++;
+    }
+}
+
+void fwi_set_device(record_region *region, const device_names *names) {
+    session_description *session = &region->session;
+    offer_tag(session, MODEL_TAG, session->has_own_model ? "" : names->model);
+    offer_tag(session, CPU_TAG, session->has_own_cpu ? "" : names->cpu);
 }
 
 void fwi_set_target(record_region *region, double fps) {

@@ -9,6 +9,10 @@ void fwi_region_init(record_region *region, size_t ring_words);
 
 /* misuse.c. Only the first of each kind counts. `subject` is what the message names. */
 void fwi_misuse(record_region *region, misuse kind, const char *subject);
+/* An fw_end of `phase` came while `inner` was open inside it, or while it was not open at all.
+ * These tell a slip in one thread from phases on two. */
+void fwi_misuse_missing_end(record_region *region, unsigned phase, unsigned inner);
+void fwi_misuse_unmatched_end(record_region *region, unsigned phase);
 /* Copies as many whole UTF-8 characters as fit. False if that is not all of them. */
 bool fwi_copy_text(char *target, size_t capacity, const char *text);
 /* The same, where a cut is a misuse. */
@@ -18,6 +22,8 @@ void fwi_copy_or_cut(record_region *region, char *target, size_t capacity, const
 fw_id fwi_register_name(record_region *region, name_kind kind, const char *name);
 void fwi_set_role(record_region *region, fw_id id, fw_role role);
 void fwi_set_tag(record_region *region, const char *name, const char *value);
+/* Once. It adds the tags that the game has neither set nor removed, if there is room. */
+void fwi_set_device(record_region *region, const device_names *names);
 void fwi_set_target(record_region *region, double fps);
 /* This needs none. Empty for NO_PHASE. */
 const char *fwi_phase_name(record_region *region, unsigned phase);

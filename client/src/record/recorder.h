@@ -66,19 +66,21 @@ typedef struct {
 
     /* The rest of the frame thread's. */
     bool use_counter;
-    uint8_t depth; /* how many phases lie around the innermost */
+    _Atomic uint8_t depth; /* how many phases lie around the innermost */
     uint8_t outer_phases[MAX_PHASE_DEPTH - 1];
     _Atomic uint8_t name_counts[KIND_COUNT];
     uint64_t caller_start_ns;
     uint64_t busy;
-    _Atomic uint64_t first_thread;  /* it counts its allocations without an atomic addition */
-    _Atomic uint64_t origin_ticks;  /* when the first frame opened, or 0 */
-    _Atomic uint32_t kernel_thread; /* whose time the sender samples */
+    _Atomic uint64_t first_thread;   /* it counts its allocations without an atomic addition */
+    _Atomic uint64_t origin_ticks;   /* when the first frame opened, or 0 */
+    _Atomic uint64_t nesting_thread; /* the last to begin a phase inside another */
+    _Atomic uint32_t kernel_thread;  /* whose time the sender samples */
 
     /* Any thread's. */
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t other_allocs;
     _Atomic uint64_t gc_ns;
     _Atomic uint64_t gc_count;
+    _Atomic uint32_t gc_marking; /* MARKING_ bits */
 } frame_recorder;
 
 /* A 32-bit ABI may align these fields to 4 bytes, where an atomic access would tear or trap. */

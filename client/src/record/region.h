@@ -9,6 +9,7 @@
 #ifndef FRAMEWATCH_REGION_H
 #define FRAMEWATCH_REGION_H
 
+#include "device_probe.h"
 #include "host_probe.h"
 #include "recorder.h"
 
@@ -58,6 +59,7 @@ typedef enum {
     MISUSE_UNMATCHED_END,
     MISUSE_MISSING_END,
     MISUSE_TOO_DEEP,
+    MISUSE_WRONG_THREAD,
     MISUSE_BAD_NAME,
     MISUSE_TOO_MANY_NAMES,
     MISUSE_LONG_TEXT,
@@ -74,6 +76,10 @@ typedef enum {
 typedef struct {
     _Atomic uint32_t claimed; /* a bit for each misuse */
     _Atomic uint32_t unlogged;
+    /* A phase that another thread than its own has ended: see misuse.c. */
+    _Atomic uint64_t cut_thread; /* or 0 */
+    _Atomic uint8_t cut_phase;
+    _Atomic uint8_t suspect_phase;
     char subjects[MISUSE_COUNT][WIRE_MAX_NAME_BYTES + 1];
 } misuse_log;
 
@@ -85,6 +91,7 @@ typedef struct {
 typedef struct {
     char name[WIRE_MAX_NAME_BYTES + 1];
     char value[WIRE_MAX_TEXT_BYTES + 1]; /* empty once the tag is removed */
+    bool is_automatic;
 } tag_entry;
 
 typedef struct {
@@ -100,6 +107,8 @@ typedef struct {
     name_entry names[KIND_COUNT][WIRE_MAX_PHASES];
     tag_entry tags[WIRE_MAX_TAGS];
     uint32_t tag_count;
+    bool has_own_model; /* the game has set or removed that tag */
+    bool has_own_cpu;
     double target_fps;
     uint64_t revision; /* rises with each change that the daemon must hear of */
 } session_description;
@@ -121,6 +130,7 @@ typedef struct {
 typedef struct {
     uint64_t frame;
     double figures[HOST_FIGURES]; /* the times are since the sample before */
+    double device[DEVICE_FIGURES];
 } host_sample;
 
 typedef struct {

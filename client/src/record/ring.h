@@ -70,7 +70,13 @@ enum {
     EXTRA_BUSY, /* in ns, or in ticks with BUSY_IN_TICKS */
     EXTRA_GC_NS,
     EXTRA_GC_COUNT,
+    EXTRA_GC_MARKING, /* MARKING_ bits */
     EXTRA_WORDS,
+};
+enum {
+    MARKING_REPORTED = 1 << 0,
+    MARKING_NOW = 1 << 1,
+    MARKING_IN_FRAME = 1 << 2, /* at some time in the open frame */
 };
 #define BUSY_IN_TICKS (UINT64_C(1) << 62)
 

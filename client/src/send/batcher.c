@@ -22,6 +22,7 @@ static const char *const role_words[] = {
     [FW_ROLE_DRAW_CALLS] = "draw_calls",
     [FW_ROLE_ENTITIES] = "entities",
     [FW_ROLE_PAIRS] = "pairs",
+    [FW_ROLE_BACKGROUND] = "background",
 };
 
 static wire_column_type column_type_of(name_kind kind) {
@@ -154,6 +155,8 @@ static uint64_t put_extras(const builder *build, const frame_record *frame) {
         put(build, WIRE_GC_PAUSE, duration_us(extras[EXTRA_GC_NS]));
         put(build, WIRE_GC_COUNT, amount(extras[EXTRA_GC_COUNT], true));
     }
+    uint64_t marking = extras[EXTRA_GC_MARKING];
+    put(build, WIRE_GC_MARKING, amount(marking != MARKING_REPORTED, marking != 0));
     return span_ns(extras[EXTRA_HUD_TICKS], build->region->ns_per_tick);
 }
 
@@ -301,6 +304,9 @@ static void put_host_samples(const builder *build) {
         uint64_t row = samples->items[i].frame - (uint64_t)wire->first;
         for (size_t figure = 0; row < wire->frame_count && figure < HOST_FIGURES; figure++) {
             column_values(build, WIRE_THREAD_CPU + figure)[row] = samples->items[i].figures[figure];
+        }
+        for (size_t figure = 0; row < wire->frame_count && figure < DEVICE_FIGURES; figure++) {
+            column_values(build, WIRE_TEMPERATURE + figure)[row] = samples->items[i].device[figure];
         }
     }
 }

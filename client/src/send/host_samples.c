@@ -7,6 +7,25 @@
 /* A little under the usual interval, so that each batch has a sample and a reply brings none. */
 #define SAMPLE_NS (WIRE_DEFAULT_INTERVAL_MS * NS_PER_MS * 9 / 10)
 
+/* Heat builds over minutes, and each reading adds two columns to its batch. */
+#define DEVICE_SAMPLE_NS (4 * NS_PER_S)
+/* A slow sensor holds up sending, so it gets a rest of this many times its reading, up to a limit.
+ */
+#define DEVICE_REST_FACTOR 1000
+#define LONGEST_DEVICE_REST_NS (60 * NS_PER_S)
+
+static void read_device(host_sampler *sampler, uint64_t now_ns, double figures[DEVICE_FIGURES]) {
+    if (now_ns < sampler->device_due_ns) {
+        figures[DEVICE_CELSIUS] = figures[DEVICE_MHZ] = NAN;
+        return;
+    }
+    uint64_t start_ns = fwi_monotonic_ns();
+    fwi_device_read(&sampler->device, sampler->thread, figures);
+    uint64_t rest_ns = DEVICE_SAMPLE_NS + DEVICE_REST_FACTOR * (fwi_monotonic_ns() - start_ns);
+    sampler->device_due_ns =
+        now_ns + (rest_ns < LONGEST_DEVICE_REST_NS ? rest_ns : LONGEST_DEVICE_REST_NS);
+}
+
 static host_sample read_sample(host_sampler *sampler, const host_moment *moment) {
     host_sample sample = {.frame = moment->finished_frames - 1};
     fwi_probe_read(&sampler->probe, sample.figures);
@@ -31,7 +50,9 @@ void fwi_samples_look(host_sampler *sampler, host_samples *samples, const host_m
     } else if (moment->progressed && (due || moment->awaited) &&
                samples->count < MOST_HOST_SAMPLES) {
         assert(moment->finished_frames > 0);
-        samples->items[samples->count++] = read_sample(sampler, moment);
+        host_sample sample = read_sample(sampler, moment);
+        read_device(sampler, moment->now_ns, sample.device);
+        samples->items[samples->count++] = sample;
     }
 }
 

@@ -10,6 +10,8 @@ typedef struct {
     uint32_t thread;
     uint64_t read_ns;
     double totals[HOST_FIGURES];
+    device_probe device;
+    uint64_t device_due_ns;
 } host_sampler;
 
 /* What the sender saw when it looked. */

@@ -10,6 +10,9 @@ static const char *const complaints[MISUSE_COUNT] = {
     [MISUSE_UNMATCHED_END] = "was ended but was not open; match each fw_end with an fw_begin",
     [MISUSE_MISSING_END] = "was still open when a phase around it ended; give it an fw_end",
     [MISUSE_TOO_DEEP] = "is nested past the limit of 32 phases; look for a missing fw_end",
+    [MISUSE_WRONG_THREAD] =
+        ("overlapped a phase on another thread, so the times of both are wrong; "
+         "use phases on the frame's thread only, and a track (fw_track_add) on others"),
     [MISUSE_BAD_NAME] = "is ignored: a name must have 1 to 63 bytes",
     [MISUSE_TOO_MANY_NAMES] =
         "is ignored: the limits are 64 phases, 32 tracks, 64 counters and 32 tags",
@@ -18,7 +21,7 @@ static const char *const complaints[MISUSE_COUNT] = {
     [MISUSE_TOO_MANY_MARKERS] = "was dropped: the limit is 256 markers in a frame",
     [MISUSE_LATE_TRACK] = "lost a time: it must be for the open frame or one of the 8 before it",
     [MISUSE_WRONG_ROLE] =
-        "cannot take that role: counters have their own, apart from phases and tracks",
+        "cannot take that role: counters have their own, and only a track can be background",
     [MISUSE_BAD_TARGET] = "is ignored: it must be from 0.001 to 100000, or 0 for none",
     [MISUSE_BAD_WINDOW] = "was lowered to the limit of 10000",
     [MISUSE_BAD_TAGS] = "in FRAMEWATCH_TAGS is ignored: write NAME=VALUE, with commas between",

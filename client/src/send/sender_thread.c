@@ -35,6 +35,14 @@ static sender_time read_time(tick_rate *rate, client_control *control) {
     }
 }
 
+static void find_device(sender *self) {
+    device_names names;
+    fwi_device_find(&self->game.sampler.device, "", &names);
+    fwi_lock(self->control->monitor);
+    fwi_set_device(self->control->region, &names);
+    fwi_unlock(self->control->monitor);
+}
+
 void fwi_sender_thread_run(sender_thread *thread) {
     sender *self = &thread->sender;
     client_control *control = self->control;
@@ -43,6 +51,7 @@ void fwi_sender_thread_run(sender_thread *thread) {
     /* The samples count from the first look, and starting nng takes a while. */
     game_snapshot seen = fwi_take_snapshot(control);
     fwi_watch_look(&self->game, control, seen, read_time(&thread->rate, control));
+    find_device(self);
     self->link = fwi_link_open(control);
     for (;;) {
         seen = fwi_take_snapshot(control);

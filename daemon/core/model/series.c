@@ -27,6 +27,7 @@ static const role_entry TIME_ROLES[] = {
     {ROLE_LOGIC, "logic",
      "logic update script scripts scripting ai game gameplay tick simulation sim think input "
      "animation pathfinding "},
+    {ROLE_BACKGROUND, "background", ""}, /* only the game can know that */
     {ROLE_OTHER, "other", ""},
 };
 
@@ -113,7 +114,7 @@ bool role_parse(series_type type, const char *name, series_role *role) {
         }
     }
     *role = entry->role;
-    return true;
+    return entry->role != ROLE_BACKGROUND || type == SERIES_TRACK;
 }
 
 /* Words end at anything but a letter, and at the capitals of "renderThread" and "GPUTime". */

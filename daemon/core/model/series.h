@@ -34,6 +34,7 @@ typedef enum {
     ROLE_IO,
     ROLE_GC,
     ROLE_IDLE,
+    ROLE_BACKGROUND, /* a track that the frame never waits for */
     /* Counters. */
     ROLE_DRAW_CALLS,
     ROLE_ENTITIES,

@@ -79,6 +79,10 @@ void assert_every_call_arrived(void) {
     assert_near(frame_figure(frames, 0, "heap_limit_bytes"), 7e9, 0);
     assert_near(frame_figure(frames, 0, "gc_pause_ms"), 3, 0);
     assert_near(frame_figure(frames, 0, "gc_count"), 2, 0);
+    assert_near(frame_figure(frames, 0, "gc_marking"), 1, 0);
+    assert_near(frame_figure(frames, 1, "gc_marking"), 0, 0);
+    assert_string_equal(text_at(entry(ask("phases"), "tracks", "name", "audio"), "role"),
+                        "background");
     assert_near(frame_figure(frames, 0, "counter.coins"), -2.5, 0);
     assert_near(frame_figure(frames, 0, "track.worker_ms"), 1 + 2, 0);
     assert_true(frame_figure(frames, 0, "phase.herd_ms") >= 1);

@@ -95,12 +95,19 @@ static void store_frame(fake_daemon *fake, const wire_batch *batch, size_t i, do
     note_section(fake, frame, &section);
 }
 
+static bool is_text(wire_text text, const char *wanted) {
+    return text.length == strlen(wanted) && memcmp(text.bytes, wanted, text.length) == 0;
+}
+
 static void store_meta(fake_record *heard, const wire_meta *meta) {
     heard->metas++;
     heard->meta[0] = '\0';
     APPEND(heard->meta, "app=%.*s build=%.*s fps=%g window=%d ", SPREAD(meta->app),
            SPREAD(meta->build), meta->target_fps, (int)meta->window_frames);
     for (size_t i = 0; i < meta->tag_count; i++) {
+        if (is_text(meta->tags[i].name, "cpu") || is_text(meta->tags[i].name, "device_model")) {
+            continue; /* they differ from host to host */
+        }
         APPEND(heard->meta, "tag:%.*s=%.*s ", SPREAD(meta->tags[i].name),
                SPREAD(meta->tags[i].value));
     }

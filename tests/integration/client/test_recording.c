@@ -424,8 +424,43 @@ TEST(a_frame_between_two_clocks_is_timed_on_the_real_one) {
     rig_close(&rig);
 }
 
+TEST(marking_counts_for_every_frame_that_it_touches) {
+    game_rig rig = rig_play();
+    static const char *const CALLS[] = {"", "0", "1", "", "0", "", "10", "00"};
+    static const double MARKED[] = {NAN, 0, 1, 1, 1, 0, 1, 0};
+    for (int frame = 0; frame < 8; frame++) {
+        for (const char *call = CALLS[frame]; *call; call++) {
+            fw_gc_marking(rig.fw, *call == '1');
+        }
+        rig_frame(&rig, 1000);
+    }
+    rig_flush(&rig);
+    assert_true(isnan(fake_value(rig.daemon, "gc_marking", 0)));
+    for (int frame = 1; frame < 8; frame++) {
+        assert_near(fake_value(rig.daemon, "gc_marking", frame), MARKED[frame], 0);
+    }
+    rig_close(&rig);
+}
+
+TEST(only_a_track_can_be_in_the_background) {
+    game_rig rig = rig_play();
+    fw_id audio = fw_background_track(rig.fw, "audio");
+    assert_int_equal(fw_track(rig.fw, "audio"), audio);
+    fw_track_add(rig.fw, audio, 5000);
+    fw_set_role(rig.fw, fw_phase(rig.fw, "update"), FW_ROLE_BACKGROUND);
+    rig_frame(&rig, 1000);
+    rig_flush(&rig);
+    assert_near(fake_value(rig.daemon, "audio", 0), 5, 0);
+    assert_contains(fake_heard(rig.daemon)->meta, "role:audio=background ");
+    assert_int_equal(log_count("\"update\" cannot take that role"), 1);
+    assert_string_equal(fw_version(), FRAMEWATCH_VERSION);
+    rig_close(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(marking_counts_for_every_frame_that_it_touches),
+        cmocka_unit_test(only_a_track_can_be_in_the_background),
         cmocka_unit_test(timestamps_are_rounded_before_they_are_subtracted),
         cmocka_unit_test(even_the_first_frames_agree_with_the_monotonic_clock_on_either_source),
         cmocka_unit_test(a_phase_gets_its_self_time_summed_and_is_split_at_the_frame),

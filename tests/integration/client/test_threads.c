@@ -3,6 +3,7 @@
 #include "game_rig.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 enum {
@@ -116,8 +117,65 @@ TEST(another_thread_may_pause_flush_and_register_while_frames_run) {
     rig_close(&rig);
 }
 
+/* Two threads take turns at a script, such as "0u 1j 0U 1J 0f": the thread, and then a call. A
+ * small letter begins update or job, a capital ends it, and f is fw_frame. */
+static const char *script;
+static _Atomic size_t script_at;
+
+static void *act(void *thread_digit) {
+    for (size_t at; (at = atomic_load(&script_at)) < strlen(script); sched_yield()) {
+        if (script[at] == *(const char *)thread_digit) {
+            char call = script[at + 1];
+            fw_id phase = fw_phase(fw, strchr("uU", call) ? "update" : "job");
+            if (call == 'f') {
+                fw_frame(fw);
+            } else if (call >= 'a') {
+                fw_begin(fw, phase);
+            } else {
+                fw_end(fw, phase);
+            }
+            atomic_store(&script_at, at + 3);
+        }
+    }
+    return NULL;
+}
+
+static void assert_logs(const char *calls, int crossings, int slips) {
+    game_rig rig = rig_open((fw_options){0});
+    fw = rig.fw;
+    script = calls;
+    atomic_store(&script_at, 0);
+    pthread_t worker;
+    require(pthread_create(&worker, NULL, act, "1") == 0);
+    act("0");
+    pthread_join(worker, NULL);
+    rig_flush(&rig);
+    assert_int_equal(log_count("another thread"), crossings);
+    assert_int_equal(log_count("\"job\" overlapped"), crossings);
+    assert_int_equal(log_count("fw_track_add"), crossings);
+    assert_int_equal(log_count("fw_end"), slips);
+    rig_close(&rig);
+}
+
+TEST(phases_that_overlap_on_two_threads_are_named_as_that) {
+    assert_logs("0f 0u 1j 0U 1J 0f 0u 1j 0U 1J 0f", 1, 0);
+    assert_logs("0f 1j 0u 1J 0U 0f", 1, 0);
+}
+
+TEST(a_loop_that_moves_between_threads_gets_no_warning) {
+    assert_logs("0f 0u 1j 0J 1U 1f 1u 0j 0J 0U 0f 0u 1j 1J 0U 1f", 0, 0);
+}
+
+TEST(a_slip_in_a_loop_that_moves_is_still_called_a_slip) {
+    assert_logs("0f 0u 0j 1U 1f 1u 1j 0U 0f", 0, 1);
+    assert_logs("0f 0u 1U 1J 1f", 0, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(phases_that_overlap_on_two_threads_are_named_as_that),
+        cmocka_unit_test(a_loop_that_moves_between_threads_gets_no_warning),
+        cmocka_unit_test(a_slip_in_a_loop_that_moves_is_still_called_a_slip),
         cmocka_unit_test(nothing_from_other_threads_is_lost_or_misplaced),
         cmocka_unit_test(another_thread_may_pause_flush_and_register_while_frames_run),
     };

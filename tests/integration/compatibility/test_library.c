@@ -51,6 +51,9 @@ TEST(each_function_is_exported_with_its_signature) {
     EXPORTED(bool, fw_hud_sized, (fw_client *, fw_hud_summary *, size_t));
     EXPORTED(void, fw_hud_show, (fw_client *, bool));
     EXPORTED(bool, fw_hud_shown, (fw_client *));
+    EXPORTED(const char *, fw_version, (void));
+    EXPORTED(fw_id, fw_background_track, (fw_client *, const char *));
+    EXPORTED(void, fw_gc_marking, (fw_client *, bool));
     DECLARED(fw_client *, fw_open, (const fw_options *));
     DECLARED(bool, fw_hud, (fw_client *, fw_hud_summary *));
     DECLARED(void, fw_stats, (fw_client *, fw_client_stats *));
@@ -170,6 +173,7 @@ TEST(constants_keep_their_values) {
     assert_int_equal(FW_ROLE_DRAW_CALLS, 9);
     assert_int_equal(FW_ROLE_ENTITIES, 10);
     assert_int_equal(FW_ROLE_PAIRS, 11);
+    assert_int_equal(FW_ROLE_BACKGROUND, 12);
     assert_int_equal(FW_HUD_NO_DAEMON, 0);
     assert_int_equal(FW_HUD_WAITING, 1);
     assert_int_equal(FW_HUD_LIVE, 2);

@@ -133,6 +133,18 @@ test("a track's time may come 8 frames late, and is unknown where it never came"
   assert.deepEqual(column(world, "gpu").map((us) => us ?? null), Array.from({ length: 200 }, (_, frame) => (frame <= 192 ? frame * 1000 : null)));
 });
 
+test("marking counts for every frame that it touches", () => {
+  const world = simulate();
+  world.fw.gcMarking(false);
+  world.play(1);
+  world.fw.gcMarking(true);
+  world.play(2);
+  world.fw.gcMarking(false);
+  world.play(3);
+  world.idle(500);
+  assert.deepEqual(column(world, "gcMarking"), [1, 1, 1, 0, 0]);
+});
+
 test("a collection that is reported later goes to its own frame, and to none in a pause", () => {
   const world = simulate();
   world.fw.gc(0, 0);

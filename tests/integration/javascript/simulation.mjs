@@ -33,7 +33,7 @@ export function simulate(options = {}) {
       const number = batch.first + row;
       const [, section = "", loading = false] = batch.sections.filter(([from]) => from <= number).at(-1) ?? [];
       const cells = (group) => Object.fromEntries(Object.entries(batch[group] ?? {}).map(([name, column]) => [name, column[row]]));
-      const frame = { frameUs, section, loading, busyUs: batch.busy_us?.[row], gcUs: batch.gc_us?.[row], ...cells("phases"), ...cells("tracks"), ...cells("counters") };
+      const frame = { frameUs, section, loading, busyUs: batch.busy_us?.[row], gcUs: batch.gc_us?.[row], gcMarking: batch.gc_marking?.[row], ...cells("phases"), ...cells("tracks"), ...cells("counters") };
       world.stored.set(number, world.stored.get(number) ?? frame);
     });
     return { status: "ok", id: 1 };

@@ -62,7 +62,7 @@ TEST(a_copy_gives_the_same_batches_after_the_original_is_gone) {
     record_frames(original, &seed, 1001);
     drain(original, &from_original);
     record_frames(original, &seed, 5000);
-    original->samples = (host_samples){1, {{1500, {1, 2, 3, 4}}}};
+    original->samples = (host_samples){1, {{1500, {1, 2, 3, 4}, {NAN, NAN}}}};
     memcpy(copy, original, region_bytes(RING_WORDS));
 
     drain(original, &from_original);

@@ -22,6 +22,8 @@ static const char GPU_TRACK[] = "gpu";
 static const char DURATION_SUFFIX[] = "_ms";
 static const char *const PREFIXES[] = {
     [SERIES_PHASE] = "phase.", [SERIES_TRACK] = "track.", [SERIES_COUNTER] = "counter."};
+/* The one role that a header keeps, since no name implies it. */
+static const char BACKGROUND_PREFIX[] = "background_track.";
 
 static const char LOADING[] = "loading";
 static const char LOADING_PREFIX[] = "loading:";
@@ -55,6 +57,11 @@ static span unguarded(span cell) {
     return span_starts_with(cell, "'") && needs_guard(cell) ? span_from(cell, 1) : cell;
 }
 
+static bool names_background_track(span header) {
+    return span_starts_with(header, BACKGROUND_PREFIX) && span_ends_with(header, DURATION_SUFFIX) &&
+           header.length > strlen(BACKGROUND_PREFIX) + strlen(DURATION_SUFFIX);
+}
+
 /* The series that a header names, unless it is reserved. */
 static series_type parse_header(span header, span *name) {
     if (span_names(header, GPU_HEADER)) {
@@ -67,6 +74,10 @@ static series_type parse_header(span header, span *name) {
     if (span_ends_with(header, DURATION_SUFFIX) && header.length > suffix_length &&
         !span_starts_with(header, PREFIXES[SERIES_COUNTER])) {
         name->length -= suffix_length;
+        if (names_background_track(header)) {
+            *name = span_from(*name, strlen(BACKGROUND_PREFIX));
+            return SERIES_TRACK;
+        }
         type = span_starts_with(header, PREFIXES[SERIES_TRACK]) ? SERIES_TRACK : SERIES_PHASE;
     }
     if (span_starts_with(*name, PREFIXES[type]) && name->length > strlen(PREFIXES[type])) {
@@ -101,6 +112,7 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     }
     span found;
     series_type type = parse_header(cell, &found);
+    bool is_background = names_background_track(cell);
     char *valid = span_import(found);
     buffer_resize(name, 0);
     buffer_add_text(name, valid);
@@ -109,6 +121,7 @@ static bool classify(const csv_row *header, span cell, column_rule *rule, buffer
     *rule = (column_rule){.use = USE_SERIES,
                           .unit = type == SERIES_COUNTER ? 0 : IN_MS,
                           .type = type,
+                          .is_background = is_background,
                           .name = buffer_text(name)};
     return found.length > 0;
 }
@@ -148,12 +161,13 @@ void own_csv_spell_header(const series *column, buffer *out) {
         }
         return;
     }
-    const char *prefix = PREFIXES[column->type];
+    bool is_background = column->role == ROLE_BACKGROUND;
+    const char *prefix = is_background ? BACKGROUND_PREFIX : PREFIXES[column->type];
     buffer full = {0};
     buffer_printf(&full, "%s%s%s", prefix, column->name,
                   column->type == SERIES_COUNTER ? "" : DURATION_SUFFIX);
     const char *brief = full.bytes + strlen(prefix);
-    add_guarded(out, reads_back(brief, column) ? brief : full.bytes);
+    add_guarded(out, !is_background && reads_back(brief, column) ? brief : full.bytes);
     buffer_free(&full);
 }
 

@@ -153,6 +153,10 @@ static bool write_rows(csv_output *out, const frame_feed *feed, fault *error) {
     frame_range gaps = frames_span(&out->outline); /* it has no rows */
     out->has_sections = out->outline.events[EVENT_SECTION].count > 0;
     out->has_markers = out->outline.events[EVENT_MARKER].count > 0;
+    for (size_t i = 0; i < out->outline.series_count; i++) {
+        series *each = &out->outline.series[i];
+        each->role = source_info_role(feed->info, each->type, each->name);
+    }
     add_header(out);
     if (gaps.end > 0 && gaps.first < out->numbers.first) {
         add_dropped_row(out, gaps.first);

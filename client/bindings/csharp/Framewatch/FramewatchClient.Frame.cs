@@ -223,5 +223,15 @@ namespace Framewatch
                 handle.Leave();
             }
         }
+
+        /// <summary>Says whether a concurrent collector is marking. That holds until the next call.</summary>
+        public void GcMarking(bool marking)
+        {
+            if (handle.Enter(out IntPtr fw))
+            {
+                Native.fw_gc_marking(fw, marking ? (byte)1 : (byte)0);
+                handle.Leave();
+            }
+        }
     }
 }

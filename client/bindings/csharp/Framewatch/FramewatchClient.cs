@@ -134,6 +134,10 @@ namespace Framewatch
         public Track Track(string name, Role role = Role.ByName) =>
             new Track(this, Register((fw, text) => Native.fw_track(fw, text), name, role));
 
+        /// <summary>Registers a track that the frame never waits for, such as audio. It is never blamed.</summary>
+        public Track BackgroundTrack(string name) =>
+            new Track(this, Register((fw, text) => Native.fw_background_track(fw, text), name, Role.ByName));
+
         /// <summary>Registers a number. It locks, so keep the result.</summary>
         public Counter Counter(string name, Role role = Role.ByName) =>
             new Counter(this, Register((fw, text) => Native.fw_counter(fw, text), name, role));
@@ -151,6 +155,20 @@ namespace Framewatch
             }
             handle.Leave();
             return id;
+        }
+
+        /// <summary>The version of the native library, or "" while the client is not open.</summary>
+        public string Version
+        {
+            get
+            {
+                if (!handle.Enter(out _))
+                {
+                    return "";
+                }
+                handle.Leave();
+                return System.Runtime.InteropServices.Marshal.PtrToStringAnsi(Native.fw_version());
+            }
         }
 
         /// <summary>Labels the session. A null or empty value removes the tag.</summary>

@@ -74,6 +74,10 @@ namespace Framewatch
         [DllImport(Library, CallingConvention = C)]
         internal static extern uint fw_track(IntPtr fw, byte[] name);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern uint fw_background_track(IntPtr fw, byte[] name);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern IntPtr fw_version();
+        [DllImport(Library, CallingConvention = C)]
         internal static extern uint fw_counter(IntPtr fw, byte[] name);
         [DllImport(Library, CallingConvention = C)]
         internal static extern void fw_set_role(IntPtr fw, uint id, Role role);
@@ -117,6 +121,8 @@ namespace Framewatch
         internal static extern void fw_heap(IntPtr fw, ulong used, ulong total, ulong limit);
         [DllImport(Library, CallingConvention = C)]
         internal static extern void fw_gc(IntPtr fw, ulong pauseNs, uint collections);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern void fw_gc_marking(IntPtr fw, byte marking);
         [DllImport(Library, CallingConvention = C)]
         internal static extern void fw_track_add(IntPtr fw, uint track, ulong ns);
         [DllImport(Library, CallingConvention = C)]

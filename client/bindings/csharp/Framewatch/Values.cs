@@ -53,6 +53,8 @@ namespace Framewatch
         Entities,
         /// <summary>A counter of colliding pairs.</summary>
         Pairs,
+        /// <summary>A track that the frame never waits for.</summary>
+        Background,
     }
 
     /// <summary>How fresh the HUD's figures are.</summary>

@@ -38,8 +38,11 @@ export function openClient(host, options) {
       ? recorder.enterSection(name, isLoading)
       : log.misuse("a section needs a name");
 
+  const registries = makeRegistries(recorder, description, log);
+
   return {
-    ...makeRegistries(recorder, description, log),
+    ...registries,
+    backgroundTrack: (name) => registries.track(name, "background"),
     frame,
     busyEnd,
     wrap: (callback) => between(recorder, frame, callback, busyEnd),
@@ -100,6 +103,11 @@ export function openClient(host, options) {
       } else {
         log.misuse("gc() takes numbers that are not negative");
       }
+    },
+    gcMarking(isMarking) {
+      const { gcMarking } = recorder;
+      gcMarking.start = isMarking ? 1 : 0;
+      gcMarking.value ||= gcMarking.start;
     },
     marker(text) {
       if (typeof text === "string" && text !== "") {

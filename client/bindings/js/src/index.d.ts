@@ -124,6 +124,8 @@ export interface Client {
   phase(name: string, role?: TimeRole): Phase;
   track(name: string, role?: TimeRole): Track;
   counter(name: string, role?: CounterRole): Counter;
+  /** A track that the frame never waits for, such as a worker's. It is never blamed. */
+  backgroundTrack(name: string): Track;
 
   /** Adds to the frame's count of objects. Default 1. */
   allocs(count?: number): void;
@@ -131,6 +133,8 @@ export interface Client {
   heap(usedBytes: number, totalBytes?: number, limitBytes?: number): void;
   /** Adds a collector's pause and finished collections (default 1). Node's own need no call. */
   gc(pauseMs: number, collections?: number): void;
+  /** Says whether a concurrent collector is marking. That holds until the next call. */
+  gcMarking(isMarking: boolean): void;
 
   marker(text: string): void;
   /** Names the frames from this one on. Sections do not nest. */

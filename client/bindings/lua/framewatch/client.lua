@@ -15,7 +15,7 @@ local report_memory = memory.report
 ---@alias framewatch.Name string|integer a name, or the id that registering it gave
 ---@alias framewatch.HudState "no_daemon"|"waiting"|"live"|"stale"
 ---@alias framewatch.Role "by_name"|"other"|"logic"|"render"|"physics"|"gpu"|"io"|"gc"|"idle"
----| "draw_calls"|"entities"|"pairs"
+---| "draw_calls"|"entities"|"pairs"|"background"
 
 ---@class framewatch.Hud
 ---@field state framewatch.HudState
@@ -109,6 +109,15 @@ function Client:track(name)
     return session and id_of(session, "track", name) or 0
 end
 
+---Registers a track that the frame never waits for, such as streaming. It is never blamed.
+---@param name string
+---@return integer id
+function Client:background_track(name)
+    local id = Client.track(self, name)
+    Client.set_role(self, id, "background")
+    return id
+end
+
 ---Registers a number.
 ---@param name string
 ---@return integer id
@@ -128,6 +137,13 @@ function Client:set_role(id, role)
     elseif id then
         refuse(session, "set_role's role", 'a role such as "logic" or "idle"', role)
     end
+end
+
+---The version of the library, or "" where there is none.
+---@return string
+function Client:version()
+    local session = sessions[self]
+    return session and ffi.string(session.C.fw_version()) or ""
 end
 
 ---Labels the session.
@@ -325,6 +341,15 @@ function Client:gc(pause_ns, collections)
     if collections then
         session.counts_cycles = false
         session.C.fw_gc(session.handle, pause_ns, collections)
+    end
+end
+
+---Says whether a concurrent collector of the engine's is marking. That holds until the next call.
+---@param marking boolean
+function Client:gc_marking(marking)
+    local session = sessions[self]
+    if session then
+        session.C.fw_gc_marking(session.handle, not not marking)
     end
 end
 

@@ -50,6 +50,8 @@ void fw_close(fw_client *fw);
 fw_id fw_phase(fw_client *fw, const char *name);
 fw_id fw_track(fw_client *fw, const char *name);
 fw_id fw_counter(fw_client *fw, const char *name);
+fw_id fw_background_track(fw_client *fw, const char *name);
+const char *fw_version(void);
 void fw_set_role(fw_client *fw, fw_id id, unsigned role);
 void fw_tag(fw_client *fw, const char *name, const char *value);
 void fw_target_fps(fw_client *fw, double fps);
@@ -71,6 +73,7 @@ void fw_hud_end(fw_client *fw);
 void fw_allocs(fw_client *fw, uint64_t objects);
 void fw_heap(fw_client *fw, uint64_t used, uint64_t total, uint64_t limit);
 void fw_gc(fw_client *fw, uint64_t pause_ns, uint32_t collections);
+void fw_gc_marking(fw_client *fw, bool marking);
 void fw_track_add(fw_client *fw, fw_id track, uint64_t ns);
 void fw_track_add_to(fw_client *fw, fw_id track, uint64_t frame, uint64_t ns);
 uint64_t fw_frame_number(fw_client *fw);
@@ -88,7 +91,7 @@ native.HUD_TEXT_BYTES = 192
 ---@type table<framewatch.Role, integer>
 native.ROLES = {
     by_name = 0, other = 1, logic = 2, render = 3, physics = 4, gpu = 5, io = 6, gc = 7, idle = 8,
-    draw_calls = 9, entities = 10, pairs = 11,
+    draw_calls = 9, entities = 10, pairs = 11, background = 12,
 }
 
 ---@type table<integer, framewatch.HudState>

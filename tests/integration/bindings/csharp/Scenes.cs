@@ -50,6 +50,9 @@ public static class Scenes
             fw.Allocs(7);
             fw.Heap(5000000000, 6000000000, 7000000000);
             fw.Gc(3000000, 2);
+            fw.GcMarking(fw.Version.Contains("."));
+            fw.GcMarking(false);
+            fw.BackgroundTrack("audio").Add(1000000);
             coins.Set(-2.5);
             worker.Add(1000000);
             fw.Marker("boss ☠");

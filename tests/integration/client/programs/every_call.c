@@ -7,6 +7,7 @@ static bool play(fw_client *fw) {
     fw_id counter = fw_counter(fw, "bodies");
     fw_set_role(fw, counter, FW_ROLE_ENTITIES);
     fw_tag(fw, "level", "1");
+    fw_tag(fw, "framewatch", fw_version());
     fw_target_fps(fw, 30);
     fw_pause(fw);
     fw_resume(fw);
@@ -18,6 +19,8 @@ static bool play(fw_client *fw) {
     fw_allocs(fw, 1);
     fw_heap(fw, 1, 2, 3);
     fw_gc(fw, 1, 1);
+    fw_gc_marking(fw, true);
+    fw_track_add(fw, fw_background_track(fw, "audio"), 1);
     fw_end(fw, phase);
     fw_track_add(fw, track, 1);
     fw_track_add_to(fw, track, fw_frame_number(fw), 1);
