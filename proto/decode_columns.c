@@ -73,6 +73,50 @@ static bool read_column(wire_decoder *decoder, const msgpack_object *value, wire
     return column.values != NULL;
 }
 
+static bool check_readings(msgpack_object_array entries, const wire_batch *batch,
+                           wire_fault *error) {
+    double last_row = -1;
+    for (size_t i = 0; i < entries.size; i++) {
+        const msgpack_object *entry = &entries.ptr[i];
+        bool has_row = entry->type == MSGPACK_OBJECT_ARRAY && entry->via.array.size > 0;
+        double row = has_row ? wire_number_of(entry->via.array.ptr) : NAN;
+        if (!wire_is_whole(row, (int64_t)batch->frame_count - 1) || row <= last_row) {
+            return wire_fail(error, "each entry of readings must be an array that starts with an "
+                                    "index into frame_us, and those must rise");
+        }
+        last_row = row;
+    }
+    return true;
+}
+
+/* Makes a column of the values at one place in each entry, if any is known. */
+static bool read_reading_column(wire_decoder *decoder, msgpack_object_array entries, size_t place,
+                                wire_column_type type, wire_batch *batch, wire_fault *error) {
+    double *values = NULL;
+    for (size_t i = 0; i < entries.size; i++) {
+        msgpack_object_array entry = entries.ptr[i].via.array;
+        if (place >= entry.size || entry.ptr[place].type == MSGPACK_OBJECT_NIL) {
+            continue;
+        }
+        if (!values) {
+            values = msgpack_zone_malloc(&decoder->zone, batch->frame_count * sizeof *values);
+            if (!values) {
+                return wire_fail(error, "there is no memory to decode the batch");
+            }
+            for (size_t row = 0; row < batch->frame_count; row++) {
+                values[row] = NAN;
+            }
+            decoder->columns[batch->column_count++] = (wire_column){.type = type, .values = values};
+        }
+        double *value = &values[(size_t)wire_number_of(entry.ptr)];
+        if (convert((msgpack_object_array){1, &entry.ptr[place]}, rule_of(type), value) == 0) {
+            return wire_fail(error, "value %zu of %s must be a whole number from 0 to %lld", i,
+                             wire_column_key(type), (long long)rule_of(type).max);
+        }
+    }
+    return true;
+}
+
 static bool read_named_columns(wire_decoder *decoder, const msgpack_object *message,
                                wire_column_type type, wire_batch *batch, wire_fault *error) {
     const char *key = wire_column_key(type);
@@ -117,10 +161,16 @@ bool wire_decode_columns(wire_decoder *decoder, const msgpack_object *message, w
     batch->frame_count = frames.size;
     batch->frame_us = read_values(decoder, frames, rule, "frame_us", (wire_text){0}, error);
     batch->columns = decoder->columns;
-    bool valid = batch->frame_us != NULL;
+    msgpack_object_array readings = {0};
+    bool valid = batch->frame_us &&
+                 wire_read_array(message, "readings", WIRE_MAX_FRAMES, &readings, error) &&
+                 check_readings(readings, batch, error);
+    size_t place = 0;
     for (wire_column_type type = WIRE_START; valid && type < WIRE_PHASE; type++) {
-        valid = read_column(decoder, wire_find(message, wire_column_key(type)),
-                            (wire_column){.type = type}, batch, error);
+        valid = wire_is_reading(type)
+                    ? read_reading_column(decoder, readings, ++place, type, batch, error)
+                    : read_column(decoder, wire_find(message, wire_column_key(type)),
+                                  (wire_column){.type = type}, batch, error);
     }
     for (wire_column_type type = WIRE_PHASE; valid && type <= WIRE_COUNTER; type++) {
         valid = read_named_columns(decoder, message, type, batch, error);

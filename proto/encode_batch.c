@@ -2,6 +2,8 @@
 #include "wire_keys.h"
 #include "wire_write.h"
 
+#include <math.h>
+
 static void write_values(wire_writer *writer, const double *values, size_t count) {
     msgpack_pack_array(&writer->packer, count);
     for (size_t i = 0; i < count; i++) {
@@ -27,6 +29,43 @@ static void put_named_columns(wire_map *map, const wire_batch *batch, wire_colum
     }
 }
 
+static bool has_reading(const double *const *figures, size_t count, size_t row) {
+    bool found = false;
+    for (size_t i = 0; i < count; i++) {
+        found |= figures[i] && !isnan(figures[i][row]);
+    }
+    return found;
+}
+
+static void put_readings(wire_map *map, const wire_batch *batch) {
+    const double *figures[WIRE_PHASE] = {0};
+    size_t count = 0, entries = 0;
+    for (wire_column_type type = 0; type < WIRE_PHASE; type++) {
+        for (size_t i = 0; wire_is_reading(type) && i < batch->column_count; i++) {
+            figures[count] =
+                batch->columns[i].type == type ? batch->columns[i].values : figures[count];
+        }
+        count += wire_is_reading(type);
+    }
+    for (size_t row = 0; row < batch->frame_count; row++) {
+        entries += has_reading(figures, count, row);
+    }
+    if (entries == 0) {
+        return;
+    }
+    wire_writer *writer = wire_write_key(map, "readings");
+    msgpack_pack_array(&writer->packer, entries);
+    for (size_t row = 0; row < batch->frame_count; row++) {
+        if (has_reading(figures, count, row)) {
+            msgpack_pack_array(&writer->packer, 1 + count);
+            wire_write_integer(writer, (int64_t)row);
+            for (size_t i = 0; i < count; i++) {
+                wire_write_number(writer, figures[i] ? figures[i][row] : NAN);
+            }
+        }
+    }
+}
+
 static void put_frames(wire_map *map, const wire_batch *batch) {
     if (batch->frame_count == 0) {
         return;
@@ -34,7 +73,7 @@ static void put_frames(wire_map *map, const wire_batch *batch) {
     write_values(wire_write_key(map, "frame_us"), batch->frame_us, batch->frame_count);
     for (size_t i = 0; i < batch->column_count; i++) {
         const wire_column *column = &batch->columns[i];
-        if (column->type < WIRE_PHASE) {
+        if (column->type < WIRE_PHASE && !wire_is_reading(column->type)) {
             write_values(wire_write_key(map, wire_column_key(column->type)), column->values,
                          batch->frame_count);
         }
@@ -42,6 +81,7 @@ static void put_frames(wire_map *map, const wire_batch *batch) {
     for (wire_column_type type = WIRE_PHASE; type <= WIRE_COUNTER; type++) {
         put_named_columns(map, batch, type);
     }
+    put_readings(map, batch);
 }
 
 static void write_sections(wire_writer *writer, const wire_section *sections, size_t count) {

@@ -14,6 +14,9 @@ typedef enum {
     /* A sample of the host, on a few of the frames. It is taken during the frame after its own, and
      * a time in it is since the sample before. */
     OF_THE_HOST,
+    /* What the frame thread did in this frame, on slow frames only. Few frames have these, so on
+     * the wire they are the entries of `readings`, in this table's order, and have no key. */
+    OF_A_SLOW_FRAME,
 } amount_scope;
 
 /* The types that have no name of the game's choosing; phases, tracks and counters do. A new row is
@@ -50,7 +53,23 @@ typedef enum {
     /* The CPU's, and the clock of the core that the frame thread last ran on. */ \
     ROW(SERIES_TEMPERATURE, WIRE_TEMPERATURE, "temperature", AMOUNT_COUNT, OF_THE_HOST, \
         "celsius", "device_celsius") \
-    ROW(SERIES_CLOCK, WIRE_CLOCK, "clock", AMOUNT_COUNT, OF_THE_HOST, "mhz", "device_mhz")
+    ROW(SERIES_CLOCK, WIRE_CLOCK, "clock", AMOUNT_COUNT, OF_THE_HOST, "mhz", "device_mhz") \
+    ROW(SERIES_FRAME_CPU, WIRE_FRAME_CPU, "frame_cpu", \
+        AMOUNT_US, OF_A_SLOW_FRAME, "readings.cpu_us", "frame_cpu_ms") \
+    ROW(SERIES_FRAME_KERNEL, WIRE_FRAME_KERNEL, "frame_kernel", \
+        AMOUNT_US, OF_A_SLOW_FRAME, "readings.kernel_us", "frame_kernel_ms") \
+    ROW(SERIES_FRAME_RUN_QUEUE, WIRE_FRAME_RUN_QUEUE, "frame_run_queue", \
+        AMOUNT_US, OF_A_SLOW_FRAME, "readings.run_queue_us", "frame_run_queue_ms") \
+    ROW(SERIES_FRAME_SLEEPS, WIRE_FRAME_SLEEPS, "frame_sleeps", \
+        AMOUNT_COUNT, OF_A_SLOW_FRAME, "readings.sleeps", "frame_voluntary_switches") \
+    ROW(SERIES_FRAME_PREEMPTIONS, WIRE_FRAME_PREEMPTIONS, "frame_preemptions", \
+        AMOUNT_COUNT, OF_A_SLOW_FRAME, "readings.preemptions", "frame_involuntary_switches") \
+    ROW(SERIES_FRAME_MINOR_FAULTS, WIRE_FRAME_MINOR_FAULTS, "frame_minor_faults", \
+        AMOUNT_COUNT, OF_A_SLOW_FRAME, "readings.minor_faults", "frame_minor_faults") \
+    ROW(SERIES_FRAME_MAJOR_FAULTS, WIRE_FRAME_MAJOR_FAULTS, "frame_major_faults", \
+        AMOUNT_COUNT, OF_A_SLOW_FRAME, "readings.major_faults", "frame_major_faults") \
+    ROW(SERIES_FRAME_DISK_READ, WIRE_FRAME_DISK_READ, "frame_disk_read", \
+        AMOUNT_BYTES, OF_A_SLOW_FRAME, "readings.disk_bytes", "frame_disk_read_bytes")
 
 #define WIRE_COLUMN_CONSTANT(series, wire, ...) wire,
 typedef enum {

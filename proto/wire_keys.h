@@ -15,6 +15,13 @@ static inline const char *wire_column_key(wire_column_type type) {
     return keys[type];
 }
 
+/* Whether the type goes in the entries of `readings` rather than in a column of its own. */
+static inline bool wire_is_reading(wire_column_type type) {
+#define WIRE_IS_READING(series, wire, name, unit, scope, ...) [wire] = (scope) == OF_A_SLOW_FRAME,
+    static const bool is_reading[WIRE_COUNTER + 1] = {EACH_COLUMN_TYPE(WIRE_IS_READING)};
+    return is_reading[type];
+}
+
 static inline const char *wire_thread_key(wire_thread_figure figure) {
     static const char *const keys[] = {
         [THREAD_SPAN_US] = "span_us",           [THREAD_CPU_US] = "cpu_us",

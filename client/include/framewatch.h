@@ -170,7 +170,8 @@ FW_API void fw_resume(fw_client *fw)
 FW_API void fw_stats_sized(fw_client *fw, fw_client_stats *stats, size_t size)
     FW_OFF((void)fw; if (stats) { memset(stats, 0, size); })
 
-/* ---- In a frame, from one thread at a time. No lock, allocation or system call. ---- */
+/* ---- In a frame, from one thread at a time. No lock or allocation, and no system call but a few
+ * as a slow frame ends. ---- */
 
 /* Ends the previous frame and starts the next. */
 FW_API void fw_frame(fw_client *fw)

@@ -1,5 +1,5 @@
-/* The calls made in every frame. They read a clock and write to memory, and nothing else.
- * framewatch.h has the usual case of five of them inline. */
+/* The calls made in every frame. They read a clock and write to memory, and nothing else, unless
+ * the frame was slow. framewatch.h has the usual case of five of them inline. */
 #include "record.h"
 #include "tick_clock.h"
 
@@ -26,6 +26,7 @@ void fwi_region_init(record_region *region, size_t ring_words) {
     recorder->use_counter = fwi_clock_uses_counter();
     recorder->plain_state = NOT_PLAIN;
     POKE(recorder->state, STATE_NO_OPEN_FRAME);
+    POKE(recorder->slow_ticks, NEVER_SLOW);
     /* Usually right, and then the samples cover the first frames too. */
     POKE(recorder->kernel_thread, fwi_probe_this_thread());
 }
@@ -258,6 +259,10 @@ ALWAYS_INLINE void publish_frame(frame_recorder *recorder, uint64_t head, uint64
     atomic_store_explicit(&recorder->number, PEEK(recorder->number) + 1, memory_order_release);
 }
 
+ALWAYS_INLINE bool is_slow(frame_recorder *recorder, uint64_t now) {
+    return now - PEEK(recorder->start_ticks) > PEEK(recorder->slow_ticks);
+}
+
 static void finish_frame(record_region *region, uint32_t state, uint64_t now,
                          const uint64_t *caller_ns) {
     frame_recorder *recorder = &region->recorder;
@@ -266,6 +271,10 @@ static void finish_frame(record_region *region, uint32_t state, uint64_t now,
     bool fits = state & (STATE_NEW_MARKERS | STATE_NEW_SECTION)
                     ? fwi_notes_record(region, &position, head.words)
                     : ring_has_room(&recorder->ring, position, head.words);
+    /* A caller's clock may be simulated, and then the thread's figures are of something else. */
+    if (is_slow(recorder, now) && fits && !caller_ns && !(state & STATE_CALLER_CLOCK)) {
+        fwi_reading_record(region, &position, head.words, now);
+    }
     frame_record *record = fits ? ring_at(region, position) : drop_frame(region);
     fill_whole_record(recorder, record, head, now);
     if (caller_ns && state & STATE_CALLER_CLOCK) {
@@ -287,6 +296,8 @@ static void open_first_frame(record_region *region, uint32_t state, uint64_t now
     fwi_notes_restart_frame(region);
     POKE(recorder->start_ticks, now);
     POKE(recorder->kernel_thread, fwi_probe_this_thread());
+    /* The thread may have entered a sandbox since the sender last looked. */
+    POKE(recorder->slow_ticks, NEVER_SLOW);
     if (PEEK(recorder->first_thread) == 0) {
         POKE(recorder->first_thread, cpu_thread_identity());
         POKE(recorder->origin_ticks, now);
@@ -331,6 +342,10 @@ void fw_frame(fw_client *fw) {
         return;
     }
     uint64_t now = cpu_counter();
+    if (RARELY(is_slow(recorder, now))) {
+        general_frame(fw, NULL);
+        return;
+    }
     if (RARELY(innermost_phase(recorder) != NO_PHASE)) {
         charge_open_phase(recorder, now);
     }

@@ -147,6 +147,9 @@ void fwi_set_target(record_region *region, double fps) {
         fwi_misuse(region, MISUSE_BAD_TARGET, "target_fps");
         return;
     }
-    region->session.revision += region->session.target_fps != fps;
+    if (region->session.target_fps != fps) {
+        region->session.revision++;
+        POKE(region->recorder.slow_ticks, NEVER_SLOW); /* until the sender has seen the new one */
+    }
     region->session.target_fps = fps;
 }

@@ -34,6 +34,11 @@ const char *fwi_phase_name(record_region *region, unsigned phase);
 bool fwi_notes_record(record_region *region, uint64_t *position, uint64_t words_after);
 void fwi_notes_restart_frame(record_region *region);
 
+/* readings.c. For a slow frame that ended at `now`. Writes the thread's totals at `position` and
+ * moves it past them, if it can, and the ring has room for `words_after` too. */
+void fwi_reading_record(record_region *region, uint64_t *position, uint64_t words_after,
+                        uint64_t now);
+
 /* tracks.c. Before the track's name is published. */
 void fwi_tracks_prepare(record_region *region, unsigned index);
 /* On the frame thread. `position` is that of the open frame's record, if it was `recorded`. */

@@ -33,6 +33,8 @@ enum {
     STATE_NAME_ADDED = 1 << 10, /* a count, so that each new name changes the state */
 };
 
+#define NEVER_SLOW UINT64_MAX
+
 /* An id is its kind, then its slot, which counts from 1. */
 typedef enum {
     KIND_PHASE,
@@ -62,6 +64,7 @@ typedef struct {
     _Atomic uint64_t number;
     uint64_t recorded_allocs;
     record_ring ring;
+    _Atomic uint64_t slow_ticks; /* a longer frame gets a reading; the sender sets it */
     _Atomic uint64_t dropped;
 
     /* The rest of the frame thread's. */

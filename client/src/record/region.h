@@ -138,12 +138,30 @@ typedef struct {
     host_sample items[MOST_HOST_SAMPLES]; /* in order of frame */
 } host_samples;
 
+/* The frame thread and the sender share one probe. One that finds it in use goes without. */
+typedef struct {
+    _Atomic bool in_use;
+    bool allowed; /* the sender has found that the probe's thread can safely read itself */
+    thread_probe probe;
+    uint64_t last_ticks; /* of the frame thread's last reading */
+    uint64_t least_gap_ticks;
+} reading_gate;
+
+static inline bool reading_gate_enter(reading_gate *gate) {
+    return !atomic_exchange(&gate->in_use, true);
+}
+
+static inline void reading_gate_leave(reading_gate *gate) {
+    atomic_store(&gate->in_use, false);
+}
+
 typedef struct fw_client {
     /* The game's threads write these. */
     frame_recorder recorder;
     track_table tracks;
     note_queue notes;
     misuse_log misuses;
+    reading_gate readings;
     session_description session;
     uint64_t discard[RING_SLACK_WORDS]; /* takes the record of a frame that is not kept */
 

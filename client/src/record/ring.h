@@ -1,5 +1,5 @@
 /* The ring carries records from the frame thread to the sender, and holds them until the daemon has
- * acknowledged them. A frame's markers and its change of section come just before it.
+ * acknowledged them. A frame's markers, its change of section and its reading come just before it.
  *
  * The frame thread writes at the head, and then moves the head on. The sender moves the tail. Both
  * count words from the session's start and never wrap, so head - tail is what is in use. A record
@@ -12,6 +12,7 @@
 #define FRAMEWATCH_RING_H
 
 #include "cpu.h"
+#include "thread_probe.h"
 #include "wire_limits.h"
 
 #include <stdatomic.h>
@@ -23,6 +24,8 @@ typedef enum {
     RECORD_MARKER,
     RECORD_SECTION,
     RECORD_LOADING_SECTION,
+    RECORD_THREAD_TOTALS, /* as a slow frame ended */
+    RECORD_THREAD_USE,    /* the same record, once the sender has left only that frame's part */
 } record_kind;
 
 enum {
@@ -46,6 +49,11 @@ typedef struct {
     record_head head;
     char text[];
 } note_record;
+
+typedef struct {
+    record_head head;
+    double figures[THREAD_TOTALS];
+} reading_record;
 
 enum {
     HEAP_USED,
@@ -81,6 +89,7 @@ enum {
 #define BUSY_IN_TICKS (UINT64_C(1) << 62)
 
 enum {
+    READING_WORDS = sizeof(reading_record) / sizeof(uint64_t),
     FRAME_WORDS = sizeof(frame_record) / sizeof(uint64_t),
     /* The longest record, and one word that copying in pairs may spill. The ring has as many words
      * past its end, so that no record is split. */

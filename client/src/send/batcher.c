@@ -160,7 +160,8 @@ static uint64_t put_extras(const builder *build, const frame_record *frame) {
     return span_ns(extras[EXTRA_HUD_TICKS], build->region->ns_per_tick);
 }
 
-static void put_frame(const builder *build, const frame_record *frame) {
+static void put_frame(const builder *build, const frame_record *frame,
+                      const reading_record *reading) {
     batch_cursor *cursor = &build->batch->end;
     size_t frame_column = build->first_column[KIND_COUNT];
     for (size_t column = 0; column < frame_column; column++) {
@@ -180,6 +181,9 @@ static void put_frame(const builder *build, const frame_record *frame) {
         put(build, WIRE_HEAP + i,
             amount(frame->heap_bytes[i], i == HEAP_USED || frame->heap_bytes[i] > 0));
     }
+    for (size_t i = 0; reading && i < THREAD_TOTALS; i++) {
+        put(build, WIRE_FRAME_CPU + i, reading->figures[i]);
+    }
     put_phases(build, frame, start_ns);
     put_counters_and_tracks(build, frame);
     build->batch->wire.frame_count++;
@@ -194,6 +198,7 @@ typedef struct {
     uint64_t end;
     size_t marker_count;
     const note_record *section;
+    const reading_record *reading;
 } record_group;
 
 static record_group read_group(const builder *build) {
@@ -206,7 +211,9 @@ static record_group read_group(const builder *build) {
             group.number = group.frame->number;
         } else if (head->kind == RECORD_MARKER) {
             group.marker_count++;
-        } else {
+        } else if (head->kind == RECORD_THREAD_USE) {
+            group.reading = (const reading_record *)head;
+        } else if (head->kind != RECORD_THREAD_TOTALS) {
             group.section = (const note_record *)head;
         }
     }
@@ -268,7 +275,7 @@ static void take_group(builder *build, const record_group *group) {
     } else {
         put_markers(build, group);
         if (group->frame) {
-            put_frame(build, group->frame);
+            put_frame(build, group->frame, group->reading);
         }
     }
     cursor->next_frame = group->number + (group->frame != NULL);

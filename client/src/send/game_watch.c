@@ -13,7 +13,8 @@ game_snapshot fwi_take_snapshot(client_control *control) {
                           .resumed_ns = control->resumed_ns,
                           .flushes_asked = control->flushes_asked,
                           .close_deadline_ns = control->close_deadline_ns,
-                          .revision = region->session.revision};
+                          .revision = region->session.revision,
+                          .target_fps = region->session.target_fps};
     seen.ring = view_ring(region);
     seen.start_ticks = PEEK(region->recorder.start_ticks);
     fwi_unlock(control->monitor);
@@ -84,8 +85,18 @@ void fwi_watch_look(game_watch *game, client_control *control, game_snapshot see
                           .awaited =
                               seen.close_deadline_ns || seen.flushes_asked > before.flushes_asked};
     fwi_samples_look(&game->sampler, &region->samples, &moment);
+    bool had_started = game->started;
     notice_first_frame(game, control);
     notice_losses(game, control, before.ring.head);
+    game->read_ns = fwi_meter_look(&game->meter, region,
+                                   &(meter_moment){.root = game->sampler.probe.root,
+                                                   .now_ns = now.ns,
+                                                   .head = seen.ring.head,
+                                                   .target_fps = seen.target_fps,
+                                                   .measuring = moment.measuring,
+                                                   .woken = game->look_ns == 0 ||
+                                                            game->started != had_started ||
+                                                            seen.resumed_ns != before.resumed_ns});
     if (progressed) {
         game->progress_ns = before_ns;
     }
@@ -100,7 +111,7 @@ void fwi_watch_look(game_watch *game, client_control *control, game_snapshot see
         game->open_frame = (open_frame_use){0};
     }
     if (game->open_ns >= LOOK_NS) {
-        fwi_open_frame_add(&game->open_frame, fwi_probe_read_thread(&game->sampler.probe), now.ns);
+        fwi_open_frame_add(&game->open_frame, game->meter.latest, now.ns);
     }
     game->look_ns = next_look_ns(control, seen.ring.head - before.ring.head, now.ns - before_ns);
 }

@@ -7,6 +7,7 @@
 #include "control.h"
 #include "host_samples.h"
 #include "open_frame_use.h"
+#include "thread_meter.h"
 
 /* The sender looks this often, which at the usual interval is once a batch. */
 #define LOOK_NS (WIRE_DEFAULT_INTERVAL_MS * NS_PER_MS)
@@ -33,6 +34,7 @@ typedef struct {
     uint64_t flushes_asked;
     uint64_t close_deadline_ns;
     uint64_t revision; /* of the session's description */
+    double target_fps;
 } game_snapshot;
 
 typedef struct {
@@ -42,12 +44,14 @@ typedef struct {
     bool hung;
     uint64_t open_ns; /* the age of the open frame */
     uint64_t look_ns; /* how soon to look again: under LOOK_NS while the ring fills fast */
+    uint64_t read_ns; /* the same, for the sake of the thread's readings */
 
     uint64_t progress_ns; /* the open frame began after this */
     uint64_t dropped;
     bool overflowing; /* frames are being dropped, and the log has said so */
     bool started;
     host_sampler sampler;
+    thread_meter meter;
     open_frame_use open_frame;
 } game_watch;
 

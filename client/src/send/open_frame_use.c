@@ -16,8 +16,8 @@ void fwi_open_frame_add(open_frame_use *self, thread_totals reading, uint64_t no
     }
     /* A wait for a CPU is counted when it ends, so a thread that never gets one would seem blocked.
      */
-    bool still_waits =
-        reading.is_runnable && self->last.is_runnable && reading.cpu_us == self->last.cpu_us;
+    bool still_waits = reading.is_runnable && self->last.is_runnable &&
+                       reading.figures[TOTAL_CPU_US] == self->last.figures[TOTAL_CPU_US];
     self->waiting_ns = still_waits ? self->waiting_ns + now_ns - self->last_ns : 0;
     self->last = reading;
     self->last_ns = now_ns;
@@ -26,12 +26,16 @@ void fwi_open_frame_add(open_frame_use *self, thread_totals reading, uint64_t no
     uint64_t span_us = (now_ns - self->first_ns) / NS_PER_US,
              waiting_us = self->waiting_ns / NS_PER_US;
     self->use = (wire_thread_use){{
-        [THREAD_SPAN_US] = isnan(reading.cpu_us) ? 0 : (double)span_us,
-        [THREAD_CPU_US] = growth(first->cpu_us, reading.cpu_us),
-        [THREAD_KERNEL_US] = growth(first->kernel_us, reading.kernel_us),
+        [THREAD_SPAN_US] = isnan(reading.figures[TOTAL_CPU_US]) ? 0 : (double)span_us,
+        [THREAD_CPU_US] = growth(first->figures[TOTAL_CPU_US], reading.figures[TOTAL_CPU_US]),
+        [THREAD_KERNEL_US] =
+            growth(first->figures[TOTAL_KERNEL_US], reading.figures[TOTAL_KERNEL_US]),
         [THREAD_RUN_QUEUE_US] =
-            growth(first->run_queue_us, reading.run_queue_us) + (double)waiting_us,
-        [THREAD_MINOR_FAULTS] = growth(first->minor_faults, reading.minor_faults),
-        [THREAD_MAJOR_FAULTS] = growth(first->major_faults, reading.major_faults),
+            growth(first->figures[TOTAL_RUN_QUEUE_US], reading.figures[TOTAL_RUN_QUEUE_US]) +
+            (double)waiting_us,
+        [THREAD_MINOR_FAULTS] =
+            growth(first->figures[TOTAL_MINOR_FAULTS], reading.figures[TOTAL_MINOR_FAULTS]),
+        [THREAD_MAJOR_FAULTS] =
+            growth(first->figures[TOTAL_MAJOR_FAULTS], reading.figures[TOTAL_MAJOR_FAULTS]),
     }};
 }

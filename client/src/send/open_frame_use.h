@@ -3,7 +3,7 @@
 #ifndef FRAMEWATCH_OPEN_FRAME_USE_H
 #define FRAMEWATCH_OPEN_FRAME_USE_H
 
-#include "host_probe.h"
+#include "thread_probe.h"
 #include "wire.h"
 
 /* A zeroed one has measured nothing. Zero it again whenever a frame ends. */

@@ -269,5 +269,6 @@ uint64_t fwi_sender_step(sender *self, game_snapshot seen, sender_time now) {
         report_unsent(self);
         return SENDER_FINISHED;
     }
-    return min_u64(min_u64(wake_ns, give_up_ns(self)), now.ns + self->game.look_ns);
+    return min_u64(min_u64(wake_ns, give_up_ns(self)),
+                   now.ns + min_u64(self->game.look_ns, self->game.read_ns));
 }

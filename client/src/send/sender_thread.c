@@ -65,6 +65,7 @@ void fwi_sender_thread_run(sender_thread *thread) {
         fwi_unlock(control->monitor);
     }
     fwi_probe_close(&self->game.sampler.probe);
+    fwi_meter_close(control->region);
     if (self->link) {
         fwi_link_close(self->link);
     }

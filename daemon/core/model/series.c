@@ -69,7 +69,7 @@ bool series_type_is_duration(series_type type) {
 }
 
 bool series_type_is_sampled(series_type type) {
-    return TYPES[type].scope == OF_THE_HOST;
+    return TYPES[type].scope != OF_ITS_FRAME;
 }
 
 size_t series_type_limit(series_type type) {

@@ -58,7 +58,7 @@ bool series_has_values(const series *column, size_t count);
 
 amount_unit series_type_unit(series_type type);
 bool series_type_is_duration(series_type type);
-/* Whether its scope is OF_THE_HOST. */
+/* Whether it is the system's figure, which only some frames have. */
 bool series_type_is_sampled(series_type type);
 /* How many series of this type a session may have. */
 size_t series_type_limit(series_type type);

@@ -2,6 +2,7 @@
 #include "game_rig.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <nng/nng.h>
 #include <nng/protocol/pair0/pair.h>
@@ -216,9 +217,45 @@ TEST(structs_of_an_older_or_a_newer_header_are_read_and_written_by_their_size) {
     fake_free(daemon);
 }
 
+/* Plays short frames and then one that sleeps. Gives that one's CPU time as the daemon heard it. */
+static double cpu_us_of_a_sleep(game_rig *rig, int64_t *frame) {
+    for (int i = 0; i < 30; i++) {
+        spin_us(2000);
+        fw_frame(rig->fw);
+    }
+    *frame = (int64_t)fw_frame_number(rig->fw);
+    usleep(100000);
+    errno = EDOM;
+    fw_frame(rig->fw);
+    assert_int_equal(errno, EDOM);
+    rig_flush(rig);
+    return fake_value(rig->daemon, "readings.cpu_us", *frame);
+}
+
+static void *expect_readings(void *argument) {
+    game_rig *rig = argument;
+    int64_t frame = 0;
+    WAIT_UNTIL(cpu_us_of_a_sleep(rig, &frame) >= 0);
+    assert_true(fake_value(rig->daemon, "readings.cpu_us", frame) <
+                fake_value(rig->daemon, "frame_us", frame) / 2);
+    assert_true(fake_value(rig->daemon, "readings.sleeps", frame) >= 1);
+    assert_true(fake_value(rig->daemon, "readings.minor_faults", frame) >= 0);
+    return NULL;
+}
+
+TEST(a_slow_frame_has_a_reading_on_whichever_thread_the_loop_runs) {
+    game_rig rig = rig_open((fw_options){0});
+    expect_readings(&rig);
+    pthread_t other;
+    require(pthread_create(&other, NULL, expect_readings, &rig) == 0);
+    pthread_join(other, NULL);
+    rig_close(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_thread_of_the_client_takes_a_signal),
+        cmocka_unit_test(a_slow_frame_has_a_reading_on_whichever_thread_the_loop_runs),
         cmocka_unit_test(a_forked_child_does_nothing_and_the_parent_carries_on),
         cmocka_unit_test(opening_and_closing_again_and_again_leaves_nothing_behind),
         cmocka_unit_test(several_clients_and_the_games_own_nng_do_not_meet),

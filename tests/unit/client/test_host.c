@@ -102,23 +102,22 @@ TEST(samples_hold_the_time_in_kept_frames_and_a_long_outage_loses_none_of_it) {
 
 TEST(an_open_frame_counts_faults_and_a_wait_for_a_cpu_that_has_not_ended) {
     root = "open-frame";
-    host_probe probe;
+    thread_probe probe = {0};
     open_frame_use open = {0};
     put_file(THREAD_FILE, "1000000 2000000 1\n");
     put_file("proc/self/task/7/stat", "7 (a) S (b) R 1 7 7 0 -1 64 100 0 5 0 40 30 0 0\n");
-    fwi_probe_open(&probe, scratch_path(root));
-    fwi_probe_follow(&probe, 7);
-    fwi_open_frame_add(&open, fwi_probe_read_thread(&probe), NS_PER_S);
-    fwi_open_frame_add(&open, fwi_probe_read_thread(&probe), 3 * NS_PER_S);
+    fwi_thread_probe_follow(&probe, scratch_path(root), 7);
+    fwi_open_frame_add(&open, fwi_thread_probe_read(&probe), NS_PER_S);
+    fwi_open_frame_add(&open, fwi_thread_probe_read(&probe), 3 * NS_PER_S);
     assert_memory_equal(open.use.figures, ((double[THREAD_FIGURES]){2e6, 0, 0, 2e6}),
                         sizeof open.use);
 
     put_file(THREAD_FILE, "801000000 2202000000 2\n");
     put_file("proc/self/task/7/stat", "7 (a) S (b) S 1 7 7 0 -1 64 170 0 8 0 70 80 0 0\n");
-    fwi_open_frame_add(&open, fwi_probe_read_thread(&probe), 5 * NS_PER_S);
+    fwi_open_frame_add(&open, fwi_thread_probe_read(&probe), 5 * NS_PER_S);
     assert_memory_equal(open.use.figures, ((double[]){4e6, 8e5, 5e5, 2.2e6, 70, 3}),
                         sizeof open.use);
-    fwi_probe_close(&probe);
+    fwi_thread_probe_follow(&probe, "", 0);
 }
 
 int main(void) {

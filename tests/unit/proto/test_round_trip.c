@@ -1,5 +1,5 @@
 #include "check.h"
-#include "wire.h"
+#include "wire_keys.h"
 
 #define TEXT(literal)                                                                              \
     { literal, sizeof(literal) - 1 }
@@ -117,6 +117,10 @@ TEST(random_columns_survive_exactly) {
             sent[c] = (wire_column){(wire_column_type)(c + 1), TEXT("name"), values[c]};
             for (size_t i = 0; i < batch.frame_count; i++) {
                 values[c][i] = random_value(&seed, sent[c].type);
+            }
+            /* A figure that no reading has is not sent at all. */
+            if (wire_is_reading(sent[c].type)) {
+                values[c][random_below(&seed, batch.frame_count)] = (double)c;
             }
         }
         wire_batch result = round_trip(decoder, &batch);

@@ -30,10 +30,6 @@ static double resident_bytes(void) {
     return NAN;
 }
 
-uint32_t fwi_probe_this_thread(void) {
-    return 0;
-}
-
 void fwi_probe_open(host_probe *probe, const char *root) {
     probe->root = root;
 }
@@ -46,11 +42,6 @@ void fwi_probe_read(const host_probe *probe, double figures[HOST_FIGURES]) {
     (void)probe;
     figures[HOST_THREAD_CPU] = figures[HOST_RUN_QUEUE] = figures[HOST_THROTTLED] = NAN;
     figures[HOST_RESIDENT] = resident_bytes();
-}
-
-thread_totals fwi_probe_read_thread(const host_probe *probe) {
-    (void)probe;
-    return (thread_totals){NAN, NAN, NAN, NAN, NAN, false};
 }
 
 void fwi_probe_close(const host_probe *probe) {

@@ -15,6 +15,8 @@
 
 enum {
     FRAMES = 30000, /* enough to fill the ring, so dropping is covered too */
+    STALLS = 3,     /* a sealed thread takes no reading, even of a slow frame */
+    STALL_NS = 60000000,
     CANNOT_SEAL = 77,
 };
 
@@ -106,6 +108,12 @@ static void play_standard(fw_client *fw, fw_id phase, fw_id counter) {
     fw_heap(fw, 1, 2, 3);
 }
 
+/* Long enough for the sender to look, and for the frame to be slow. */
+static void stall(void) {
+    for (uint64_t start_ns = fw_now_ns(); fw_now_ns() - start_ns < STALL_NS;) {
+    }
+}
+
 /* The first client has no track, so its frames take the short path. */
 static void *play(void *argument) {
     fw_client **clients = argument;
@@ -114,6 +122,9 @@ static void *play(void *argument) {
     sealed = seal_thread(clock_needs_kernel);
     for (int frame = 0; frame < FRAMES; frame++) {
         play_standard(clients[0], phases[0], counter);
+        if (frame < STALLS) {
+            stall();
+        }
         play_everything(clients[1], frame, phases[1], track);
     }
     if (strcmp(cheat, "call") == 0) {
