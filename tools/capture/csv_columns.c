@@ -45,6 +45,7 @@ static bool bind(csv_reader *reader, const column_rule *rule, size_t index, faul
     }
     column.rule.header = span_import(csv_cell(&reader->header, index));
     column.rule.name = span_import(span_of(rule->name ? rule->name : ""));
+    reader->places_frames |= rule->use == USE_FRAME_NUMBER || rule->use == USE_START;
     APPEND(reader->columns, reader->column_count, column);
     return true;
 }

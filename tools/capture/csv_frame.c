@@ -196,7 +196,7 @@ static bool read_start(csv_reader *reader, const bound_column *column, fault *er
 
 /* Settles the frame's number and start. */
 static bool place_frame(csv_reader *reader, fault *error) {
-    for (size_t i = 1; i < reader->column_count; i++) {
+    for (size_t i = 1; reader->places_frames && i < reader->column_count; i++) {
         const bound_column *column = &reader->columns[i];
         if ((column->rule.use == USE_FRAME_NUMBER && !read_number(reader, column, error)) ||
             (column->rule.use == USE_START && !read_start(reader, column, error))) {
@@ -212,18 +212,16 @@ static bool place_frame(csv_reader *reader, fault *error) {
 }
 
 static void read_text(csv_reader *reader, const bound_column *column, int64_t number) {
-    span cell = csv_cell(&reader->row, column->index);
-    if (!cell.length) {
-        return;
-    }
-    if (column->rule.use == USE_SECTION) {
-        own_csv_add_section(reader->frames, number, cell);
-    } else if (column->rule.use == USE_MARKER) {
-        own_csv_add_markers(reader->frames, number, cell);
-    } else if (reader->frames->count == 1 &&
-               (column->rule.use == USE_TAG || column->rule.use == USE_APP)) {
-        capture_set_tag(reader->info, column->rule.use == USE_APP ? "app" : column->rule.name,
-                        cell);
+    column_use use = column->rule.use;
+    if (use == USE_SECTION) {
+        own_csv_add_section(reader->frames, number, csv_cell(&reader->row, column->index));
+    } else if (use == USE_MARKER) {
+        own_csv_add_markers(reader->frames, number, csv_cell(&reader->row, column->index));
+    } else if (reader->frames->count == 1 && (use == USE_TAG || use == USE_APP)) {
+        span cell = csv_cell(&reader->row, column->index);
+        if (cell.length) {
+            capture_set_tag(reader->info, use == USE_APP ? "app" : column->rule.name, cell);
+        }
     }
 }
 

@@ -48,8 +48,7 @@ struct csv_reader {
 
     bound_column *columns; /* the frame time first */
     size_t column_count;
-    bool times_whole_frames; /* and not a part of them, which --column may choose */
-    size_t least_cells;      /* that a row must have */
+    size_t least_cells; /* that a row must have */
     stream_choice streams;
     stream_key stream; /* of the current row: from its columns, or else set by the format */
 
@@ -68,7 +67,10 @@ struct csv_reader {
     occurrences untimed;
     occurrences summaries; /* rows of totals, units or headers */
     csv_clock clock;
-    bool is_sampled; /* known before the format's `finish` */
+
+    bool times_whole_frames; /* and not a part of them, which --column may choose */
+    bool places_frames;      /* some column gives their numbers or their starts */
+    bool is_sampled;         /* known before the format's `finish` */
 };
 
 /* Fills `info` and `set`, which the caller frees whether or not this succeeds. */

@@ -10,10 +10,26 @@ enum {
     MAX_EXPONENT = 10000, /* far past any double's */
 };
 
-/* A double holds each of these exactly. */
-static const double POWERS[MAX_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                             1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                             1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+static const uint64_t POWERS[MAX_POWER + 1] = {1U,
+                                               10U,
+                                               100U,
+                                               1000U,
+                                               10000U,
+                                               100000U,
+                                               1000000U,
+                                               10000000U,
+                                               100000000U,
+                                               1000000000U,
+                                               10000000000U,
+                                               100000000000U,
+                                               1000000000000U,
+                                               10000000000000U,
+                                               100000000000000U,
+                                               1000000000000000U,
+                                               10000000000000000U,
+                                               100000000000000000U,
+                                               1000000000000000000U,
+                                               10000000000000000000U};
 
 static bool is_digit(const char *at, const char *end) {
     return at < end && *at >= '0' && *at <= '9';
@@ -28,7 +44,7 @@ static const char *read_sign(const char *at, const char *end, bool *negative) {
 static const char *read_digits(const char *at, const char *end, decimal *number) {
     uint64_t digits = number->digits;
     for (; is_digit(at, end); at++) {
-        if (digits < (uint64_t)POWERS[MAX_POWER - 1]) {
+        if (digits < POWERS[MAX_POWER - 1]) {
             digits = digits * 10 + (uint64_t)(*at - '0');
         } else {
             number->exponent++;
@@ -90,12 +106,11 @@ bool decimal_round(const decimal *number, int power, int64_t *whole) {
     int shift = number->exponent + power;
     uint64_t size = 0;
     if (shift >= 0 && number->digits) {
-        if (shift > MAX_POWER ||
-            __builtin_mul_overflow(number->digits, (uint64_t)POWERS[shift], &size)) {
+        if (shift > MAX_POWER || __builtin_mul_overflow(number->digits, POWERS[shift], &size)) {
             return false;
         }
     } else if (shift < 0 && -shift <= MAX_POWER) {
-        uint64_t divisor = (uint64_t)POWERS[-shift];
+        uint64_t divisor = POWERS[-shift];
         size = number->digits / divisor + (number->digits % divisor >= divisor / 2);
     }
     if (size > INT64_MAX) {
@@ -110,7 +125,7 @@ double decimal_value(const decimal *number) {
     /* Where a double holds both parts exactly, one division rounds correctly. */
     if (number->digits < (UINT64_C(1) << 53) && number->exponent <= 0 &&
         number->exponent >= -MAX_POWER) {
-        size = (double)number->digits / POWERS[-number->exponent];
+        size = (double)number->digits / (double)POWERS[-number->exponent];
     } else {
         char text[48];
         snprintf(text, sizeof text, "%" PRIu64 "e%d", number->digits, number->exponent);

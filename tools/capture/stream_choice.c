@@ -57,6 +57,7 @@ static bool find_or_add(stream_choice *self, const stream_key *key, fault *error
 
 bool stream_choice_is_summary(const stream_choice *self, const stream_key *key) {
     static const char *const LABELS[] = {"Total", "Totals", "Sum", "Average", "Mean"};
+    /* Nearly every row is settled here. */
     if (key->swap_chain.length > 2 && key->swap_chain.bytes[0] == '0' &&
         key->swap_chain.bytes[1] == 'x') {
         return false;

@@ -27,6 +27,19 @@ TEST(every_layout_of_generated_frames_gives_the_games_intervals) {
     }
 }
 
+TEST(generation_may_begin_late_in_a_long_capture) {
+    buffer text = {0};
+    buffer_add_text(&text, V231);
+    for (int row = 1; row <= 60000; row++) {
+        buffer_printf(&text, "Application,%d,20.0004\n", 20 * row);
+    }
+    buffer_add_text(&text, "AMD AFMF,1200000,20.0004\nApplication,1200030,30\n");
+    const frames *set = &read_text(text.bytes)->frames;
+    assert_int_equal(set->count, 60001);
+    assert_near(set->frame_us[60000], 30000, 0);
+    buffer_free(&text);
+}
+
 TEST(the_display_column_keeps_generated_frames) {
     const char *text = "FrameType,MsBetweenPresents,MsBetweenDisplayChange\n"
                        "AMD AFMF,20,9\nApplication,20,11\n";
@@ -66,6 +79,7 @@ TEST(a_row_of_totals_or_units_is_no_stream) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_of_generated_frames_gives_the_games_intervals),
+        cmocka_unit_test(generation_may_begin_late_in_a_long_capture),
         cmocka_unit_test(the_display_column_keeps_generated_frames),
         cmocka_unit_test(busy_time_is_work_only_where_it_leaves_out_the_wait),
         cmocka_unit_test(a_row_of_totals_or_units_is_no_stream),

@@ -174,7 +174,7 @@ static bool read_run(run_reader *self, json_t *data, fault *error) {
             double more_ms = generated_frames_keep(&self->generated, frame_us / 1e3, is_same);
             add_frame(self->frames, fmin(frame_us + round(more_ms * 1e3), (double)MAX_DURATION_US),
                       arrays, i);
-            generated_frames_gauge(&self->generated, frame_us / 1e3,
+            generated_frames_gauge(&self->generated, frame_us / 1e3 + more_ms,
                                    json_number_value(json_array_get(display, i)));
         }
     }

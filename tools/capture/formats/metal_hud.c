@@ -81,7 +81,9 @@ static bool add_line(hud_log *log, span text, const text_input *input, fault *er
     span rest = before_ending(text);
     bool is_marked_cut = span_after(text, "<").bytes != NULL;
     hud_line line = {.first = log->time_count};
-    char separator = span_after(rest, ";").bytes ? ';' : span_after(rest, "\t").bytes ? '\t' : ',';
+    char separator = (char)(span_after(rest, ";").bytes    ? ';'
+                            : span_after(rest, "\t").bytes ? '\t'
+                                                           : ',');
     log->has_hidden_times |= span_after(text, "<private>").bytes != NULL;
     for (int at = 0, places = 0; rest.length; at++) {
         span cell = span_take(&rest, separator);
@@ -150,7 +152,8 @@ static size_t fitting_steps(const hud_log *log, int64_t pairs_a_frame, size_t af
 /* Whether the pairs come in equal couples. Pairs that are all alike show nothing. */
 static bool has_twin_pairs(const hud_log *log) {
     bool varies = false;
-    for (const hud_line *line = log->lines; line < log->lines + log->line_count; line++) {
+    for (size_t i = 0; i < log->line_count; i++) {
+        const hud_line *line = &log->lines[i];
         for (int64_t pair = 0; pair + 1 < line->pairs; pair += 2) {
             const double *times = log->times_us + line->first + 2 * pair;
             if (times[0] != times[2] || times[1] != times[3]) {

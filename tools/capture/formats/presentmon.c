@@ -29,8 +29,7 @@ static const column_rule RULES[] = {
 
 /* Each list ends with null. */
 static const char *const DISPLAY_COLUMNS[] = {"MsBetweenDisplayChange", "DisplayedTime", NULL};
-static const char *const PRESENT_CLOCKS[] = {"TimeInMs", "TimeInQPC", "TimeInSeconds",
-                                             "TimeInDateTime", NULL};
+static const char *const PRESENT_CLOCKS[] = {"TimeInMs", "TimeInQPC", "TimeInSeconds", NULL};
 static const char *const GAME_TIMES[] = {"MsBetweenAppStart", "FrameTime", NULL};
 /* The values of FrameType that name no generator. Others are such as "AMD AFMF" or "AMD_AFMF". */
 static const char *const UNGENERATED_TYPES[] = {"Application", "NotSet", "Unknown", "Unspecified",
@@ -38,19 +37,16 @@ static const char *const UNGENERATED_TYPES[] = {"Application", "NotSet", "Unknow
 
 enum {
     GAUGED_FRAMES = 50000, /* some minutes show the pacing, and the rest would slow the reading */
-    KEPT_CELL_BYTES = 32,
 };
 
-/* What tells one present from the next, as the file spells it. */
-typedef struct {
-    char interval[KEPT_CELL_BYTES], clock[KEPT_CELL_BYTES];
-} present_cells;
+/* A frame's time is held in whole microseconds. */
+static const double ROUNDING_MS = 0.001;
 
 typedef struct {
     const char *display_column;
     size_t display_index, type_index, clock_index, game_time_index;
-    bool times_presents; /* the frame time is MsBetweenPresents */
-    present_cells last_present;
+    bool times_presents;                /* the frame time is MsBetweenPresents */
+    double last_present_ms, last_clock; /* of the row before */
     generated_frames generated;
     int64_t undisplayed;
 } presentmon_state;
@@ -99,44 +95,60 @@ static bool is_zero(const csv_reader *reader, size_t index) {
 }
 
 static bool names_generator(span type) {
+    if (!type.length || span_equals(type, span_of("Application"))) {
+        return false; /* as nearly every row is, so this comes first */
+    }
     for (const char *const *name = UNGENERATED_TYPES; *name; name++) {
-        if (span_equals(type, span_of(*name)) || span_names(type, *name)) {
+        if (span_names(type, *name)) {
             return false;
         }
     }
     return decimal_parse(type, &(decimal){0}) == CELL_TEXT;
 }
 
-static void keep_cell(char kept[KEPT_CELL_BYTES], span cell) {
-    memcpy(kept, cell.bytes, cell.length < KEPT_CELL_BYTES ? cell.length : KEPT_CELL_BYTES);
+/* Two presents may take equally long, so the clock decides where both rows have one. */
+static bool repeats_present(csv_reader *reader, double present_ms) {
+    presentmon_state *state = reader->state;
+    const frames *set = reader->frames;
+    if (!state->generated.count && set->count >= GAUGED_FRAMES) {
+        /* The row before was not looked at. */
+        state->last_present_ms = set->frame_us[set->count - 1] / 1e3;
+        state->last_clock = UNKNOWN;
+    }
+    double clock = csv_number(reader, state->clock_index);
+    bool is_same = fabs(present_ms - state->last_present_ms) < ROUNDING_MS &&
+                   (clock == state->last_clock || !is_known(clock - state->last_clock));
+    state->last_present_ms = present_ms;
+    state->last_clock = clock;
+    return is_same;
 }
 
 /* PresentMon gives the game no time in a frame that is not the game's, whatever it calls it. */
 static bool is_the_games(csv_reader *reader) {
     presentmon_state *state = reader->state;
+    generated_frames *generated = &state->generated;
     size_t time_index = reader->columns[0].index;
-    bool is_labelled = state->type_index != NO_COLUMN &&
-                       names_generator(csv_cell(&reader->row, state->type_index));
+    bool is_labelled = names_generator(csv_cell(&reader->row, state->type_index));
     bool is_generated = is_labelled || is_zero(reader, state->game_time_index) ||
                         (state->times_presents && is_zero(reader, time_index));
-    state->generated.is_labelled |= is_labelled;
-
-    present_cells present = {0};
-    keep_cell(present.interval, csv_cell(&reader->row, time_index));
-    keep_cell(present.clock, csv_cell(&reader->row, state->clock_index));
-    bool is_same = memcmp(&present, &state->last_present, sizeof present) == 0;
-    state->last_present = present;
-
-    reader->carried_us = 0;
-    if (is_generated) {
-        generated_frames_leave_out(
-            &state->generated, state->times_presents ? csv_number(reader, time_index) : 0, is_same);
-    } else if (state->generated.pending_ms > 0) {
-        double more_ms =
-            generated_frames_keep(&state->generated, csv_number(reader, time_index), is_same);
-        reader->carried_us = llround(fmin(more_ms * 1e3, (double)MAX_DURATION_US));
+    bool is_gauged = reader->frames->count < GAUGED_FRAMES;
+    if (!is_generated && !generated->count && !is_gauged) {
+        return true;
     }
-    return !is_generated;
+    double time_ms = csv_number(reader, time_index);
+    bool is_same = repeats_present(reader, time_ms);
+    if (is_generated) {
+        generated->is_labelled |= is_labelled;
+        generated_frames_leave_out(generated, state->times_presents ? time_ms : 0, is_same);
+        return false;
+    }
+    double more_ms = generated_frames_keep(generated, time_ms, is_same);
+    reader->carried_us = llround(fmin(more_ms * 1e3, (double)MAX_DURATION_US));
+    if (is_gauged) {
+        generated_frames_gauge(generated, time_ms + more_ms,
+                               csv_number(reader, state->display_index));
+    }
+    return true;
 }
 
 static bool is_frame(csv_reader *reader) {
@@ -148,14 +160,7 @@ static bool is_frame(csv_reader *reader) {
         state->undisplayed += !displayed;
         return displayed;
     }
-    if (!is_the_games(reader)) {
-        return false;
-    }
-    if (reader->frames->count < GAUGED_FRAMES) {
-        generated_frames_gauge(&state->generated, csv_number(reader, time_index),
-                               csv_number(reader, state->display_index));
-    }
-    return true;
+    return is_the_games(reader);
 }
 
 static void finish(csv_reader *reader) {
