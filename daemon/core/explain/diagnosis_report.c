@@ -26,7 +26,7 @@ static void show_pattern(const workload *load, report *out) {
     buffer text = {0};
     pattern_say(load, &text);
     report_field(out, "pattern", NULL, value_text(pattern_name(judged->pattern)));
-    report_field(out, NULL, "Pattern", value_text(text.bytes));
+    report_field(out, "pattern_summary", "Pattern", value_text(text.bytes));
     buffer_free(&text);
     report_field(out, "p50_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 50)));
     report_field(out, "p95_ms", NULL, value_ms(distribution_percentile(&load->frame_us, 95)));
@@ -245,8 +245,9 @@ static void note_startup(const workload *load, const dialect *speak, report *out
 
 static void describe_too_few(report *out) {
     static const char *const UNKNOWN_KEYS[] = {
-        "p50_ms",  "p95_ms",     "p99_ms",         "max_ms", "vsync",         "slow_frames",
-        "hitches", "locked_fps", "startup_frames", "leak",   "leak_evidence", "leak_remedy"};
+        "p50_ms",        "p95_ms",      "p99_ms",         "max_ms",         "vsync",
+        "slow_frames",   "hitches",     "locked_fps",     "startup_frames", "leak",
+        "leak_evidence", "leak_remedy", "pattern_summary"};
     report_field(out, "pattern", "Pattern", value_unknown());
     report_field(out, "cause", "Cause", value_unknown());
     report_list(out, "findings", NULL);

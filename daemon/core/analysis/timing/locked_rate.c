@@ -24,6 +24,8 @@ static const double COMMON_FPS[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50
                                     72, 75, 90, 100, 120, 128, 144, 165, 240, 360};
 /* A limiter that sleeps whole milliseconds gives 30 FPS as 30.3. */
 static const double COMMON_TOLERANCE = 0.012;
+/* A display's rate is this near, however much its timestamps jitter. */
+static const double EXACT_TOLERANCE = 0.002;
 /* In periods. A cluster reaches this far from its centre... */
 static const double CLUSTER_REACH = 0.2;
 /* ...and its middle half is this wide, or as wide as timers jitter... */
@@ -57,9 +59,9 @@ static quartiles quartiles_in_cluster(const frames *set, const double *values, s
                        percentile_of(chosen, count, 75)};
 }
 
-static bool is_common(double period_us) {
+static bool is_common(double period_us, double tolerance) {
     for (size_t i = 0; i < COUNT_OF(COMMON_FPS); i++) {
-        if (fabs(period_us * COMMON_FPS[i] / 1e6 - 1) <= COMMON_TOLERANCE) {
+        if (fabs(period_us * COMMON_FPS[i] / 1e6 - 1) <= tolerance) {
             return true;
         }
     }
@@ -139,8 +141,10 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     bool wide = width_us <= WIDE_WIDTH * period_us;
     bool misses = missed >= LEAST_MISSES && missed >= 0.9 * late;
     bool absorbs = a_phase_varies_more(load, first, rows, period_us, width_us);
-    if (clustered && is_common(period_us) &&
-        ((narrow && !is_known(work_us)) || (wide && (roomy || misses || absorbs)))) {
+    bool exact = is_common(period_us, EXACT_TOLERANCE);
+    if (clustered && is_common(period_us, COMMON_TOLERANCE) &&
+        ((narrow && (roomy || !is_known(work_us))) ||
+         (wide && (misses || absorbs || (roomy && exact))))) {
         return found;
     }
     /* Long frames that have no more work than the short ones are the loop's own doing. */

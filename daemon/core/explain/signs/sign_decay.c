@@ -12,8 +12,10 @@ enum {
     LEAST_STRETCHES = 8,
     QUARTERS = 4,
 };
-/* A shared machine drifts like this over a few seconds, so a shorter run must reach its budget. */
+/* A shared machine drifts like this over a few seconds. So a shorter run must reach its budget, or
+ * grow by more than a machine does. */
 static const double LEAST_RUN_US = 10e6;
+static const double SHORT_RUN_FACTOR = 3;
 /* From the first quarter to the last, it grew by this factor and by this share of the budget. */
 static const double LEAST_FACTOR = 1.3;
 static const double LEAST_BUDGET_SHARE = 0.05;
@@ -117,14 +119,19 @@ static bool find(sign_search *run, buffer *message) {
             grown = part;
         }
     }
-    if (!grown || (stretches_time_us(cut, cut->count) - stretches_time_us(cut, 0) < LEAST_RUN_US &&
-                   stretches_median(cut, demand_us(load, grown), cut->count - 1, cut->count) <
-                       load->pacing.budget_us)) {
+    if (!grown) {
+        return false;
+    }
+    double first_us = stretches_median(cut, grown->us, 0, 1);
+    double last_us = stretches_median(cut, grown->us, cut->count - 1, cut->count);
+    if (stretches_time_us(cut, cut->count) - stretches_time_us(cut, 0) < LEAST_RUN_US &&
+        last_us < SHORT_RUN_FACTOR * first_us &&
+        stretches_median(cut, demand_us(load, grown), cut->count - 1, cut->count) <
+            load->pacing.budget_us) {
         return false;
     }
     buffer_printf(message, "Through the run, %s grows steadily from %s to %s",
-                  say_part(load, grown).text, say_ms(stretches_median(cut, grown->us, 0, 1)).text,
-                  say_ms(stretches_median(cut, grown->us, cut->count - 1, cut->count)).text);
+                  say_part(load, grown).text, say_ms(first_us).text, say_ms(last_us).text);
     say_counter(run, grown, message);
     say_outlook(run, demand_us(load, grown), message);
     buffer_add_text(message, " Unless the scene is meant to grow, look for something that is added "
