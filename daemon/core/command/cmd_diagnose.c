@@ -1,9 +1,11 @@
 #include "diagnosis_report.h"
+#include "hang_report.h"
 #include "query_causes.h"
 
 static bool diagnose(const invocation *call, const query *asked, const causes *study, report *out,
                      fault *error) {
     (void)call, (void)error;
+    hang_describe(asked, out);
     diagnosis_describe(study, &asked->source->info, out);
     return true;
 }

@@ -34,6 +34,8 @@ function summaryOf({ timeline, diagnose, stats }) {
     element("h1", title(source)),
     element("p.quiet.facts", facts.filter(Boolean).join(" · ")),
     element("section.card",
+      diagnose.hang && element("div", element("h2.bad", diagnose.hang.summary), element("p.quiet", diagnose.hang.evidence),
+        element("p", element("b", "Remedy: "), diagnose.hang.remedy), element("p.quiet", "Before the hang:")),
       element(diagnose.pattern === "healthy" ? "h2.good" : "h2.bad", PATTERNS[diagnose.pattern ?? ""] ?? "No diagnosis"),
       element("div.findings", ...diagnose.findings.filter((each) => !each.minor).map((each) => findingOf(each, diagnose.p99_ms))),
       ...diagnose.findings.filter((each) => each.minor).map((each) => element("p.quiet", causeLabel(each.cause, each.summary))),

@@ -20,6 +20,7 @@ interface Timeline {
 interface Finding { cause: string; minor: boolean; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
 interface Diagnosis {
   pattern: string | null; findings: Finding[]; p99_ms: number; notes: string[];
+  hang: { summary: string; evidence: string; remedy: string } | null;
   leak: boolean | null; leak_evidence?: string; leak_remedy?: string;
 }
 interface Hitch { frame: number; time_s: number; ms: number; cause: string; suspected: boolean; evidence: string }

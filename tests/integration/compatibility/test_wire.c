@@ -42,6 +42,18 @@ TEST(the_batches_of_a_released_client_are_stored_exactly) {
     finish_with(&daemon, "client");
 }
 
+TEST(what_a_batch_says_of_its_open_frame_is_stored_as_the_hang) {
+    test_daemon daemon = start_daemon();
+    play_recorded(&daemon, "open-thread", 1, 1);
+    daemon_stop(&daemon, SIGKILL);
+    daemon_start(&daemon);
+    json_t *hang =
+        json_object_get(parsed_json(cli(&daemon, ARGS("diagnose", "1", "--json")).out), "hang");
+    assert_json_keeps(
+        "hang", parsed_json("{\"phase\": \"save\", \"ms\": 5000, \"state\": \"paging\"}"), hang);
+    assert_int_equal(daemon_stop(&daemon, SIGTERM), 0);
+}
+
 TEST(replies_keep_their_keys_and_words) {
     test_daemon daemon = start_daemon(),
                 closed = daemon_prepare(
@@ -89,6 +101,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_with_every_key_are_stored_exactly),
         cmocka_unit_test(the_batches_of_a_released_client_are_stored_exactly),
+        cmocka_unit_test(what_a_batch_says_of_its_open_frame_is_stored_as_the_hang),
         cmocka_unit_test(replies_keep_their_keys_and_words),
         cmocka_unit_test(the_client_understands_recorded_replies),
     };

@@ -1,1 +1,1 @@
-framewatch_tests()
+framewatch_tests(LINK framewatch_static)

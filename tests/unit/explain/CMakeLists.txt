@@ -1,1 +1,1 @@
-framewatch_tests(LINK fw_explain fw_render)
+framewatch_tests(LINK fw_explain fw_render fw_test_samples)
