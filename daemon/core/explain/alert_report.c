@@ -17,7 +17,12 @@ static const table_column COLUMNS[] = {
 
 void alert_diagnose(alert *self, const causes *study) {
     const workload *load = &study->load;
-    diagnosis told = diagnosis_make(study, &self->session);
+    /* The alert may fire before the store has the hang. */
+    source_info about = self->session;
+    if (alert_kind_of(self) == ALERT_HANG) {
+        about.hang.length_us = llround(self->value * 1e3);
+    }
+    diagnosis told = diagnosis_make(study, &about);
     buffer evidence = {0}, remedy = {0};
     buffer_printf(&evidence, "P50 was %s and P99 %s, with a budget of %s. ",
                   say_ms(percentile_of(load->set->frame_us, load->set->count, 50)).text,

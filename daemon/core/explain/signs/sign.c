@@ -31,12 +31,14 @@ static int lower_order_first(const void *one, const void *other) {
     return (*(const sign_rule *const *)one)->order - (*(const sign_rule *const *)other)->order;
 }
 
-sign_search signs_find(const causes *study, const findings *all, const dialect *speak) {
+sign_search signs_find(const causes *study, const findings *all, const dialect *speak,
+                       bool is_hung) {
     sign_search run = {
         .study = study,
         .load = &study->load,
         .findings = all,
         .speak = speak,
+        .is_hung = is_hung,
         .cut = stretches_cut(&study->load),
         .lock.period_us = UNKNOWN,
         .remedies = alloc_zeroed(all->count, sizeof *run.remedies),
@@ -85,7 +87,7 @@ void signs_account_for_waiting(sign_search *run, size_t first_row, size_t end_ro
                         (!each->part->series && !run->load->busy_us);
         if (may_wait && each->cause == CAUSE_OTHER && each->in_stretches &&
             middle_row >= first_row && middle_row < end_row) {
-            run->remedies[i] = remedy;
+            run->remedies[i] = run->is_hung ? HANG_COMES_FIRST : remedy;
         }
     }
 }

@@ -10,6 +10,9 @@
 #include "stretches.h"
 #include "wording.h"
 
+/* The remedy for frames that were lost to waiting, in a session that hung. */
+#define HANG_COMES_FIRST "Mend the hang first. Then record again, and see whether this remains."
+
 typedef struct sign_search sign_search;
 
 typedef struct {
@@ -31,6 +34,7 @@ struct sign_search {
     const workload *load;
     const findings *findings;
     const dialect *speak;
+    bool is_hung; /* then advice on pacing would lead away from the hang, and is left out */
     stretches cut;
     locked_rate lock; /* of the whole run */
 
@@ -41,7 +45,8 @@ struct sign_search {
 };
 
 /* Borrows its arguments. */
-sign_search signs_find(const causes *study, const findings *all, const dialect *speak);
+sign_search signs_find(const causes *study, const findings *all, const dialect *speak,
+                       bool is_hung);
 void signs_free(sign_search *run);
 
 /* Whether a sign of a lower order was found. */

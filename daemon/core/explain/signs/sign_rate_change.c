@@ -97,7 +97,9 @@ static bool find(sign_search *run, buffer *message) {
     if (work_is_known) {
         buffer_printf(message, ", while the work stays at about %s a frame", say_ms(most_us).text);
     }
-    buffer_add_text(message, ". Look at the display's mode, power saving and the frame limiter.");
+    buffer_add_text(
+        message,
+        run->is_hung ? "." : ". Look at the display's mode, power saving and the frame limiter.");
     if (!work_is_known && fabs(periods - rint(periods)) < 0.1) {
         buffer_add_text(message, " Work that outgrew one refresh would look the same, and only the "
                                  "time of the work can tell them apart.");

@@ -55,7 +55,9 @@ static bool find(sign_search *run, buffer *message) {
             return true;
         }
     }
-    buffer_add_text(message, "Look at the frame limiter, the swap queue and frame generation.");
+    buffer_add_text(
+        message, run->is_hung ? HANG_COMES_FIRST
+                              : "Look at the frame limiter, the swap queue and frame generation.");
     return true;
 }
 
