@@ -21,7 +21,8 @@ foreach(layer IN LISTS systems ITEMS src/record src/send src)
   list(APPEND visible "${CMAKE_CURRENT_SOURCE_DIR}/${layer}")
   set_source_files_properties(${files} PROPERTIES INCLUDE_DIRECTORIES "${visible}")
 endforeach()
-add_library(fw_client_objects OBJECT ${sources} "${proto}/encode_batch.c" "${proto}/decode_reply.c"
+add_library(fw_client_objects OBJECT ${sources} "${proto}/encode_batch.c" "${proto}/encode_stacks.c"
+  "${proto}/decode_reply.c"
   "${proto}/wire_write.c" "${proto}/wire_read.c" "${proto}/wire_shape.c")
 framewatch_configure(fw_client_objects)
 set_target_properties(fw_client_objects PROPERTIES
@@ -29,7 +30,7 @@ set_target_properties(fw_client_objects PROPERTIES
 target_include_directories(fw_client_objects PUBLIC include "${proto}" INTERFACE ${visible})
 target_compile_definitions(fw_client_objects PRIVATE FRAMEWATCH_NO_INLINE)
 target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads)
-foreach(name encode_batch decode_reply check_shape fail find is_word
+foreach(name encode_batch put_stacks decode_reply check_shape fail find is_word
     read_message read_whole read_flag read_map put_integer put_text put_flag
     write_start write_finish write_text write_integer write_number write_map write_key)
   target_compile_definitions(fw_client_objects PRIVATE wire_${name}=fwi_wire_${name})
