@@ -34,11 +34,11 @@ typedef struct {
     column_use use;
     int unit;
     series_type type;
-    const char *name; /* of the series or the tag */
+    bool is_background; /* a track with ROLE_BACKGROUND */
+    const char *name;   /* of the series or the tag */
     /* For a clock: the column whose time to subtract. Its own header means the row before. */
     const char *since;
-    const char *plus;   /* a column to add */
-    bool is_background; /* a track with ROLE_BACKGROUND */
+    const char *plus; /* a column to add */
 } column_rule;
 
 /* Of the formats that fit a file, the one that is tried first is taken. */
