@@ -9,9 +9,10 @@
 static const column_rule RULES[] = {
     {"FrameCompleted", USE_FRAME_TIME, IN_NS, .since = "IntendedVsync"},
     {"IntendedVsync", USE_START, .unit = IN_NS},
-    {"SyncQueued", USE_SERIES, IN_NS, SERIES_TRACK, "ui_thread", .since = "HandleInputStart"},
-    {"SwapBuffers", USE_SERIES, IN_NS, SERIES_TRACK, "render_thread", .since = "SyncStart"},
-    {"GpuCompleted", USE_SERIES, IN_NS, SERIES_TRACK, "gpu", .since = "SwapBuffers"},
+    {"SyncQueued", USE_SERIES, IN_NS, SERIES_TRACK, .name = "ui_thread",
+     .since = "HandleInputStart"},
+    {"SwapBuffers", USE_SERIES, IN_NS, SERIES_TRACK, .name = "render_thread", .since = "SyncStart"},
+    {"GpuCompleted", USE_SERIES, IN_NS, SERIES_TRACK, .name = "gpu", .since = "SwapBuffers"},
     {0},
 };
 
