@@ -1,5 +1,6 @@
 #include "finding_wording.h"
 
+#include "marking_wording.h"
 #include "memory_wording.h"
 #include "starvation.h"
 #include "wording.h"
@@ -44,7 +45,9 @@ void finding_say_summary(const workload *load, const finding *found, int64_t slo
 
 static void say_collector(const causes *study, const finding *found, buffer *out) {
     memory_use use = memory_use_measure(study);
-    if (found->suspected) {
+    if (marking_is_most_of(study, found)) {
+        marking_say_evidence(study, found, out);
+    } else if (found->suspected) {
         buffer_printf(out, "Frames of about %s come while the game allocates heavily.",
                       say_ms(found->frame_us).text);
         if (found->beat.exact) {

@@ -138,7 +138,7 @@ static void show_counters(const workload *load, size_t row, report *out) {
     table *rows = report_table(out, "counters", "", COLUMNS, COUNT_OF(COLUMNS));
     for (size_t i = 0; i < load->set->series_count; i++) {
         const series *each = &load->set->series[i];
-        unit in = each->type >= SERIES_HEAP ? UNIT_BYTES : UNIT_PLAIN;
+        unit in = series_type_unit(each->type) == AMOUNT_BYTES ? UNIT_BYTES : UNIT_PLAIN;
         if (!series_type_is_duration(each->type) && !series_type_is_sampled(each->type)) {
             table_add_row(rows, (value[]){value_text(series_title(each)),
                                           value_number(each->values[row], in),

@@ -1,6 +1,7 @@
 #include "remedy.h"
 
 #include "alloc.h"
+#include "marking_wording.h"
 #include "wording.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct {
     const finding *found;
     const dialect *speak;
     buffer *out;
+    bool is_marking;
 } advice;
 
 static bool is_named(const advice *self, const char *words) {
@@ -54,6 +56,14 @@ static bool for_the_collector(const advice *self) {
     const workload *load = self->load;
     if (self->found->cause != CAUSE_GC) {
         return false;
+    }
+    if (self->is_marking) {
+        buffer_printf(self->out,
+                      "Allocate less in a frame, since allocation starts marking and is made to "
+                      "help with it. Fewer pointers in the live heap make marking shorter, and "
+                      "more room for the heap to grow makes it rarer.%s",
+                      self->speak->garbage);
+        return true;
     }
     if (self->found->suspected) {
         buffer_printf(self->out, "First confirm it, by reporting the collector's pauses%s. ",
@@ -237,7 +247,7 @@ static bool (*const REMEDIES[])(const advice *self) = {
 };
 
 void remedy_say(const causes *study, const finding *found, const dialect *speak, buffer *out) {
-    advice asked = {&study->load, found, speak, out};
+    advice asked = {&study->load, found, speak, out, marking_is_most_of(study, found)};
     for (size_t i = 0; i < COUNT_OF(REMEDIES) && !REMEDIES[i](&asked); i++) {
     }
 }

@@ -191,6 +191,13 @@ TEST(capframex_runs_are_sections) {
                     "run 1: value 2");
 }
 
+TEST(mangohud_gives_the_cpus_temperature_and_clock_where_it_read_them) {
+    const reading *read = read_text("fps,frametime,cpu_load,cpu_temp,cpu_mhz\n"
+                                    "60,16.7,12,0,3600\n60,16.7,14,71,0\n");
+    assert_string_equal(values_of(read, SERIES_TEMPERATURE, ""), "? 71");
+    assert_string_equal(values_of(read, SERIES_CLOCK, ""), "3600 ?");
+}
+
 TEST(mangohud_without_its_clock_keeps_its_unit) {
     const reading *read = read_text("fps,frametime,cpu_load\n60,16667,12\n50,20000,14\n");
     assert_string_equal(read->info.format, "MangoHud");
@@ -213,6 +220,7 @@ int main(void) {
         cmocka_unit_test(durations_under_a_fraps_header_are_refused),
         cmocka_unit_test(a_lone_column_is_milliseconds_unless_its_header_says_otherwise),
         cmocka_unit_test(capframex_runs_are_sections),
+        cmocka_unit_test(mangohud_gives_the_cpus_temperature_and_clock_where_it_read_them),
         cmocka_unit_test(mangohud_without_its_clock_keeps_its_unit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,1 +1,1 @@
-framewatch_tests(LINK fw_test_scene fw_explain)
+framewatch_tests(LINK fw_test_scene fw_explain fw_capture)

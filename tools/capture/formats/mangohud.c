@@ -6,6 +6,8 @@ static const column_rule RULES[] = {
     {"elapsed", USE_START, .unit = IN_NS},
     {"cpu_load", USE_SERIES, .type = SERIES_COUNTER, .name = "cpu_load"},
     {"gpu_load", USE_SERIES, .type = SERIES_COUNTER, .name = "gpu_load"},
+    {"cpu_temp", USE_SERIES, .type = SERIES_TEMPERATURE},
+    {"cpu_mhz", USE_SERIES, .type = SERIES_CLOCK},
     {0},
 };
 
@@ -49,6 +51,12 @@ static bool is_frame(csv_reader *reader) {
 
 static void finish(csv_reader *reader) {
     frames *set = reader->frames;
+    /* A sensor that is missing reads 0. */
+    for (series *each = set->series; each < set->series + set->series_count; each++) {
+        for (size_t row = 0; series_type_is_sampled(each->type) && row < set->count; row++) {
+            each->values[row] = each->values[row] > 0 ? each->values[row] : UNKNOWN;
+        }
+    }
     /* `elapsed` is read at a frame's end, and only roughly. */
     for (size_t row = 1; !reader->is_sampled && row < set->count; row++) {
         set->start_us[row] = set->start_us[row - 1] + (int64_t)set->frame_us[row - 1];

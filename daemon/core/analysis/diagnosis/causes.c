@@ -4,8 +4,9 @@
  *   1. Start-up is blamed on where its time showed, and on no guess.
  *   2. A track is blamed if it was long enough, and the thread waited. Here `ai` explains the
  * frame, so no track is blamed, however long it ran beside it.
- *   3. The host is blamed if the frame would have been on time without its wait for a CPU.
- *   4. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here
+ *   3. A concurrent collector is blamed for work that slows with its marking: see marking.c.
+ *   4. The host is blamed if the frame would have been on time without its wait for a CPU.
+ *   5. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here
  * it is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
  *
  * It goes wrong where a phase hides a wait that nothing measured: a GPU that blocks inside `render`
@@ -60,6 +61,7 @@ causes causes_study(const frames *set, double budget_us) {
     study.heap = heap_curve_read(&study.load);
     study.collections = collections_find(&study.load, &study.heap);
     study.pause_us = pauses_estimate(&study.load, &study.collections);
+    study.marking = marking_estimate(&study.load, study.collections.reported_pause_us);
     study.starved_us = starvation_estimate(&study);
     return study;
 }
@@ -70,6 +72,8 @@ void causes_free(causes *study) {
     collections_free(&study->collections);
     free(study->pause_us);
     free(study->starved_us);
+    free(study->marking);
+    study->marking = NULL;
     study->pause_us = study->starved_us = NULL;
 }
 
@@ -208,6 +212,13 @@ static blame track_rule(const causes *study, size_t row) {
     return phases_explain || ran_on ? (blame){0} : track;
 }
 
+static blame marking_rule(const causes *study, size_t row) {
+    const frame_part *part = study->marking ? study->marking[row].part : NULL;
+    return part ? (blame){CAUSE_GC, false, study->marking[row].excess_us, part,
+                          amount_at(part->us, row)}
+                : (blame){0};
+}
+
 static blame host_rule(const causes *study, size_t row) {
     double starved_us = amount_at(study->starved_us, row);
     if (!starvation_explains(&study->load, row, starved_us)) {
@@ -222,10 +233,7 @@ static blame largest_excess_rule(const causes *study, size_t row) {
 }
 
 static blame (*const RULES[])(const causes *study, size_t row) = {
-    startup_rule,
-    track_rule,
-    host_rule,
-    largest_excess_rule,
+    startup_rule, track_rule, marking_rule, host_rule, largest_excess_rule,
 };
 
 blame causes_blame(const causes *study, size_t row) {

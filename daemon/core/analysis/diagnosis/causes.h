@@ -3,6 +3,7 @@
 #define FRAMEWATCH_CAUSES_H
 
 #include "collections.h"
+#include "marking.h"
 
 /* What a frame can be blamed on: the word that results give it, the role of the phases and tracks
  * that have it, and what a sentence calls it. */
@@ -37,6 +38,7 @@ typedef struct {
     collections collections;
     double *pause_us;   /* the collector's time in each row */
     double *starved_us; /* the wait for a CPU in each slow row; null without samples of the host */
+    marking_cost *marking; /* for each row; null unless the runtime reports concurrent marking */
 } causes;
 
 /* Takes time in proportion to the frames. */

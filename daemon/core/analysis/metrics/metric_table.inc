@@ -48,6 +48,14 @@ METRIC(mean_bytes, OF_MEMORY, series_mean(of), UNIT_BYTES, COMPARED("mean", MEAN
 METRIC(max_bytes, OF_MEMORY, of->series->highest, UNIT_BYTES, COMPARED("max", PERCENTILE, 100))
 METRIC(last_bytes, OF_MEMORY, of->series->last, UNIT_BYTES)
 
+METRIC(frame_share, OF_GC_MARKING, series_mean(of), UNIT_SHARE)
+METRIC(mean_celsius, OF_TEMPERATURE, series_mean(of), UNIT_PLAIN)
+METRIC(max_celsius, OF_TEMPERATURE, of->series->highest, UNIT_PLAIN)
+METRIC(last_celsius, OF_TEMPERATURE, of->series->last, UNIT_PLAIN)
+METRIC(mean_mhz, OF_CLOCK, series_mean(of), UNIT_PLAIN)
+METRIC(max_mhz, OF_CLOCK, of->series->highest, UNIT_PLAIN)
+METRIC(last_mhz, OF_CLOCK, of->series->last, UNIT_PLAIN)
+
 /* Named as `memory` and `diagnose` name them in JSON. */
 METRIC(collection_count, OF_STUDY, collection_count(of), UNIT_COUNT)
 METRIC(collections_per_min, OF_STUDY, collection_count(of) / (of->total_us / 60e6), UNIT_PLAIN,

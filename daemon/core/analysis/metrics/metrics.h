@@ -30,6 +30,9 @@ typedef enum {
     OF_ALLOCS = OF_SERIES(SERIES_ALLOCS),
     OF_GC_COUNT = OF_SERIES(SERIES_GC_COUNT),
     OF_MEMORY = OF_SERIES(SERIES_HEAP) | OF_SERIES(SERIES_RESIDENT),
+    OF_TEMPERATURE = OF_SERIES(SERIES_TEMPERATURE),
+    OF_CLOCK = OF_SERIES(SERIES_CLOCK),
+    OF_GC_MARKING = OF_SERIES(SERIES_GC_MARKING),
 } metric_scope;
 
 /* The values, one a frame, that `compare` resamples for a metric. */

@@ -212,7 +212,8 @@ workload workload_measure(const frames *set, double budget_us) {
     for (size_t i = 0; i < set->series_count; i++) {
         const series *each = &set->series[i];
         load.usual[i] = usual_of(&load, each->values);
-        if (each->type == SERIES_PHASE || each->type == SERIES_TRACK) {
+        if (each->type == SERIES_PHASE ||
+            (each->type == SERIES_TRACK && each->role != ROLE_BACKGROUND)) {
             add_part(&load, each, each->role, each->values, load.usual[i]);
             load.has_phases |= each->type == SERIES_PHASE && each->role != ROLE_IDLE;
         }

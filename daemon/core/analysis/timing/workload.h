@@ -15,7 +15,8 @@ enum {
 /* A spike that is the only sign of a collection must be this clear. */
 #define PAUSE_FACTOR 2.0
 
-/* A phase, a track, or the working or waiting time that is in no phase. */
+/* A phase, a track, or the working or waiting time that is in no phase. A background track is none,
+ * so no rule can blame it. */
 typedef struct {
     const series *series; /* null for time in no phase */
     series_role role;

@@ -22,6 +22,9 @@ static const double LEAST_SLOWED_US = 5e6;
 static const double LEAST_BEFORE_US = 2e6;
 /* A counter is level if it moved by less than this power of the slowdown. */
 static const double LEVEL_POWER = 0.4;
+/* Less is within what a sensor wanders by. */
+static const double LEAST_RISE_CELSIUS = 3;
+static const double LEAST_CLOCK_FACTOR = 1.1;
 
 static const char HEAT_WORDS[] = "temp temperature thermal celsius ";
 /* Counters that follow the device or the frame rate, and count no work. */
@@ -95,6 +98,62 @@ static bool host_explains(const sign_search *run, const slowdown *slowed) {
     return 1 + host.waiting_us / host.running_us > sqrt(slowed->factor);
 }
 
+typedef struct {
+    double before, after; /* unknown where it was not recorded */
+} gauge;
+
+/* Samples are seconds apart, so every row is looked at, and a short run's last stretches may have
+ * none. */
+static gauge gauge_of(const sign_search *run, const slowdown *slowed, const double *values) {
+    const size_t *rows = run->cut.first_row, count = run->load->set->count;
+    if (!values) {
+        return (gauge){UNKNOWN, UNKNOWN};
+    }
+    gauge read = {percentile_of(values, rows[slowed->before_end], 50),
+                  percentile_of(values + rows[slowed->after], count - rows[slowed->after], 50)};
+    if (!is_known(read.after)) {
+        read.after = percentile_of(values + rows[slowed->onset], count - rows[slowed->onset], 50);
+    }
+    return read;
+}
+
+/* Returns the remedy. It names only the causes that the sensors leave open. */
+static const char *say_device(const sign_search *run, const slowdown *slowed,
+                              const series *heat_counter, buffer *message) {
+    const frames *set = run->load->set;
+    const double *celsius = frames_values(set, SERIES_TEMPERATURE);
+    gauge heat = gauge_of(run, slowed, celsius);
+    gauge clock = gauge_of(run, slowed, frames_values(set, SERIES_CLOCK));
+    bool has_sensor = is_known(heat.after - heat.before);
+    if (!has_sensor && heat_counter) {
+        heat = gauge_of(run, slowed, heat_counter->values);
+    }
+    bool no_hotter = heat.after - heat.before < LEAST_RISE_CELSIUS;
+    bool same_clock = clock.before < LEAST_CLOCK_FACTOR * clock.after;
+    buffer_printf(message, ". That points to the device: %s.",
+                  no_hotter && same_clock ? "something else may be using its caches or memory, or "
+                                            "the game may have moved to a slower core"
+                  : no_hotter             ? "lower clocks or power saving"
+                  : same_clock            ? "heat or power saving"
+                                          : "heat, lower clocks or power saving");
+    if (has_sensor) {
+        buffer_printf(message, " The CPU was at %.0f degrees C before, and %.0f after.",
+                      heat.before, heat.after);
+    } else if (heat_counter && is_known(heat.after - heat.before)) {
+        buffer_printf(message, " Meanwhile %s went from %s to %s.", heat_counter->name,
+                      say_roughly(heat.before).text, say_roughly(heat.after).text);
+    }
+    if (is_known(clock.after - clock.before)) {
+        buffer_printf(message, " The clock was %s MHz before, and %s after.",
+                      say_number(clock.before).text, say_number(clock.after).text);
+    }
+    return no_hotter ? "This phase slowed no more than the others. Play it again plugged in, with "
+                       "power saving off and nothing else running."
+                     : "This phase slowed no more than the others. Play it again on a cool "
+                       "device, plugged in, with power saving off. If heat is the cause, "
+                       "lower the frame rate or the quality to what the device can sustain.";
+}
+
 static bool find(sign_search *run, buffer *message) {
     const frames *set = run->load->set;
     slowdown slowed;
@@ -124,12 +183,7 @@ static bool find(sign_search *run, buffer *message) {
         buffer_printf(message, ", while no counter rises (%s is at %s)", level->name,
                       say_roughly(after_of(run, &slowed, level->values)).text);
     }
-    buffer_add_text(message, ". That points to the device: heat, lower clocks or power saving.");
-    if (heat) {
-        buffer_printf(message, " Meanwhile %s went from %s to %s.", heat->name,
-                      say_roughly(before_of(run, &slowed, heat->values)).text,
-                      say_roughly(after_of(run, &slowed, heat->values)).text);
-    }
+    const char *remedy = say_device(run, &slowed, heat, message);
     if (!level) {
         buffer_printf(message,
                       " A scene that is heavier in every way would look the same. A counter of "
@@ -142,10 +196,7 @@ static bool find(sign_search *run, buffer *message) {
             each->cause != CAUSE_GC && each->cause != CAUSE_STARVED &&
             each->part->role != ROLE_IDLE &&
             each->part_us < 1.5 * after_of(run, &slowed, each->part->us)) {
-            run->remedies[i] =
-                "This phase slowed no more than the others. Play it again on a cool "
-                "device, plugged in, with power saving off. If heat is the cause, "
-                "lower the frame rate or the quality to what the device can sustain.";
+            run->remedies[i] = remedy;
         }
     }
     return true;
