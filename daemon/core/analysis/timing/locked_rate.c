@@ -4,8 +4,8 @@
  *   1. Find the lowest cluster of frame times. Its mean is the period.
  *   2. It must be narrow, and most frames must lie at whole multiples of it.
  *   3. Something must show that the loop waits. Frames at two or three periods do. So does a phase
- *      that varies more than the frame. So does a rate that displays and limiters use, unless the
- *      phases are known to fill the frame.
+ *      that varies more than the frame, and jitter that the next frame makes up for. For a very
+ *      narrow cluster a common rate is enough, unless the phases are known to fill the frame.
  *
  * A loop that keeps its rate unevenly has no such cluster, and is judged against its own mean.
  *
@@ -14,6 +14,7 @@
 #include "locked_rate.h"
 
 #include "alloc.h"
+#include "line_fit.h"
 
 enum {
     SAMPLE_FRAMES = 2001,
@@ -24,15 +25,15 @@ static const double COMMON_FPS[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50
                                     72, 75, 90, 100, 120, 128, 144, 165, 240, 360};
 /* A limiter that sleeps whole milliseconds gives 30 FPS as 30.3. */
 static const double COMMON_TOLERANCE = 0.012;
-/* A display's rate is this near, however much its timestamps jitter. */
-static const double EXACT_TOLERANCE = 0.002;
+/* A late timestamp lengthens one frame and shortens the next, for a correlation near -0.5. */
+static const double JITTER_CORRELATION = -0.3;
 /* In periods. A cluster reaches this far from its centre... */
 static const double CLUSTER_REACH = 0.2;
 /* ...and its middle half is this wide, or as wide as timers jitter... */
 static const double NARROW_WIDTH = 0.025;
-static const double TIMER_JITTER_US = 250;
+static const double TIMER_JITTER_US = 120;
 /* ...or this wide, where other signs of a lock are strong. */
-static const double WIDE_WIDTH = 0.06;
+static const double WIDE_WIDTH = 0.1;
 /* Of the frames. The rest may be stalls, which end anywhere. */
 static const double CLUSTERED_SHARE = 0.8;
 /* Work under this share of the period leaves a wait. */
@@ -59,9 +60,9 @@ static quartiles quartiles_in_cluster(const frames *set, const double *values, s
                        percentile_of(chosen, count, 75)};
 }
 
-static bool is_common(double period_us, double tolerance) {
+static bool is_common(double period_us) {
     for (size_t i = 0; i < COUNT_OF(COMMON_FPS); i++) {
-        if (fabs(period_us * COMMON_FPS[i] / 1e6 - 1) <= tolerance) {
+        if (fabs(period_us * COMMON_FPS[i] / 1e6 - 1) <= COMMON_TOLERANCE) {
             return true;
         }
     }
@@ -80,6 +81,17 @@ static bool a_phase_varies_more(const workload *load, size_t first, size_t rows,
         }
     }
     return false;
+}
+
+static bool jitter_is_made_up(const frames *set, size_t first, size_t rows, double period_us) {
+    line_fit neighbours = {0};
+    for (size_t i = 0; i < sample_size(rows - 1, SAMPLE_FRAMES); i++) {
+        const double *us = set->frame_us + first + sample_row(rows - 1, SAMPLE_FRAMES, i);
+        if (fmax(fabs(us[0] - period_us), fabs(us[1] - period_us)) <= CLUSTER_REACH * period_us) {
+            line_fit_add(&neighbours, us[0], us[1]);
+        }
+    }
+    return line_fit_correlation(&neighbours) < JITTER_CORRELATION;
 }
 
 /* The mean of the first frames, stalls apart, if the loop keeps to it unevenly. */
@@ -118,7 +130,7 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     quartiles cluster = quartiles_in_cluster(set, set->frame_us, first, rows, centre_us);
     double width_us = cluster.high - cluster.low;
 
-    double reach_us = fmin(CLUSTER_REACH * centre_us, 3 * width_us + TIMER_JITTER_US);
+    double reach_us = fmin(CLUSTER_REACH * centre_us, 3 * width_us + 2 * TIMER_JITTER_US);
     double on_time = 0, on_time_us = 0, late = 0, missed = 0;
     for (size_t i = 0; i < count; i++) {
         double periods = fmax(1, rint(sample_us[i] / cluster.middle));
@@ -137,14 +149,13 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
             : UNKNOWN;
     bool roomy = work_us < ROOMY_SHARE * period_us;
     bool clustered = on_time + missed >= CLUSTERED_SHARE * (double)count;
-    bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, TIMER_JITTER_US);
+    bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, (1 + roomy) * TIMER_JITTER_US);
     bool wide = width_us <= WIDE_WIDTH * period_us;
     bool misses = missed >= LEAST_MISSES && missed >= 0.9 * late;
     bool absorbs = a_phase_varies_more(load, first, rows, period_us, width_us);
-    bool exact = is_common(period_us, EXACT_TOLERANCE);
-    if (clustered && is_common(period_us, COMMON_TOLERANCE) &&
+    if (clustered && is_common(period_us) &&
         ((narrow && (roomy || !is_known(work_us))) ||
-         (wide && (misses || absorbs || (roomy && exact))))) {
+         (wide && (misses || absorbs || jitter_is_made_up(set, first, rows, period_us))))) {
         return found;
     }
     /* Long frames that have no more work than the short ones are the loop's own doing. */

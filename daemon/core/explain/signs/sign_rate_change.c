@@ -3,8 +3,8 @@
  * make a spell. Two long spells at different rates are the sign, unless the work explains it. */
 #include "sign.h"
 
-/* A shorter spell may be a heavy moment that misses every refresh. */
-static const double LEAST_SPELL_US = 2e6;
+/* A slow spell must last twice this, or it may be a heavy moment that misses every refresh. */
+static const double LEAST_SPELL_US = 1e6;
 /* A spell is at one rate if this share of its frames are. */
 static const double PURE_SHARE = 0.85;
 /* Work that differs by less than this factor is the same work. */
@@ -14,6 +14,10 @@ typedef struct {
     size_t first, end; /* stretches */
     double period_us;
 } spell;
+
+static double length_us(const stretches *cut, spell of) {
+    return stretches_time_us(cut, of.end) - stretches_time_us(cut, of.first);
+}
 
 /* The next long spell from stretch `from`. Its period is unknown if there is none. */
 static spell next_spell(const sign_search *run, size_t from) {
@@ -27,9 +31,7 @@ static spell next_spell(const sign_search *run, size_t from) {
         double period_us = lock.on_time_share >= PURE_SHARE ? lock.period_us : UNKNOWN;
         if (periods_agree(period_us, found.period_us)) {
             found.end = i + 1;
-        } else if (is_known(found.period_us) &&
-                   stretches_time_us(cut, found.end) - stretches_time_us(cut, found.first) >=
-                       LEAST_SPELL_US) {
+        } else if (is_known(found.period_us) && length_us(cut, found) >= LEAST_SPELL_US) {
             return found;
         } else {
             found = (spell){i, i + 1, period_us};
@@ -76,7 +78,9 @@ static bool find(sign_search *run, buffer *message) {
         before = after;
         after = next_spell(run, before.end);
     }
-    if (!is_known(after.period_us)) {
+    bool slows = after.period_us > before.period_us;
+    if (!is_known(after.period_us) ||
+        length_us(&run->cut, slows ? after : before) < 2 * LEAST_SPELL_US) {
         return false;
     }
     double fast_us = fmin(before.period_us, after.period_us);
@@ -100,15 +104,16 @@ static bool find(sign_search *run, buffer *message) {
     buffer_add_text(
         message,
         run->is_hung ? "." : ". Look at the display's mode, power saving and the frame limiter.");
-    if (!work_is_known && fabs(periods - rint(periods)) < 0.1) {
-        buffer_add_text(message, " Work that outgrew one refresh would look the same, and only the "
-                                 "time of the work can tell them apart.");
+    if (fabs(periods - rint(periods)) < 0.1 &&
+        !(work_is_known && workload_track(run->load, ROLE_GPU))) {
+        buffer_printf(message,
+                      " %s that outgrew one refresh would look the same, and is not recorded.",
+                      work_is_known ? "Work on the GPU" : "Work");
     }
     buffer_printf(message,
                   " To judge each part by its own rate, use --frames :%lld and --frames %lld: "
                   "with --target-fps.",
                   (long long)run->load->set->number[row], (long long)run->load->set->number[row]);
-    bool slows = after.period_us > before.period_us;
     signs_account_for_waiting(run, slows ? row : 0, slows ? SIZE_MAX : row,
                               "These are the frames at the slower rate, so find what changed it.");
     run->lock.period_us =
