@@ -21,6 +21,10 @@ const findingOf = ({ cause, summary, evidence, remedy, estimated_p99_ms }, p99_m
     remedy && element("p", element("b", "Remedy: "), remedy,
       (estimated_p99_ms ?? p99_ms) < p99_ms && ` Without this cause, P99 would be about ${ms(estimated_p99_ms)}.`));
 
+/** @param {Sign} sign */
+const signOf = ({ sign, message }) =>
+  element("div", element("h2", `Sign: ${sign.replaceAll("_", " ")}`), element("p", message));
+
 /** @param {Study} study */
 function summaryOf({ timeline, diagnose, stats }) {
   const { source, frames, dropped, started } = timeline;
@@ -36,9 +40,11 @@ function summaryOf({ timeline, diagnose, stats }) {
     element("section.card",
       diagnose.hang && element("div", element("h2.bad", diagnose.hang.summary), element("p.quiet", diagnose.hang.evidence),
         element("p", element("b", "Remedy: "), diagnose.hang.remedy), element("p.quiet", "Before the hang:")),
+      ...diagnose.signs.filter((each) => each.leads).map(signOf),
       element(diagnose.pattern === "healthy" ? "h2.good" : "h2.bad", PATTERNS[diagnose.pattern ?? ""] ?? "No diagnosis"),
       element("div.findings", ...diagnose.findings.filter((each) => !each.minor).map((each) => findingOf(each, diagnose.p99_ms))),
       ...diagnose.findings.filter((each) => each.minor).map((each) => element("p.quiet", causeLabel(each.cause, each.summary))),
+      ...diagnose.signs.filter((each) => !each.leads).map(signOf),
       diagnose.leak && element("div", element("h2.bad", "Memory is leaking"), element("p.quiet", diagnose.leak_evidence),
         element("p", element("b", "Remedy: "), diagnose.leak_remedy)),
       ...notes([...diagnose.notes, ...timeline.notes])),

@@ -18,8 +18,9 @@ interface Timeline {
   curve: { percent: number; ms: number }[];
 }
 interface Finding { cause: string; minor: boolean; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
+interface Sign { sign: string; message: string; leads: boolean }
 interface Diagnosis {
-  pattern: string | null; findings: Finding[]; p99_ms: number; notes: string[];
+  pattern: string | null; findings: Finding[]; signs: Sign[]; p99_ms: number; notes: string[];
   hang: { summary: string; evidence: string; remedy: string } | null;
   leak: boolean | null; leak_evidence?: string; leak_remedy?: string;
 }

@@ -54,6 +54,12 @@ browse("a leak is told even where frames are healthy", async (visit) => {
   assert.match(await text(page, ".card"), /Healthy.*leaking.*floor rose/s);
 });
 
+browse("a sign that changes how the figures read comes before them, and any other after", async (visit) => {
+  const card = async (name) => text((await visit(report([inProject(`tests/data/field/${name}.csv`)]))).page, ".card");
+  assert.match(await card("capped-30"), /^Sign: other rate.*--target-fps 30.*Sustained/s);
+  assert.match(await card("slow-decay"), /^Healthy.*Sign: decay.*listeners/s);
+});
+
 browse("a comparison shows the verdict and each source, even one from a pipe", async (visit) => {
   const { page, problems } = await visit(report([trace("node-v8_healthy"), "-"], readFileSync(trace("node-v8_churn"))));
   assert.match(await text(page, "h2"), /^Regression/);

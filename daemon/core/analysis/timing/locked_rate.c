@@ -48,7 +48,7 @@ typedef struct {
 /* Of a sample of the rows whose frame time is within the cluster at `centre_us`. */
 static quartiles quartiles_in_cluster(const frames *set, const double *values, size_t first,
                                       size_t rows, double centre_us) {
-    double chosen[SAMPLE_FRAMES];
+    double chosen[SAMPLE_FRAMES] = {0};
     size_t count = 0;
     for (size_t i = 0; i < sample_size(rows, SAMPLE_FRAMES); i++) {
         size_t row = first + sample_row(rows, SAMPLE_FRAMES, i);
@@ -118,7 +118,7 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     const frames *set = load->set;
     const locked_rate NONE = {UNKNOWN, 0};
     size_t rows = end - first, count = sample_size(rows, SAMPLE_FRAMES);
-    double sample_us[SAMPLE_FRAMES];
+    double sample_us[SAMPLE_FRAMES] = {0};
     for (size_t i = 0; i < count; i++) {
         sample_us[i] = set->frame_us[first + sample_row(rows, SAMPLE_FRAMES, i)];
     }

@@ -19,7 +19,7 @@ stretches stretches_cut(const workload *load) {
 
 double stretches_median(const stretches *cut, const double *values, size_t first, size_t end) {
     assert(first < end && end <= cut->count);
-    double chosen[SAMPLE_FRAMES];
+    double chosen[SAMPLE_FRAMES] = {0};
     size_t rows = cut->first_row[end] - cut->first_row[first];
     size_t count = sample_size(rows, SAMPLE_FRAMES);
     for (size_t i = 0; i < count; i++) {
