@@ -113,9 +113,9 @@ end
 ---@param name string
 ---@return integer id
 function Client:background_track(name)
-    local id = Client.track(self, name)
-    Client.set_role(self, id, "background")
-    return id
+    local session = sessions[self]
+    name = session and text(session, "a track's name", name)
+    return name and session.C.fw_background_track(session.handle, name) or 0
 end
 
 ---Registers a number.

@@ -2,20 +2,17 @@
 #include "device_probe.h"
 
 #include "cpu.h"
+#include "proc_files.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #if defined(__ANDROID__)
 #include <sys/system_properties.h>
 #endif
 
 enum {
-    TEXT_BYTES = 1024,
     /* Sensors are numbered from 0, with a gap where one was unplugged. */
     MOST_MISSING_SENSORS = 4,
     /* A sensor that is off or absent says 0, or something like -273 or 255. */
@@ -24,8 +21,6 @@ enum {
     PROCESSOR_FIELD = 39, /* of a thread's `stat`, as proc(5) numbers them */
 };
 
-#define CLOCK_FILE "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_cur_freq"
-
 /* How the names of a CPU's sensors start, the best first. A board's, such as acpitz, is left out:
  * it may stay level while the CPU overheats. */
 static const char CPU_SENSORS[][12] = {"coretemp", "k10temp",  "zenpower", "x86_pkg", "cpu",
@@ -33,21 +28,16 @@ static const char CPU_SENSORS[][12] = {"coretemp", "k10temp",  "zenpower", "x86_
 
 /* The start of a file, and then zeros. It is empty on failure. */
 PRINTF_LIKE(3)
-static char *read_text(const device_probe *probe, char text[TEXT_BYTES], const char *format, ...) {
+static char *read_text(const device_probe *probe, char text[PROC_FILE_BYTES], const char *format,
+                       ...) {
     char name[DEVICE_TEXT_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(name, sizeof name, format, arguments);
     va_end(arguments);
-    snprintf(text, TEXT_BYTES, "%s%s", probe->root, name);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    memset(text, 0, TEXT_BYTES);
-    if (file >= 0) {
-        if (pread(file, text, TEXT_BYTES - 1, 0) < 0) {
-            text[0] = '\0';
-        }
-        close(file);
-    }
+    int file = fwi_proc_open(probe->root, name, "", "");
+    fwi_proc_read(file, memset(text, 0, PROC_FILE_BYTES));
+    fwi_proc_close(file);
     return text;
 }
 
@@ -70,7 +60,7 @@ static bool is_placeholder(const char *name) {
 }
 
 static void find_names(const device_probe *probe, device_names *names) {
-    char text[TEXT_BYTES];
+    char text[PROC_FILE_BYTES];
 #if defined(__ANDROID__)
     __system_property_get("ro.product.model", names->model);
     if (__system_property_get("ro.soc.model", names->cpu) == 0) {
@@ -90,7 +80,7 @@ static void find_names(const device_probe *probe, device_names *names) {
     offer_name(names->cpu, line ? line + strlen("model name") : "");
     /* 64-bit Arm has no such line. This is a list of strings, from the board down to its chip. */
     const char *chip = read_text(probe, text, "/sys/firmware/devicetree/base/compatible");
-    for (const char *at = chip; at < text + TEXT_BYTES && *at; at += strlen(at) + 1) {
+    for (const char *at = chip; at < text + PROC_FILE_BYTES && *at; at += strlen(at) + 1) {
         chip = at;
     }
     offer_name(names->cpu, chip);
@@ -99,7 +89,7 @@ static void find_names(const device_probe *probe, device_names *names) {
 /* Takes a sensor of one class if it is better than the one at `*best` in CPU_SENSORS. */
 static void find_sensor(device_probe *probe, const char *folder, const char *name_file,
                         const char *value_file, size_t *best) {
-    char name[TEXT_BYTES];
+    char name[PROC_FILE_BYTES];
     for (int number = 0, missing = 0; *best > 0 && missing < MOST_MISSING_SENSORS; number++) {
         missing += !*read_text(probe, name, "%s%d/%s", folder, number, name_file);
         for (size_t i = 0; i < *best; i++) {
@@ -119,37 +109,30 @@ void fwi_device_find(device_probe *probe, const char *root, device_names *names)
     size_t best = sizeof CPU_SENSORS / sizeof *CPU_SENSORS;
     find_sensor(probe, "/sys/class/hwmon/hwmon", "name", "temp1_input", &best);
     find_sensor(probe, "/sys/class/thermal/thermal_zone", "type", "temp", &best);
-    char text[TEXT_BYTES];
+    char text[PROC_FILE_BYTES];
     probe->has_clock =
         *read_text(probe, text, "/sys/devices/system/cpu/cpu0/cpufreq/scaling_max_freq");
 }
 
 /* The kernel gives both figures in thousandths. */
-static double whole_units(const char *text, long most) {
-    long thousandths = strtol(text, NULL, 10);
-    long whole = thousandths / 1000 + (thousandths % 1000 >= 500);
-    return whole > 0 && whole <= most ? (double)whole : NAN;
-}
-
-/* -1 if unknown. The second field is the thread's name, in brackets, which may hold anything. */
-static int last_core(const device_probe *probe, uint32_t thread) {
-    char text[TEXT_BYTES];
-    const char *at = strrchr(read_text(probe, text, "/proc/self/task/%u/stat", thread), ')');
-    for (int field = 2; at && field < PROCESSOR_FIELD; field++) {
-        at = strchr(at + 1, ' ');
-    }
-    return at ? (int)strtol(at, NULL, 10) : -1;
+static double whole_units(const char *text, double most) {
+    double thousandths = fwi_proc_number(text, "", 1);
+    bool is_real = thousandths >= 1000 && thousandths <= most * 1000;
+    return is_real ? (double)(int)(thousandths / 1000 + 0.5) : NAN;
 }
 
 void fwi_device_read(const device_probe *probe, uint32_t thread, double figures[DEVICE_FIGURES]) {
-    char text[TEXT_BYTES];
+    char text[PROC_FILE_BYTES];
     figures[DEVICE_CELSIUS] = figures[DEVICE_MHZ] = NAN;
     if (probe->temperature_file[0]) {
         read_text(probe, text, "%s", probe->temperature_file);
         figures[DEVICE_CELSIUS] = whole_units(text, HOTTEST_CELSIUS);
     }
     if (probe->has_clock) {
-        read_text(probe, text, CLOCK_FILE, last_core(probe, thread));
+        read_text(probe, text, "/proc/self/task/%u/stat", thread);
+        const char *core = fwi_proc_stat_field(text, PROCESSOR_FIELD);
+        read_text(probe, text, "/sys/devices/system/cpu/cpu%.*s/cpufreq/scaling_cur_freq",
+                  (int)strcspn(core, " "), core);
         figures[DEVICE_MHZ] = whole_units(text, FASTEST_MHZ);
     }
 }

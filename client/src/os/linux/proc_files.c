@@ -49,6 +49,14 @@ double fwi_proc_number(const char *text, const char *key, uint64_t unit) {
     return (double)number;
 }
 
+const char *fwi_proc_stat_field(const char *text, int field) {
+    const char *at = strrchr(text, ')');
+    for (int passed = 2; at && passed < field; passed++) {
+        at = strchr(at + 1, ' ');
+    }
+    return at ? at + 1 : "";
+}
+
 void fwi_proc_read_schedule(int file, double *cpu_us, double *run_queue_us) {
     char text[PROC_FILE_BYTES];
     /* A kernel that does not keep these says that the thread has never run. */

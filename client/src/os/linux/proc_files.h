@@ -16,6 +16,9 @@ void fwi_proc_close(int file);
 char *fwi_proc_read(int file, char text[PROC_FILE_BYTES]);
 /* The number that follows `key`, in whole units, or NaN. */
 double fwi_proc_number(const char *text, const char *key, uint64_t unit);
+/* A field of a thread's `stat`, numbered as in proc(5), or "". The second is the thread's name, in
+ * brackets, which may itself hold brackets and spaces. */
+const char *fwi_proc_stat_field(const char *text, int field);
 /* From a thread's `schedstat`. */
 void fwi_proc_read_schedule(int file, double *cpu_us, double *run_queue_us);
 

@@ -57,16 +57,6 @@ void fwi_thread_probe_follow(thread_probe *probe, const char *root, uint32_t thr
     probe->thread = thread;
 }
 
-/* A field of a thread's `stat`, numbered as in proc(5), or "". The second is the thread's name, in
- * brackets, which may itself hold brackets and spaces. */
-static const char *stat_field(const char *text, int field) {
-    const char *at = strrchr(text, ')');
-    for (int passed = 2; at && passed < field; passed++) {
-        at = strchr(at + 1, ' ');
-    }
-    return at ? at + 1 : "";
-}
-
 static char *read_file(const thread_probe *probe, int which, char text[PROC_FILE_BYTES]) {
     return fwi_proc_read(probe->thread ? probe->files[which] : -1, text);
 }
@@ -87,11 +77,11 @@ thread_totals fwi_thread_probe_read(const thread_probe *probe) {
                            &figures[TOTAL_RUN_QUEUE_US]);
 
     read_file(probe, STAT, text);
-    figures[TOTAL_KERNEL_US] = fwi_proc_number(stat_field(text, KERNEL_TICKS), "", 1) * US_PER_S /
-                               (double)sysconf(_SC_CLK_TCK);
-    figures[TOTAL_MINOR_FAULTS] = fwi_proc_number(stat_field(text, MINOR_FAULTS), "", 1);
-    figures[TOTAL_MAJOR_FAULTS] = fwi_proc_number(stat_field(text, MAJOR_FAULTS), "", 1);
-    totals.is_runnable = *stat_field(text, STATE) == 'R';
+    figures[TOTAL_KERNEL_US] = fwi_proc_number(fwi_proc_stat_field(text, KERNEL_TICKS), "", 1) *
+                               US_PER_S / (double)sysconf(_SC_CLK_TCK);
+    figures[TOTAL_MINOR_FAULTS] = fwi_proc_number(fwi_proc_stat_field(text, MINOR_FAULTS), "", 1);
+    figures[TOTAL_MAJOR_FAULTS] = fwi_proc_number(fwi_proc_stat_field(text, MAJOR_FAULTS), "", 1);
+    totals.is_runnable = *fwi_proc_stat_field(text, STATE) == 'R';
 
     figures[TOTAL_DISK_BYTES] = fwi_proc_number(read_file(probe, IO, text), "\nread_bytes: ", 1);
 

@@ -70,7 +70,9 @@ static class Abi
             if (method.Name.StartsWith("fw_", StringComparison.Ordinal))
             {
                 string parameters = string.Join(", ", method.GetParameters().Select(CType).DefaultIfEmpty("void"));
-                Console.WriteLine($"{CTypes[method.ReturnType]} {method.Name}({parameters});");
+                // An IntPtr stands for a string too, where the marshaller must not free it.
+                string result = method.Name == "fw_version" ? "const char *" : CTypes[method.ReturnType];
+                Console.WriteLine($"{result} {method.Name}({parameters});");
             }
         }
     }
