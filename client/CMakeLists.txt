@@ -9,13 +9,19 @@ elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
 else()
   set(systems posix generic)
 endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8
+    AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  list(APPEND systems linux/stacks)
+else()
+  list(APPEND systems generic/stacks)
+endif()
 list(TRANSFORM systems PREPEND src/os/)
 
 # From the lowest layer up. A file sees the headers of its own layer and of those below, so an
 # include the other way does not compile.
 set(sources)
 set(visible "${CMAKE_CURRENT_SOURCE_DIR}/src/os")
-foreach(layer IN LISTS systems ITEMS src/record src/send src)
+foreach(layer IN LISTS systems ITEMS src/record src/sample src/send src)
   file(GLOB files CONFIGURE_DEPENDS ${layer}/*.c)
   list(APPEND sources ${files})
   list(APPEND visible "${CMAKE_CURRENT_SOURCE_DIR}/${layer}")
@@ -29,7 +35,8 @@ set_target_properties(fw_client_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(fw_client_objects PUBLIC include "${proto}" INTERFACE ${visible})
 target_compile_definitions(fw_client_objects PRIVATE FRAMEWATCH_NO_INLINE)
-target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads)
+target_link_libraries(fw_client_objects PUBLIC dep::nng dep::msgpack Threads::Threads
+  ${CMAKE_DL_LIBS})
 foreach(name encode_batch put_stacks decode_reply check_shape fail find is_word
     read_message read_whole read_flag read_map put_integer put_text put_flag
     write_start write_finish write_text write_integer write_number write_map write_key)
@@ -61,7 +68,8 @@ foreach(type STATIC SHARED)
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   target_link_libraries(${target} PRIVATE
-    "$<BUILD_INTERFACE:dep::nng>" "$<BUILD_INTERFACE:dep::msgpack>" Threads::Threads)
+    "$<BUILD_INTERFACE:dep::nng>" "$<BUILD_INTERFACE:dep::msgpack>" Threads::Threads
+    ${CMAKE_DL_LIBS})
 endforeach()
 set_target_properties(framewatch_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

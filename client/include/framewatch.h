@@ -68,6 +68,7 @@ typedef struct {
     uint32_t window_frames;    /* 300; what the HUD and --window cover */
     uint32_t close_timeout_ms; /* 2,000 */
     uint64_t buffer_bytes;     /* 1 MiB, for the frames that the daemon has not acknowledged */
+    uint64_t stacks;           /* off; 1 samples the stack. FRAMEWATCH_STACKS=1 or 0 overrides it */
 } fw_options;
 
 typedef enum {

@@ -26,7 +26,7 @@ static fw_client *allocate_client(size_t ring_words) {
     /* The recorder lies within one page, so it costs one entry of the TLB. */
     char *start = allocation + sizeof(client_process);
     fw_client *fw = (fw_client *)(start + (0 - (uintptr_t)start) % SMALLEST_PAGE_BYTES);
-    /* Only the sender uses the samples, and most of them only in an outage. */
+    /* No frame writes to the samples or the stacks, and most of their room is for an outage. */
     touch_pages(process_of(fw), &fw->samples);
     touch_pages(fw->ring_words, (char *)fw + bytes);
     process_of(fw)->allocation = allocation;
@@ -36,7 +36,7 @@ static fw_client *allocate_client(size_t ring_words) {
 }
 
 static void free_client(client_process *process) {
-    free(process->sender);
+    fwi_sender_thread_free(process->sender);
     free(process->control.settings.url);
     free(process->control.settings.ca_file);
     fwi_monitor_free(process->control.monitor);

@@ -108,6 +108,14 @@ static bool read_address(fw_client *fw, const fw_options *options) {
     return true;
 }
 
+/* The variable has the last word, so that a player can turn sampling off in a shipped game. */
+static bool wants_stacks(const fw_options *options) {
+    char *value = fwi_environment_copy("FRAMEWATCH_STACKS");
+    bool wanted = value && value[0] ? strcmp(value, "0") != 0 : options->stacks != 0;
+    free(value);
+    return wanted;
+}
+
 bool fwi_settings_read(fw_client *fw, const fw_options *options) {
     sender_settings *settings = &control_of(fw)->settings;
     session_description *session = &fw->session;
@@ -116,6 +124,7 @@ bool fwi_settings_read(fw_client *fw, const fw_options *options) {
                     either(options->app, either(fwi_program_name(), "game")));
     fwi_copy_or_cut(fw, session->build, sizeof session->build, either(options->build, ""));
     fwi_host_name(session->host, sizeof session->host);
+    settings->stacks = wants_stacks(options);
     settings->log = options->log;
     settings->log_user = options->log_user;
     settings->close_timeout_ms = options->close_timeout_ms;

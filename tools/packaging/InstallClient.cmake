@@ -13,7 +13,7 @@ if(NOT WIN32)
   string(APPEND FRAMEWATCH_LINK_FLAGS " -pthread")
 endif()
 if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
-  string(APPEND FRAMEWATCH_LINK_FLAGS " -Wl,-z,nodelete")
+  string(APPEND FRAMEWATCH_LINK_FLAGS " -ldl -Wl,-z,nodelete")
 endif()
 
 set_target_properties(framewatch_shared PROPERTIES EXPORT_NAME client)

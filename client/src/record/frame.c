@@ -313,9 +313,12 @@ static void open_first_frame(record_region *region, uint32_t state, uint64_t now
  * A frame is on the caller's clock only if both of its ends are. */
 OUT_OF_LINE void general_frame(record_region *region, const uint64_t *caller_ns) {
     frame_recorder *recorder = &region->recorder;
+    if (recorder->is_sampled) {
+        POKE(recorder->kernel_thread, fwi_stack_probe_admit_thread());
+    }
     uint64_t now = ticks_now(recorder->use_counter);
     uint32_t state = atomic_load_explicit(&recorder->state, memory_order_acquire);
-    bool plain = !(state & STATE_NOT_PLAIN) && recorder->use_counter;
+    bool plain = !(state & STATE_NOT_PLAIN) && recorder->use_counter && !recorder->is_sampled;
     recorder->plain_state = plain ? state : NOT_PLAIN;
     recorder->plain_head = frame_head(recorder, state, 0);
     charge_open_phase(recorder, now);

@@ -152,4 +152,5 @@ void fwi_set_target(record_region *region, double fps) {
         POKE(region->recorder.slow_ticks, NEVER_SLOW); /* until the sender has seen the new one */
     }
     region->session.target_fps = fps;
+    POKE(region->budget_ns, fps > 0 ? (uint64_t)((double)NS_PER_S / fps) : 0);
 }

@@ -69,6 +69,7 @@ typedef struct {
 
     /* The rest of the frame thread's. */
     bool use_counter;
+    bool is_sampled;       /* its stack is */
     _Atomic uint8_t depth; /* how many phases lie around the innermost */
     uint8_t outer_phases[MAX_PHASE_DEPTH - 1];
     _Atomic uint8_t name_counts[KIND_COUNT];

@@ -12,6 +12,7 @@
 #include "device_probe.h"
 #include "host_probe.h"
 #include "recorder.h"
+#include "stack_store.h"
 
 enum {
     MAX_NAMES = WIRE_MAX_PHASES + WIRE_MAX_TRACKS + WIRE_MAX_COUNTERS,
@@ -116,6 +117,7 @@ typedef struct {
 /* A place in the ring, and what is known of the session up to there. */
 typedef struct {
     uint64_t position;
+    uint64_t stack_position;
     uint64_t next_frame;
     uint64_t dropped;
     uint64_t jumped_frames; /* those of the dropped that a jump of the clock spoiled */
@@ -163,6 +165,7 @@ typedef struct fw_client {
     misuse_log misuses;
     reading_gate readings;
     session_description session;
+    _Atomic uint64_t budget_ns;         /* the target again, for a reader with no lock; or 0 */
     uint64_t discard[RING_SLACK_WORDS]; /* takes the record of a frame that is not kept */
 
     /* The sender writes these. */
@@ -170,6 +173,8 @@ typedef struct fw_client {
     int64_t start_unix_us;
     batch_cursor delivered; /* where the next batch starts */
     host_samples samples;
+
+    stack_store stacks;
 
     alignas(CACHE_LINE_BYTES) uint64_t ring_words[]; /* a power of two, and then the slack */
 } record_region;

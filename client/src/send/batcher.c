@@ -234,6 +234,18 @@ static bool joins_batch(const builder *build, const record_group *group) {
             wire->section_count + (group->section != NULL) <= BATCH_NOTES);
 }
 
+/* Samples get the room that a fuller table would have taken. */
+static bool takes_stacks(const builder *build, const record_group *group) {
+    enum {
+        VALUE_BYTES = 9,
+    };
+    built_batch *batch = build->batch;
+    size_t values = (batch->wire.frame_count + 1) * (build->first_column[KIND_COUNT] + 1);
+    return !group->frame || is_jump(group) ||
+           fwi_stack_batch_add(&batch->stacks, build->region, &batch->end.stack_position,
+                               group->number, (BATCH_VALUES - values) * VALUE_BYTES);
+}
+
 static void put_markers(const builder *build, const record_group *group) {
     built_batch *batch = build->batch;
     for (uint64_t position = batch->end.position;
@@ -325,6 +337,7 @@ static void finish_batch(const builder *build) {
     wire->frame_us = column_values(build, build->first_column[KIND_COUNT]);
     wire->first = (int64_t)(end->next_frame - wire->frame_count);
     wire->dropped = (int64_t)end->dropped;
+    wire->stacks = build->batch->stacks.wire;
     wire->time_us = (int64_t)(wire->frame_count > 0 ? start_us[0] : whole_us(end->time_ns));
     put_host_samples(build);
     bool breaks = has_breaks(start_us, wire->frame_us, wire->frame_count);
@@ -359,6 +372,7 @@ static builder start_batch(record_region *region, ring_view view, built_batch *b
         .markers = batch->markers,
         .sections = batch->sections};
     memcpy(batch->wire.session, region->session.key, sizeof batch->wire.session);
+    fwi_stack_batch_start(&batch->stacks, region);
     batch->end = *start;
     batch->backlog = batch->complete = false;
     return build;
@@ -377,7 +391,7 @@ void fwi_batch_build(record_region *region, ring_view view, bool wait_for_tracks
             group.number + TRACK_LATE_FRAMES >= view.finished_frames) {
             break;
         }
-        if (!joins_batch(&build, &group)) {
+        if (!joins_batch(&build, &group) || !takes_stacks(&build, &group)) {
             batch->backlog = true;
             break;
         }

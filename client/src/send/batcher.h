@@ -6,7 +6,7 @@
  * out. The batch ends at the first of these:
  *
  * - The last finished frame, or one whose tracks may still come.
- * - A full table, or 256 markers or sections.
+ * - A full table, 256 markers or sections, or a frame whose stack samples do not fit.
  * - A gap, since a batch's frames are consecutive. If frames 10 to 14 were dropped, one batch ends
  *   with 9, and the next starts at 15 and counts five more as dropped.
  *
@@ -15,6 +15,7 @@
 #define FRAMEWATCH_BATCHER_H
 
 #include "record.h"
+#include "stack_batch.h"
 #include "wire.h"
 
 /* How far the frame thread had come when the sender last looked. */
@@ -42,6 +43,7 @@ typedef struct {
     wire_marker markers[BATCH_NOTES];
     wire_section sections[BATCH_NOTES];
     double values[BATCH_VALUES];
+    stack_batch stacks;
 } built_batch;
 
 /* The number comes first, so every frame below it is before the head or was dropped. */

@@ -12,6 +12,7 @@ typedef struct {
     fw_log_callback log;
     void *log_user;
     uint32_t close_timeout_ms; /* 0 if the game chose none */
+    bool stacks;
 } sender_settings;
 
 typedef struct {

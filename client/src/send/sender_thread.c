@@ -1,5 +1,6 @@
 #include "sender_thread.h"
 
+#include "sampler.h"
 #include "sender.h"
 #include "tick_clock.h"
 
@@ -7,6 +8,8 @@
 
 struct sender_thread {
     tick_rate rate;
+    stack_sampler *sampler;    /* or null */
+    const char *stack_trouble; /* the last that was told */
     sender sender;
 };
 
@@ -17,8 +20,18 @@ sender_thread *fwi_sender_thread_new(client_control *control) {
         sender_time now = {.ns = thread->rate.anchor.ns, .unix_us = fwi_unix_us()};
         fwi_sender_init(&thread->sender, control, now);
         fwi_link_prepare();
+        if (control->settings.stacks) {
+            thread->sampler = fwi_sampler_start(control->region, &thread->stack_trouble);
+        }
     }
     return thread;
+}
+
+void fwi_sender_thread_free(sender_thread *thread) {
+    if (thread) {
+        fwi_sampler_stop(thread->sampler);
+        free(thread);
+    }
 }
 
 /* The first reading waits until the rate is known, which takes a millisecond. */
@@ -43,6 +56,29 @@ static void find_device(sender *self) {
     fwi_unlock(self->control->monitor);
 }
 
+/* The tag is shown by every report on the session. */
+static void tell_stack_trouble(sender_thread *thread, const char *trouble) {
+    client_control *control = thread->sender.control;
+    thread->stack_trouble = trouble;
+    if (trouble) {
+        fwi_lock(control->monitor);
+        fwi_set_tag(control->region, "client_advice", trouble);
+        fwi_unlock(control->monitor);
+        fwi_log(control, FW_LOG_WARNING, "%s", trouble);
+    }
+}
+
+static void gather_stacks(sender_thread *thread, ring_view ring) {
+    if (!thread->sampler) {
+        return;
+    }
+    const char *trouble =
+        fwi_sampler_catch_up(thread->sampler, ring.head, thread->rate.ns_per_tick);
+    if (trouble != thread->stack_trouble) {
+        tell_stack_trouble(thread, trouble);
+    }
+}
+
 void fwi_sender_thread_run(sender_thread *thread) {
     sender *self = &thread->sender;
     client_control *control = self->control;
@@ -50,11 +86,15 @@ void fwi_sender_thread_run(sender_thread *thread) {
     fwi_probe_open(&self->game.sampler.probe, "");
     /* The samples count from the first look, and starting nng takes a while. */
     game_snapshot seen = fwi_take_snapshot(control);
-    fwi_watch_look(&self->game, control, seen, read_time(&thread->rate, control));
+    sender_time now = read_time(&thread->rate, control);
+    gather_stacks(thread, seen.ring);
+    fwi_watch_look(&self->game, control, seen, now);
     find_device(self);
+    tell_stack_trouble(thread, thread->stack_trouble);
     self->link = fwi_link_open(control);
     for (;;) {
         seen = fwi_take_snapshot(control);
+        gather_stacks(thread, seen.ring);
         uint64_t wake_ns = fwi_sender_step(self, seen, read_time(&thread->rate, control));
         if (wake_ns == SENDER_FINISHED) {
             break;
@@ -64,6 +104,8 @@ void fwi_sender_thread_run(sender_thread *thread) {
         }
         fwi_unlock(control->monitor);
     }
+    fwi_sampler_stop(thread->sampler);
+    thread->sampler = NULL;
     fwi_probe_close(&self->game.sampler.probe);
     fwi_meter_close(control->region);
     if (self->link) {

@@ -6,9 +6,10 @@
 
 typedef struct sender_thread sender_thread;
 
-/* In fw_open, so that the clock's rate is measured from before the first frame. One block, for
- * free(). Null if there is no memory. */
+/* In fw_open, so that the clock's rate is measured from before the first frame. It starts the
+ * sampler too, if stacks are on. Null if there is no memory. */
 sender_thread *fwi_sender_thread_new(client_control *control);
+void fwi_sender_thread_free(sender_thread *thread);
 /* Returns after fw_close. */
 void fwi_sender_thread_run(sender_thread *thread);
 

@@ -36,6 +36,7 @@ struct fake_daemon {
     fake_mood mood;
     int64_t interval_ms;
     bool knows_session;
+    fake_observer *observer;
     fake_record heard;
     struct {
         char name[WIRE_MAX_NAME_BYTES + 1];
@@ -165,6 +166,9 @@ static wire_reply answer(fake_daemon *fake, wire_decoder *decoder, size_t length
     if (!fake->knows_session) {
         return (wire_reply){.status = WIRE_RETRY, .need_meta = true};
     }
+    if (fake->observer) {
+        fake->observer(&batch, fake->heard.next);
+    }
     store(fake, &batch);
     return (wire_reply){
         .next = fake->heard.next,
@@ -290,6 +294,12 @@ const char *fake_url(const fake_daemon *fake) {
 void fake_set_mood(fake_daemon *fake, fake_mood mood) {
     pthread_mutex_lock(&fake->lock);
     fake->mood = mood;
+    pthread_mutex_unlock(&fake->lock);
+}
+
+void fake_observe(fake_daemon *fake, fake_observer *observer) {
+    pthread_mutex_lock(&fake->lock);
+    fake->observer = observer;
     pthread_mutex_unlock(&fake->lock);
 }
 

@@ -51,6 +51,11 @@ void fake_set_interval(fake_daemon *fake, int64_t interval_ms);
 /* As after a restart with a lost database: it asks for the metadata again. */
 void fake_forget_session(fake_daemon *fake);
 
+/* Is called on the fake's thread with each batch that it stores, and the first frame that is new.
+ */
+typedef void fake_observer(const wire_batch *batch, int64_t first_new);
+void fake_observe(fake_daemon *fake, fake_observer *observer);
+
 /* A copy, which lasts until the next call. */
 const fake_record *fake_heard(fake_daemon *fake);
 /* By a column's key or name, or "frame_us". NaN if unknown. */

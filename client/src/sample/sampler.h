@@ -1,0 +1,23 @@
+/* Samples the frame thread's stack through every frame, and keeps what explains the slow ones.
+ *
+ *     stack_probe -> copy_pool -> keeper: picker, unwinder, tally -> stack_store -> batch
+ *
+ * The sampler has a thread, which wakes every 9 ms. It lets the probe look at the frame thread, and
+ * then lets the keeper deal with the frames that have finished. The sender catches up with it
+ * before each step, so a frame is never sent without the samples that it is going to have. */
+#ifndef FRAMEWATCH_SAMPLER_H
+#define FRAMEWATCH_SAMPLER_H
+
+#include "record.h"
+
+typedef struct stack_sampler stack_sampler;
+
+/* Before the first frame. Null, with the trouble, if nothing can be sampled. */
+stack_sampler *fwi_sampler_start(record_region *region, const char **trouble);
+/* On the sender, which is about to use the ring up to `head`. Brings the region's stacks up to
+ * date. Returns the latest trouble, or null. */
+const char *fwi_sampler_catch_up(stack_sampler *sampler, uint64_t head, double ns_per_tick);
+/* Accepts null. */
+void fwi_sampler_stop(stack_sampler *sampler);
+
+#endif
