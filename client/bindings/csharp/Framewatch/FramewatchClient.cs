@@ -82,6 +82,7 @@ namespace Framewatch
                     WindowFrames = (uint)Math.Max(0, options.WindowFrames),
                     CloseTimeoutMs = (uint)Math.Max(0, options.CloseTimeoutMs),
                     BufferBytes = (ulong)Math.Max(0, options.BufferBytes),
+                    Stacks = options.Stacks ? 1UL : 0UL,
                 };
                 Accept(options.WindowFrames >= 0 && options.CloseTimeoutMs >= 0 && options.BufferBytes >= 0,
                     "WindowFrames, CloseTimeoutMs or BufferBytes is negative, so it has its default");

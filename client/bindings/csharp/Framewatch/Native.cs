@@ -32,6 +32,7 @@ namespace Framewatch
             public uint WindowFrames;
             public uint CloseTimeoutMs;
             public ulong BufferBytes;
+            public ulong Stacks;
         }
 
         [StructLayout(LayoutKind.Sequential)]

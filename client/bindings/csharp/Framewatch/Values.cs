@@ -24,6 +24,8 @@ namespace Framewatch
         public int CloseTimeoutMs { get; set; }
         /// <summary>Room for frames that the daemon has not acknowledged. By default, 1 MiB.</summary>
         public long BufferBytes { get; set; }
+        /// <summary>Samples the frame thread's native stack. FRAMEWATCH_STACKS overrides it.</summary>
+        public bool Stacks { get; set; }
     }
 
     /// <summary>What a phase, track or counter is, for the diagnosis.</summary>

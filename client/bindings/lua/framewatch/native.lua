@@ -18,6 +18,7 @@ typedef struct {
     uint32_t window_frames;
     uint32_t close_timeout_ms;
     uint64_t buffer_bytes;
+    uint64_t stacks;
 } fw_options;
 
 typedef struct {
