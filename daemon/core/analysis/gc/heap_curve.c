@@ -48,6 +48,9 @@ static const double LEAST_OBJECT_BYTES = 12;
 static const double LEAST_NURSERY_OBJECTS = 2000;
 /* A timer keeps the shorter gaps this even; a figure that moves with allocation does not. */
 static const double SAMPLING_SPREAD = 1.2;
+enum {
+    SHORT_GAP_PERCENTILE = 10
+};
 /* With this share of its falls at the runtime's own counts, nothing else frees much of a heap. */
 static const double COUNTED_FALL_SHARE = 0.9;
 /* Above the median, since a lazy sweep makes up to half of the rises jitter. */
@@ -89,6 +92,19 @@ static double percentile_of_moves(const heap_curve *curve, double (*measure)(con
     double found = percentile_of(values, curve->move_count, percent);
     free(values);
     return found;
+}
+
+/* The same question as percentile_of_moves() < limit, answered without a sort. */
+static bool percentile_is_under(const heap_curve *curve, double (*measure)(const heap_move *),
+                                int percent, double limit) {
+    int64_t known = 0;
+    int64_t under = 0;
+    for (size_t i = 0; i < curve->move_count; i++) {
+        double each = measure(&curve->moves[i]);
+        known += is_known(each);
+        under += each < limit;
+    }
+    return known > 0 && under > percentile_rank(known, percent);
 }
 
 static double rise_per_alloc(const heap_move *move) {
@@ -149,7 +165,7 @@ static move_means measure_moves(const heap_curve *curve, double sign) {
 static bool falls_are_jitter(const workload *load, const heap_curve *curve, const move_means *up,
                              const move_means *down) {
     double least_bytes = TRIVIAL_RISES * up->step_bytes / (double)curve->sample_rows;
-    if (!load->allocs && percentile_of_moves(curve, fall_bytes, 50) < least_bytes) {
+    if (!load->allocs && percentile_is_under(curve, fall_bytes, 50, least_bytes)) {
         return true;
     }
     return (double)curve->fall_count > CONSTANT_SHARE_OF_FRAMES * (double)load->set->count &&
@@ -224,7 +240,7 @@ static heap_shape judge_shape(const workload *load, const heap_curve *curve, con
     }
     double uncounted = uncounted_share(load, curve);
     bool undercounts =
-        load->allocs && percentile_of_moves(curve, rise_per_alloc, 50) < LEAST_OBJECT_BYTES;
+        load->allocs && percentile_is_under(curve, rise_per_alloc, 50, LEAST_OBJECT_BYTES);
     if ((uncounted > SOME_UNCOUNTED_SHARE && rises_at_pauses(load, curve)) ||
         (uncounted > MOSTLY_UNCOUNTED_SHARE && undercounts &&
          percentile_of_moves(curve, allocs_between, 50) > LEAST_NURSERY_OBJECTS)) {
@@ -263,9 +279,11 @@ heap_curve heap_curve_read(const workload *load) {
         return curve;
     }
     find_moves(load, &curve);
-    double gap_rows = percentile_of_moves(&curve, rows_between, 10);
-    if (percentile_of_moves(&curve, rows_between, 50) <= SAMPLING_SPREAD * gap_rows) {
-        curve.sample_rows = (size_t)gap_rows;
+    if (!percentile_is_under(&curve, rows_between, SHORT_GAP_PERCENTILE, 2)) {
+        double gap_rows = percentile_of_moves(&curve, rows_between, SHORT_GAP_PERCENTILE);
+        if (percentile_of_moves(&curve, rows_between, 50) <= SAMPLING_SPREAD * gap_rows) {
+            curve.sample_rows = (size_t)gap_rows;
+        }
     }
     assert(curve.sample_rows >= 1);
     move_means up = measure_moves(&curve, 1);
