@@ -1,4 +1,5 @@
 #include "alloc.h"
+#include "dialect.h"
 #include "memory_wording.h"
 #include "query_causes.h"
 #include "wording.h"
@@ -9,7 +10,6 @@ enum {
 };
 
 static const char *const SHAPE_MEANINGS[] = {
-    [HEAP_ABSENT] = "n/a: report it once a frame (in C, fw_heap()) to see collections and leaks.",
     [HEAP_FROZEN] = "n/a: the figure is frozen, so it shows no collections or leaks.",
     [HEAP_GROWING] = "growing: it has not fallen once",
     [HEAP_MANUAL] = "freed by hand, as the game goes: its falls are no collections",
@@ -17,7 +17,18 @@ static const char *const SHAPE_MEANINGS[] = {
     [HEAP_STAIRCASE] = "a staircase: it leaves out new objects, so each step is a collection",
 };
 
-static void show_heap(const causes *study, const memory_use *use, report *out) {
+static phrase describe_shape(heap_shape shape, const dialect *speak) {
+    if (shape != HEAP_ABSENT) {
+        return phrase_of("%s", SHAPE_MEANINGS[shape]);
+    }
+    return speak->is_capture
+               ? phrase_of("n/a: this capture has no heap figure.")
+               : phrase_of("n/a: report it once a frame%s to see collections and leaks.",
+                           speak->heap);
+}
+
+static void show_heap(const causes *study, const memory_use *use, const dialect *speak,
+                      report *out) {
     const heap_curve *heap = &study->heap;
     size_t count = heap_is_usable(heap) ? study->load.set->count : 0;
     const char *range_label = count > 0 ? "Size" : NULL;
@@ -25,7 +36,7 @@ static void show_heap(const causes *study, const memory_use *use, report *out) {
     double least = percentile_of(heap->bytes, count, 0);
     double most = percentile_of(heap->bytes, count, 100);
     report_field(out, "heap", NULL, value_text(heap_shape_name(heap->shape)));
-    report_field(out, NULL, "Heap", value_text(SHAPE_MEANINGS[heap->shape]));
+    report_field(out, NULL, "Heap", value_text(describe_shape(heap->shape, speak).text));
     report_field(out, "heap_min_bytes", NULL, value_number(least, UNIT_BYTES));
     report_field(out, "heap_max_bytes", NULL, value_number(most, UNIT_BYTES));
     report_say(out, NULL, range_label, "%s to %s", say_bytes(least).text, say_bytes(most).text);
@@ -57,12 +68,15 @@ static void show_collector(const causes *study, const memory_use *use, report *o
     report_field(out, "total_pause_ms", NULL, value_ms(use->total_pause_us));
 }
 
-static void show_allocations(const memory_use *use, report *out) {
+static void show_allocations(const memory_use *use, const dialect *speak, report *out) {
     buffer text = {0};
     memory_say_allocations(use, &text);
-    report_field(
-        out, NULL, "Objects",
-        value_text(text.length > 0 ? text.bytes : "n/a: count allocations (in C, fw_allocs())."));
+    if (text.length == 0 && speak->is_capture) {
+        buffer_add_text(&text, "n/a");
+    } else if (text.length == 0) {
+        buffer_printf(&text, "n/a: count allocations%s.", speak->allocs);
+    }
+    report_field(out, NULL, "Objects", value_text(buffer_text(&text)));
     buffer_free(&text);
     report_field(out, "usual_allocs", NULL, value_number(use->usual_allocs, UNIT_COUNT));
     report_field(out, "burst_allocs", NULL, value_number(rint(use->burst_allocs), UNIT_COUNT));
@@ -118,15 +132,15 @@ static void list_collections(const causes *study, paging page, report *out) {
 
 static bool show_memory(const invocation *call, const query *asked, const causes *study,
                         report *out, fault *error) {
-    (void)asked;
+    const dialect *speak = dialect_of(&asked->source->info);
     paging page;
     if (!invocation_paging(call, &page, error)) {
         return false;
     }
     memory_use use = memory_use_measure(study);
-    show_heap(study, &use, out);
+    show_heap(study, &use, speak, out);
     show_collector(study, &use, out);
-    show_allocations(&use, out);
+    show_allocations(&use, speak, out);
     show_floor(study, out);
     show_heap_graph(study, out);
     list_collections(study, page, out);
