@@ -54,7 +54,8 @@ void memory_say_allocations(const memory_use *use, buffer *out) {
 }
 
 static void say_leak(const heap_floor *floor, buffer *out) {
-    buffer_printf(out, "The heap's floor rose from %s to %s, and keeps rising by %s a minute.",
+    buffer_printf(out,
+                  "The heap's floor rose from %s to %s, and keeps rising by about %s a minute.",
                   say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text,
                   say_bytes(60 * floor->bytes_per_s).text);
     if (is_known(floor->us_to_limit)) {
@@ -87,8 +88,8 @@ void memory_say_floor(const causes *study, const heap_floor *floor, buffer *out)
         break;
     case FLOOR_UNCLEAR:
         buffer_printf(out,
-                      "The heap's floor rose from %s to %s, too little so far to tell from garbage "
-                      "that is not yet collected. Record for longer.",
+                      "The heap's floor went from %s to %s, which does not yet tell a leak from "
+                      "warm-up or from garbage that is still to be collected. Record for longer.",
                       say_bytes(floor->first_bytes).text, say_bytes(floor->last_bytes).text);
         break;
     case FLOOR_WARMED_UP:

@@ -4,21 +4,35 @@
 
 static bool collected[SCENE_FRAMES];
 
-/* A collected heap that retains `bytes` more, evenly, between two shares of its length. */
-static heap_floor judge_retention(size_t count, double bytes, double from, double to) {
+static frames collected_heap(size_t count) {
     frames set = scene_start(count);
     scene_allocate_steadily(&set, 2000);
     scene_collect(&set, 4 * MB, 0, collected);
     scene_fill(&set, SERIES_HEAP_LIMIT, "", 100 * MB);
-    double *heap = scene_series(&set, SERIES_HEAP, "");
-    EACH_ROW(&set) {
-        double progress = ((double)row / (double)count - from) / (to - from);
+    return set;
+}
+
+/* Adds `bytes` to the heap, evenly, between two shares of its length. */
+static void retain(frames *set, double bytes, double from, double to) {
+    double *heap = scene_series(set, SERIES_HEAP, "");
+    EACH_ROW(set) {
+        double progress = ((double)row / (double)set->count - from) / (to - from);
         heap[row] += rint(bytes * fmin(1, fmax(0, progress)));
     }
-    causes study = scene_study(&set);
+}
+
+/* Frees the frames. */
+static heap_floor judge(frames *set) {
+    causes study = scene_study(set);
     heap_floor found = heap_floor_judge(&study);
-    scene_end(&set, &study);
+    scene_end(set, &study);
     return found;
+}
+
+static heap_floor judge_retention(size_t count, double bytes, double from, double to) {
+    frames set = collected_heap(count);
+    retain(&set, bytes, from, to);
+    return judge(&set);
 }
 
 TEST(a_leak_has_its_rate_and_the_time_left_to_the_limit) {
@@ -78,6 +92,90 @@ TEST(a_tiny_heap_that_no_collector_has_needed_to_visit_is_no_leak) {
     scene_end(&set, &study);
 }
 
+TEST(a_leak_is_found_after_a_far_larger_warm_up) {
+    frames set = collected_heap(SCENE_FRAMES);
+    retain(&set, 80 * MB, 0, 0.2);
+    retain(&set, 20 * MB, 0, 1);
+    heap_floor found = judge(&set);
+    assert_int_equal(found.trend, FLOOR_LEAKING);
+    assert_near(found.bytes_per_s, 20 * MB / 14.4, 0.03 * MB);
+}
+
+TEST(growth_that_is_given_back_is_no_leak) {
+    for (int percent = 55; percent <= 95; percent += 10) {
+        frames set = collected_heap(SCENE_FRAMES);
+        retain(&set, 20 * MB, 0, percent / 100.0);
+        retain(&set, -20 * MB, percent / 100.0, percent / 100.0 + 0.001);
+        assert_int_not_equal(judge(&set).trend, FLOOR_LEAKING);
+    }
+}
+
+/* Each minor collection promotes 3 MB, which the major ones free. */
+static frames promoting_heap(size_t minors_per_major) {
+    frames set = collected_heap(SCENE_FRAMES);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    size_t minors = 0;
+    EACH_ROW(&set) {
+        minors = (minors + collected[row]) % minors_per_major;
+        heap[row] += 3 * MB * (double)minors;
+    }
+    return set;
+}
+
+TEST(a_leak_shows_under_promoted_garbage_five_times_its_size) {
+    for (size_t minors = 12; minors <= 18; minors++) {
+        frames set = promoting_heap(minors);
+        assert_int_equal(judge(&set).trend, FLOOR_LEVEL);
+        set = promoting_heap(minors);
+        retain(&set, 10 * MB, 0, 1);
+        heap_floor found = judge(&set);
+        assert_int_equal(found.trend, FLOOR_LEAKING);
+        assert_near(found.bytes_per_s, 10 * MB / 14.4, 0.05 * MB);
+    }
+}
+
+TEST(one_major_collection_settles_nothing) {
+    frames set = promoting_heap(50);
+    assert_int_equal(judge(&set).trend, FLOOR_UNCLEAR);
+}
+
+/* Bursts of objects that live for 30 frames, and so are alive at some collections. */
+static frames churning_heap(uint64_t seed) {
+    frames set = scene_start(SCENE_FRAMES);
+    double *allocs = scene_series(&set, SERIES_ALLOCS, "");
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    double alive_bytes = 0;
+    double bytes = 0;
+    double burst = 0;
+    EACH_ROW(&set) {
+        burst = row % 15 == 0 ? (double)random_below(&seed, 3) * 12000 : burst;
+        allocs[row] = burst + 3;
+        alive_bytes += (allocs[row] - (row >= 30 ? allocs[row - 30] : 0)) * OBJECT_BYTES;
+        bytes += allocs[row] * OBJECT_BYTES;
+        bytes = bytes - alive_bytes > 100 * MB ? alive_bytes : bytes;
+        heap[row] = 20 * MB + bytes;
+    }
+    return set;
+}
+
+TEST(a_leak_shows_among_short_lived_objects_that_outweigh_it) {
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        frames set = churning_heap(seed);
+        assert_int_not_equal(judge(&set).trend, FLOOR_LEAKING);
+        set = churning_heap(seed);
+        retain(&set, 15 * MB, 0, 1);
+        assert_int_equal(judge(&set).trend, FLOOR_LEAKING);
+    }
+}
+
+TEST(growth_since_the_only_collection_may_be_garbage) {
+    frames set = scene_start(SCENE_FRAMES);
+    scene_fill(&set, SERIES_HEAP, "", 2 * MB);
+    retain(&set, 1 * MB, 0, 1);
+    scene_series(&set, SERIES_GC_COUNT, "")[0] = 1;
+    assert_int_equal(judge(&set).trend, FLOOR_UNKNOWN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_has_its_rate_and_the_time_left_to_the_limit),
@@ -87,6 +185,12 @@ int main(void) {
         cmocka_unit_test(a_slight_rise_or_a_short_run_is_too_little_evidence),
         cmocka_unit_test(garbage_that_is_not_yet_collected_is_no_leak_unless_the_heap_doubles),
         cmocka_unit_test(a_tiny_heap_that_no_collector_has_needed_to_visit_is_no_leak),
+        cmocka_unit_test(a_leak_is_found_after_a_far_larger_warm_up),
+        cmocka_unit_test(growth_that_is_given_back_is_no_leak),
+        cmocka_unit_test(a_leak_shows_under_promoted_garbage_five_times_its_size),
+        cmocka_unit_test(one_major_collection_settles_nothing),
+        cmocka_unit_test(a_leak_shows_among_short_lived_objects_that_outweigh_it),
+        cmocka_unit_test(growth_since_the_only_collection_may_be_garbage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,7 @@ typedef enum {
     FLOOR_UNKNOWN, /* too few frames or collections */
     FLOOR_LEVEL,
     FLOOR_WARMED_UP, /* it rose, and then stopped */
-    FLOOR_UNCLEAR,   /* it rose, by too little to tell from its own scatter or from promotion */
+    FLOOR_UNCLEAR,   /* it may be rising, but warm-up or garbage would explain that too */
     FLOOR_LEAKING,
 } floor_trend;
 
@@ -23,7 +23,7 @@ typedef struct {
     floor_trend trend;
     double first_bytes;
     double last_bytes;
-    double bytes_per_s; /* after the first quarter, which is mostly warm-up */
+    double bytes_per_s; /* a leak's rate; otherwise the change after the first quarter */
     double limit_bytes;
     double us_to_limit; /* only for a leak */
 } heap_floor;
