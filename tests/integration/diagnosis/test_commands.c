@@ -74,6 +74,13 @@ TEST(without_a_usable_heap_gc_is_a_stated_suspicion_and_memory_is_unknown) {
     }
 }
 
+TEST(memory_asks_for_the_heap_only_of_those_who_can_report_it) {
+    assert_contains(said(ARGS("memory", coins_file(WITHOUT_HEAP))), "report it once a frame");
+    const char *text = said(ARGS("memory", source_path("tests/data/inputs/fraps.csv")));
+    assert_contains(text, "this capture has no heap figure");
+    assert_null(strstr(text, "fw_"));
+}
+
 TEST(hitches_and_collections_carry_the_games_frame_numbers) {
     const char *path = coins_file(WITH_HEAP);
     json_t *hitches = array_at(cli_json(NULL, ARGS("hitches", path)), "hitches");
@@ -179,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diagnose_tells_the_reference_case),
         cmocka_unit_test(without_a_usable_heap_gc_is_a_stated_suspicion_and_memory_is_unknown),
+        cmocka_unit_test(memory_asks_for_the_heap_only_of_those_who_can_report_it),
         cmocka_unit_test(hitches_and_collections_carry_the_games_frame_numbers),
         cmocka_unit_test(over_lists_the_frames_above_a_time_and_not_those_at_it),
         cmocka_unit_test(frames_are_listed_whole_or_by_the_page),

@@ -7,10 +7,9 @@
  *   1. Read the floor. Where nothing is collected, every frame is a reading.
  *   2. Make two sets of points: all the readings, and those just after the floor fell, which are
  *      the major collections. Thin each to the lowest in every 32nd of the run.
- *   3. Fit both, as floor_fit.c does. It leaks if a steady rise clearly beats the other shapes in
- * either.
+ *   3. Fit both, as floor_fit.c does. It leaks if a steady rise clearly wins in either.
  *   4. Otherwise believe the fit that leaves less doubt. It leaks if that rises by more than
- * chance, and the shapes that stop rising fit no better.
+ *      chance, and the shapes that stop rising fit no better.
  *   5. A large warm-up spoils that fit, so look again without the first quarter. On this second
  *      try the rise must clearly beat every other shape.
  *

@@ -276,7 +276,8 @@ static void read_reports(const workload *load, const heap_curve *heap, const dou
         if (reports[row] > 0) {
             add(found, row, UNKNOWN);
             found->items[found->count - 1].pause_unknown =
-                timed_us && !is_known(timed_us[row]) && found->reported_pause_us[row] == 0;
+                timed_us && !is_known(timed_us[row]) &&
+                amount_at(found->reported_pause_us, row) == 0;
         }
     }
     if (found->count > 0 && heap->shape >= HEAP_SAWTOOTH) {

@@ -6,8 +6,7 @@
  * and whose particles live for 30 frames, reads 20 MB in a lull and 35 MB just after an explosion.
  * That scatter would hide a leak of 15 MB, but it follows the allocations, so it can be taken out.
  *
- *   1. Fit a steady rise, with each lifetime and with none. The term stays only if it clearly
- * helps.
+ *   1. Fit a steady rise, with each lifetime and with none. Keep one only if it clearly helps.
  *   2. Fit each rival in the same way: a rise that stops, one step, and a rise that is given back.
  *   3. Measure the slope and the leads against what the steady rise leaves unexplained.
  *

@@ -6,8 +6,8 @@
  *      rate of late starts in all other frames.
  *   3. If they are too many for chance, move each collection to its late start.
  *
- * Say that 3,000 frames have 20 collections, and 30 late starts away from them. Chance would put
- * one within a frame of 0.6 of the collections. If 12 have one, those waits are the collector's.
+ * Say that 3,000 frames have 20 collections, and 30 late starts away from them. By chance, fewer
+ * than one collection would have one beside it. If 12 do, those waits are the collector's.
  *
  * It needs the game's busy time, and a heap that shows the collection. One that frees nothing, and
  * any run with fewer than three, is left as waiting. */
