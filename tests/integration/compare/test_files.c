@@ -42,6 +42,22 @@ TEST(work_that_vsync_hides_is_a_regression) {
     assert_string_equal(verdict_on(reply, "work.mean_ms"), "worse");
 }
 
+static const char *with_track(const char *header, int ms) {
+    const char *lines = formatted("frame_ms,%s\n", header);
+    for (int row = 0; row < 300; row++) {
+        lines = formatted("%s16.%d,%d.%d\n", lines, row % 3, ms, row % 7);
+    }
+    return scratch_file(formatted("%s-%d.csv", header, ms), lines);
+}
+
+TEST(a_track_gates_unless_the_frame_never_waits_for_it) {
+    const char *const headers[] = {"track.audio_ms", "background_track.audio_ms"};
+    for (int i = 0; i < 2; i++) {
+        verdict_json(NULL, i == 0,
+                     ARGS("compare", with_track(headers[i], 5), with_track(headers[i], 9)));
+    }
+}
+
 TEST(the_threshold_and_the_gate_choose_what_fails) {
     const char *base = plain(), *slower = record((recording){.render_ms = 0.2});
     verdict_json(NULL, 0, ARGS("compare", base, slower));
@@ -176,6 +192,7 @@ int main(void) {
         cmocka_unit_test(a_regression_names_what_moved_and_the_reverse_is_a_gain),
         cmocka_unit_test(a_file_is_the_same_as_itself_however_wild_it_is),
         cmocka_unit_test(work_that_vsync_hides_is_a_regression),
+        cmocka_unit_test(a_track_gates_unless_the_frame_never_waits_for_it),
         cmocka_unit_test(the_threshold_and_the_gate_choose_what_fails),
         cmocka_unit_test(no_gate_passes_on_bad_data_unless_a_flag_allows_it),
         cmocka_unit_test(a_side_may_be_several_files_or_a_section),

@@ -174,7 +174,7 @@ static void add_series(const new_run *run, const series *column, double total_us
     if (column->type == SERIES_PHASE || is_track) {
         of.topic = column->role == ROLE_IDLE ? TOPIC_WAITING : is_track ? TOPIC_TRACK : TOPIC_PHASE;
         of.shown = " mean_ms ";
-        bool sets_pace = of.topic == TOPIC_TRACK &&
+        bool sets_pace = of.topic == TOPIC_TRACK && column->role != ROLE_BACKGROUND &&
                          sum_of(column->values, run->set->count) >= GATING_TRACK_SHARE * total_us;
         of.gating = sets_pace ? of.shown : NULL;
     } else if (column->type == SERIES_BUSY) {

@@ -147,7 +147,7 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
         load->vouched_us
             ? quartiles_in_cluster(set, load->vouched_us, first, rows, period_us).middle
             : UNKNOWN;
-    bool roomy = work_us < ROOMY_SHARE * period_us;
+    bool roomy = load->vouched_us && work_us < ROOMY_SHARE * period_us;
     bool clustered = on_time + missed >= CLUSTERED_SHARE * (double)count;
     bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, (1 + roomy) * TIMER_JITTER_US);
     bool wide = width_us <= WIDE_WIDTH * period_us;

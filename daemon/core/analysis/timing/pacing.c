@@ -1,13 +1,12 @@
 /* A frame of 17.0 ms against a budget of 16.7 is jitter in one game and a late frame in another.
  * So the loop is recognised first, and the limit follows from it. The first that fits wins:
  *
- *   1. Uneven. Ticks of 31 and 61 ms against a budget of 50: every 20 of them take a second,
- *      more exactly than chance would give. Slow is well past the usual long one, 79 ms.
+ *   1. Uneven. Ticks of 31 and 61 ms against a budget of 50: the short make up for the long, so
+ *      that every 20 of them take a second. Slow is well past the usual long one, at 79 ms.
  *   2. Locked. Frames cluster at 16.7, 33.3 and 50 ms, however many are late. Slow is 22.5 ms,
  *      which jitter does not reach and a further period does.
- *   3. Locked by a limiter that is often overrun. A sharp cluster at 16.7 ms, and a quarter or more
- *      of the frames a little past it, with no short ones to make up. Slow is just past the
- * cluster.
+ *   3. Locked by a limiter that is often overrun. There is a sharp cluster at 16.7 ms, and a
+ *      quarter of the frames are a little past it, with no short ones to make up. Slow is 17.3 ms.
  *   4. Free. Anything else, such as a steady 18.2 ms. Slow is over budget.
  *
  * In each, a frame whose work is over budget is slow too.

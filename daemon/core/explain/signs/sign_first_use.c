@@ -50,7 +50,7 @@ static bool find(sign_search *run, buffer *message) {
         buffer_printf(message, "The %s in %s come alone and thin out as the run goes on",
                       counted(each->frames, "spike", "spikes").text,
                       say_part(load, each->part).text);
-        if (is_known(drawn)) {
+        if (draw_calls && is_known(drawn)) {
             buffer_printf(message, ", with %s level at about %s", draw_calls->name,
                           say_roughly(usual).text);
         }
