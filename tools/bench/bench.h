@@ -25,5 +25,6 @@ void bench_sender(void);
 void bench_sessions(void);
 void bench_size(void);
 void bench_soak(void);
+void bench_state(void);
 
 #endif

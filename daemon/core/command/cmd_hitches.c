@@ -23,6 +23,9 @@ static table *start_table(const query *asked, report *out) {
         {"stall", NULL},
         {"phase", NULL},
         {"excess_ms", NULL},
+        {"cpu_ms", NULL},
+        {"state", NULL},
+        {"blocked_on", NULL},
         {"evidence", "evidence"},
     };
     return report_table(out, "hitches", "", columns, COUNT_OF(columns));
@@ -31,6 +34,7 @@ static table *start_table(const query *asked, report *out) {
 static cause add_hitch(const query *asked, const causes *study, size_t row, table *rows) {
     const frames *set = &asked->frames;
     blame found = causes_blame(study, row);
+    thread_time spent = thread_time_of(&study->thread, &study->load, row);
     bool stall = set->frame_us[row] > asked->stall_us;
     buffer evidence = {0};
     buffer_add_text(&evidence, stall ? "a stall; " : "");
@@ -46,6 +50,9 @@ static cause add_hitch(const query *asked, const causes *study, size_t row, tabl
                             value_flag(stall),
                             part_name(found.part),
                             value_ms(found.excess_us),
+                            value_ms(spent.cpu_us),
+                            value_text(thread_state_name(spent.state)),
+                            value_text(thread_blocked_on(&spent)),
                             value_text(buffer_text(&evidence)),
                         });
     buffer_free(&evidence);

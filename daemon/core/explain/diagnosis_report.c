@@ -70,6 +70,7 @@ static void add_figures(const finding *found, report *item) {
     const series *counter = found->driver.counter;
     report_field(item, "cause", NULL, value_text(cause_name(found->cause)));
     report_field(item, "suspected", NULL, value_flag(found->suspected));
+    report_field(item, "state", NULL, value_text(thread_state_name(found->shared.state)));
     report_field(item, "frames", NULL, value_count(found->frames));
     report_field(item, "lost_ms", NULL, value_ms(rint(found->lost_us)));
     report_field(item, "phase", NULL, part_name(found->part));

@@ -2,7 +2,7 @@
 
 #include "marking_wording.h"
 #include "memory_wording.h"
-#include "starvation.h"
+#include "state_wording.h"
 #include "wording.h"
 
 /* Below this a counter's usual value adds nothing. */
@@ -150,6 +150,7 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
     }
     if (found->cause == CAUSE_STARVED) {
         say_host(load->set, out);
+        state_say_evidence(study, found, out);
         return;
     }
     if (found->part->series || load->has_phases || load->busy_us) {
@@ -169,7 +170,9 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         buffer_printf(out, ", against the usual %s", say_ms(found->part->usual_us).text);
     }
     if (part_is_track(found->part)) {
-        buffer_add_text(out, load->has_phases
+        buffer_add_text(out, found->shared.state == THREAD_BLOCKED
+                                 ? ". The game thread was blocked meanwhile, so it waited for that."
+                             : load->has_phases
                                  ? ". The game thread's own phases do not explain the frame, so it "
                                    "waited for that."
                                  : ". That is long enough to hold up the frame.");
@@ -177,6 +180,7 @@ void finding_say_evidence(const causes *study, const finding *found, buffer *out
         buffer_add_text(out, ".");
         say_tracks(load, found, out);
     }
+    state_say_evidence(study, found, out);
     if (found->driver.counter && (found->driver.follows || found->in_stretches)) {
         say_driver(&found->driver, out);
     }

@@ -1,6 +1,7 @@
 #include "frame_evidence.h"
 
 #include "alloc.h"
+#include "state_wording.h"
 #include "wording.h"
 
 #include <inttypes.h>
@@ -14,8 +15,6 @@ enum {
  */
 static const double MOVED_SHARE = 0.5;
 static const double MOVED_LEAST = 10;
-/* A shorter wait for a CPU hardly changes how the frame's times read. */
-static const double TELLING_WAIT_SHARE = 0.2;
 
 static void add_pause(const causes *study, size_t row, const blame *found, buffer *out) {
     const collection *during = collections_at(&study->collections, row);
@@ -59,18 +58,23 @@ static const frame_event *nearby_marker(const frames *set, int64_t number) {
 
 void evidence_add(const causes *study, size_t row, const blame *found, buffer *out) {
     const workload *load = &study->load;
+    thread_time spent = thread_time_of(&study->thread, load, row);
     buffer_add_text(out, row < load->first_play_row ? "start-up; " : "");
     if (found->cause == CAUSE_GC) {
         add_pause(study, row, found, out);
     } else if (found->cause == CAUSE_STARVED) {
-        buffer_printf(out, "about %s waiting for a CPU", say_ms(found->excess_us).text);
+        buffer_add_text(out, state_say_wait(&spent).text);
         return;
     } else {
         buffer_printf(out, "%s %s (usually %s)", say_part(load, found->part).text,
                       say_ms(found->part_us).text, say_ms(found->part->usual_us).text);
     }
-    if (amount_at(study->starved_us, row) > TELLING_WAIT_SHARE * load->set->frame_us[row]) {
-        buffer_printf(out, "; about %s waiting for a CPU", say_ms(study->starved_us[row]).text);
+    phrase state = state_say_briefly(&spent);
+    if (state.text[0]) {
+        buffer_printf(out, "; %s", state.text);
+    }
+    if (state_wait_tells(&spent, load->set->frame_us[row])) {
+        buffer_printf(out, "; %s", state_say_wait(&spent).text);
     }
     add_moved_counters(load, row, out);
     const frame_event *near = nearby_marker(load->set, load->set->number[row]);
@@ -116,6 +120,21 @@ static void show_cause(const causes *study, size_t row, report *out) {
     report_field(out, NULL, "Cause", value_text(evidence_cause(&found).text));
     report_field(out, "evidence", "Evidence", value_text(buffer_text(&evidence)));
     buffer_free(&evidence);
+}
+
+/* Text leaves out what is not known. */
+static void show_state(const causes *study, size_t row, report *out) {
+    thread_time spent = thread_time_of(&study->thread, &study->load, row);
+    const char *state = workload_is_slow(&study->load, row) ? thread_state_name(spent.state) : NULL;
+    const char *blocked_on = state ? thread_blocked_on(&spent) : NULL;
+    report_field(out, "state", state ? "State" : NULL, value_text(state));
+    report_inline(out, "blocked_on", blocked_on ? "on" : NULL, value_text(blocked_on));
+    report_field(out, "cpu_ms", spent.is_measured ? "On a CPU" : NULL, value_ms(spent.cpu_us));
+    if (spent.is_measured && is_known(spent.waited_us)) {
+        report_inline(out, NULL, "waiting for one", value_ms(spent.waited_us));
+        report_inline(out, NULL, "blocked", value_ms(rint(spent.blocked_us)));
+        report_inline(out, NULL, "page faults", value_number(spent.faults, UNIT_PLAIN));
+    }
 }
 
 static void show_durations(const workload *load, size_t row, report *out) {
@@ -188,6 +207,7 @@ bool evidence_show_frame(const invocation *call, const query *asked, const cause
     }
     show_place(asked, &study->load, row, out);
     show_cause(study, row, out);
+    show_state(study, row, out);
     report_break(out);
     show_durations(&study->load, row, out);
     report_break(out);

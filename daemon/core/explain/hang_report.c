@@ -7,22 +7,22 @@ static const struct {
     const char *summary;
     const char *remedy;
 } WORDS[] = {
-    [HANG_UNKNOWN] = {"",
-                      "Attach a debugger during the hang, or take a core dump, and read the frame "
-                      "thread's stack."},
-    [HANG_RUNNING] = {", running",
-                      "Look for a loop that does not end, or for work that has grown without "
-                      "bound. A debugger or a profiler, attached during the hang, shows where."},
-    [HANG_BLOCKED] = {", blocked",
-                      "Look for a deadlock, or for a wait on a socket, a pipe, a file or another "
+    [THREAD_UNKNOWN] =
+        {"", "Attach a debugger during the hang, or take a core dump, and read the frame "
+             "thread's stack."},
+    [THREAD_RUNNING] = {", running",
+                        "Look for a loop that does not end, or for work that has grown without "
+                        "bound. A debugger or a profiler, attached during the hang, shows where."},
+    [THREAD_BLOCKED] =
+        {", blocked", "Look for a deadlock, or for a wait on a socket, a pipe, a file or another "
                       "thread that has no timeout. Every thread's stack, from a debugger or a core "
                       "dump, shows who waits for whom."},
-    [HANG_PAGING] = {", paging",
-                     "Look for an allocation that has run away or a huge mapped file, and check "
-                     "whether the host or the container is short of memory."},
-    [HANG_STARVED] = {", starved of CPU",
-                      "Look at what else runs on the host, at the thread's priority and at the "
-                      "container's CPU limit."},
+    [THREAD_PAGING] = {", paging",
+                       "Look for an allocation that has run away or a huge mapped file, and check "
+                       "whether the host or the container is short of memory."},
+    [THREAD_STARVED] = {", starved of CPU",
+                        "Look at what else runs on the host, at the thread's priority and at the "
+                        "container's CPU limit."},
 };
 
 /* The kernel counts a wait when it ends, so one may have begun before the span. */
@@ -31,9 +31,9 @@ static phrase say_part_of_span(const session_hang *hang, double duration_us) {
     return say_share(fmax(0, fmin(duration_us / span_us, 1)));
 }
 
-static void say_evidence(const session_hang *hang, hang_state state, buffer *out) {
+static void say_evidence(const session_hang *hang, thread_state state, buffer *out) {
     const double *used = hang->thread.figures;
-    if (state == HANG_UNKNOWN) {
+    if (state == THREAD_UNKNOWN) {
         buffer_add_text(out, "Whether the frame thread was running or blocked was not recorded.");
         return;
     }
@@ -46,7 +46,7 @@ static void say_evidence(const session_hang *hang, hang_state state, buffer *out
                       say_part_of_span(hang, hang_blocked_us(hang)).text);
     }
     buffer_add_text(out, ".");
-    if (state == HANG_PAGING) {
+    if (state == THREAD_PAGING) {
         buffer_printf(out, " It had %s page faults that read from a disk, and %s that did not.",
                       say_number(used[THREAD_MAJOR_FAULTS]).text,
                       say_number(used[THREAD_MINOR_FAULTS]).text);
@@ -59,7 +59,7 @@ void hang_describe(const query *asked, report *out) {
         report_field(out, "hang", NULL, value_unknown());
         return;
     }
-    hang_state state = hang_state_of(hang, asked->budget_us);
+    thread_state state = hang_state_of(hang, asked->budget_us);
     buffer headline = {0}, evidence = {0};
     bool is_still_hung = asked->source->info.state == STATE_HUNG;
     buffer_printf(&headline, "The game %s %s%s. Frame %s %s.", is_still_hung ? "has been" : "was",
@@ -71,7 +71,7 @@ void hang_describe(const query *asked, report *out) {
     report *found = report_group(out, "hang", "");
     report_field(found, "phase", NULL, value_text(hang->phase[0] ? hang->phase : NULL));
     report_field(found, "ms", NULL, value_ms((double)hang->length_us));
-    report_field(found, "state", NULL, value_text(hang_state_name(state)));
+    report_field(found, "state", NULL, value_text(thread_state_name(state)));
     report_field(found, "stack", NULL, value_unknown());
     report_field(found, "summary", "Hang", value_text(headline.bytes));
     report_field(found, "evidence", "Evidence", value_text(evidence.bytes));

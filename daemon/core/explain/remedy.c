@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "marking_wording.h"
+#include "state_wording.h"
 #include "wording.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
 static const double RISEN_FACTOR = 1.25;
 
 typedef struct {
+    const causes *study;
     const workload *load;
     const finding *found;
     const dialect *speak;
@@ -126,6 +128,14 @@ static bool for_waiting(const advice *self) {
         }
     }
     return true;
+}
+
+/* A track's remedy is its own. So is that of a save or a compile, which blocks by its nature. */
+static bool for_the_state(const advice *self) {
+    const finding *found = self->found;
+    bool has_its_own = part_is_track(found->part) || found->cause == CAUSE_GPU ||
+                       (found->cause == CAUSE_IO && found->shared.state == THREAD_BLOCKED);
+    return !has_its_own && state_say_remedy(self->study, found, self->speak, self->out);
 }
 
 static bool for_time_in_no_phase(const advice *self) {
@@ -241,13 +251,13 @@ static bool for_any_work(const advice *self) {
 
 /* The first that applies is given. */
 static bool (*const REMEDIES[])(const advice *self) = {
-    for_the_host,  for_the_collector,     for_waiting,         for_time_in_no_phase,
-    for_the_gpu,   for_files_and_shaders, for_more_draw_calls, for_more_bodies,
-    for_a_counter, for_a_timer,           for_any_work,
+    for_the_host,         for_the_collector, for_waiting,           for_the_state,
+    for_time_in_no_phase, for_the_gpu,       for_files_and_shaders, for_more_draw_calls,
+    for_more_bodies,      for_a_counter,     for_a_timer,           for_any_work,
 };
 
 void remedy_say(const causes *study, const finding *found, const dialect *speak, buffer *out) {
-    advice asked = {&study->load, found, speak, out, marking_is_most_of(study, found)};
+    advice asked = {study, &study->load, found, speak, out, marking_is_most_of(study, found)};
     for (size_t i = 0; i < COUNT_OF(REMEDIES) && !REMEDIES[i](&asked); i++) {
     }
 }

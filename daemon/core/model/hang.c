@@ -14,42 +14,29 @@
 
 #include <math.h>
 
-/* A page read from a hard disk takes up to about this long. */
-static const double SLOWEST_MAJOR_FAULT_US = 20000;
-/* One that needs no disk takes a microsecond or so, and up to this in a virtual machine. */
-static const double SLOWEST_MINOR_FAULT_US = 25;
-
 double hang_blocked_us(const session_hang *hang) {
     const double *used = hang->thread.figures;
     return used[THREAD_SPAN_US] - used[THREAD_CPU_US] - used[THREAD_RUN_QUEUE_US];
 }
 
 /* A comparison with an unknown figure is false. */
-hang_state hang_state_of(const session_hang *hang, double budget_us) {
+thread_state hang_state_of(const session_hang *hang, double budget_us) {
     const double *used = hang->thread.figures;
     double half_us = used[THREAD_SPAN_US] / 2, blocked_us = hang_blocked_us(hang);
     double cpu_us = used[THREAD_CPU_US], kernel_us = used[THREAD_KERNEL_US];
     if (half_us == 0 || (isnan(blocked_us) && !(cpu_us > half_us))) {
-        return HANG_UNKNOWN;
+        return THREAD_UNKNOWN;
     }
     if (blocked_us >= half_us) {
         bool reads = used[THREAD_MAJOR_FAULTS] * SLOWEST_MAJOR_FAULT_US >= blocked_us;
-        return reads ? HANG_PAGING : HANG_BLOCKED;
+        return reads ? THREAD_PAGING : THREAD_BLOCKED;
     }
     if (cpu_us <= budget_us && used[THREAD_RUN_QUEUE_US] > cpu_us) {
-        return HANG_STARVED;
+        return THREAD_STARVED;
     }
     double faults = used[THREAD_MINOR_FAULTS] + used[THREAD_MAJOR_FAULTS];
     bool pages = kernel_us > cpu_us / 2 && faults * SLOWEST_MINOR_FAULT_US >= kernel_us;
-    return pages ? HANG_PAGING : HANG_RUNNING;
-}
-
-const char *hang_state_name(hang_state state) {
-    static const char *const NAMES[] = {[HANG_RUNNING] = "running",
-                                        [HANG_BLOCKED] = "blocked",
-                                        [HANG_PAGING] = "paging",
-                                        [HANG_STARVED] = "starved"};
-    return NAMES[state];
+    return pages ? THREAD_PAGING : THREAD_RUNNING;
 }
 
 phrase hang_phrase(const session_hang *hang) {

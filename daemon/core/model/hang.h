@@ -4,6 +4,7 @@
 #define FRAMEWATCH_HANG_H
 
 #include "text.h"
+#include "thread_state.h"
 #include "wire.h"
 
 enum {
@@ -19,18 +20,8 @@ typedef struct {
     wire_thread_use thread;
 } session_hang;
 
-typedef enum {
-    HANG_UNKNOWN,
-    HANG_RUNNING,
-    HANG_BLOCKED,
-    HANG_PAGING,
-    HANG_STARVED,
-} hang_state;
-
 /* How the frame thread spent most of the hang. */
-hang_state hang_state_of(const session_hang *hang, double budget_us);
-/* "running" and so on; null for HANG_UNKNOWN. */
-const char *hang_state_name(hang_state state);
+thread_state hang_state_of(const session_hang *hang, double budget_us);
 /* The part of the measured span in which the thread neither ran nor waited for a CPU. */
 double hang_blocked_us(const session_hang *hang);
 /* Such as "hung in 'physics' for at least 3.2 s". */

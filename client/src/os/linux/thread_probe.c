@@ -13,9 +13,11 @@
 #include <unistd.h>
 
 enum {
-    /* The id of a thread's CPU clock is its number, inverted, and then these bits. */
+    /* The id of a thread's CPU clock is its number, inverted, and then its kind. */
     CLOCK_KIND_BITS = 3,
-    THREAD_CLOCK_KIND = 6,
+    USER_AND_KERNEL_CLOCK = 4, /* these two count the scheduler's ticks */
+    USER_CLOCK = 5,
+    EXACT_CLOCK = 6,
     US_PER_S = 1000000,
 };
 
@@ -61,6 +63,15 @@ static char *read_file(const thread_probe *probe, int which, char text[PROC_FILE
     return fwi_proc_read(probe->thread ? probe->files[which] : -1, text);
 }
 
+static double clock_us(const thread_probe *probe, uint32_t kind) {
+    struct timespec now;
+    if (clock_gettime((clockid_t)(~probe->thread << CLOCK_KIND_BITS | kind), &now) != 0) {
+        return NAN;
+    }
+    uint64_t us = (uint64_t)now.tv_sec * US_PER_S + (uint64_t)now.tv_nsec / NS_PER_US;
+    return (double)us;
+}
+
 thread_totals fwi_thread_probe_read(const thread_probe *probe) {
     enum {
         STATE = 3,
@@ -90,12 +101,12 @@ thread_totals fwi_thread_probe_read(const thread_probe *probe) {
     figures[TOTAL_PREEMPTIONS] = fwi_proc_number(text, "\nnonvoluntary_ctxt_switches:\t", 1);
     totals.is_sandboxed = !text[0] || filters_in(text) > probe->own_filters;
 
-    /* The file's CPU time is as old as the scheduler's last tick, and the clock's is exact. */
-    struct timespec now;
-    clockid_t clock = (clockid_t)(~probe->thread << CLOCK_KIND_BITS | THREAD_CLOCK_KIND);
-    if (!totals.is_sandboxed && clock_gettime(clock, &now) == 0) {
-        uint64_t us = (uint64_t)now.tv_sec * US_PER_S + (uint64_t)now.tv_nsec / NS_PER_US;
-        figures[TOTAL_CPU_US] = (double)us;
+    /* The files' times are coarser than the clocks', and as old as the scheduler's last tick. */
+    double exact_us = totals.is_sandboxed ? NAN : clock_us(probe, EXACT_CLOCK);
+    if (exact_us >= 0) {
+        figures[TOTAL_CPU_US] = exact_us;
+        figures[TOTAL_KERNEL_US] = clock_us(probe, USER_AND_KERNEL_CLOCK);
+        figures[TOTAL_KERNEL_US] -= clock_us(probe, USER_CLOCK);
     }
     errno = games_errno;
     return totals;

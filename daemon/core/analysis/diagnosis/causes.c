@@ -9,13 +9,13 @@
  *   5. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here
  * it is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
  *
- * It goes wrong where a phase hides a wait that nothing measured: a GPU that blocks inside `render`
- * is blamed on `render`. The evidence then names the track as the other explanation. */
+ * It goes wrong where a phase hides a wait that nothing measured: without a reading, a GPU that
+ * blocks inside `render` is blamed on `render`. The evidence then names the track as the other
+ * explanation. */
 #include "causes.h"
 
 #include "alloc.h"
 #include "pauses.h"
-#include "starvation.h"
 
 #include <assert.h>
 
@@ -62,7 +62,7 @@ causes causes_study(const frames *set, double budget_us) {
     study.collections = collections_find(&study.load, &study.heap);
     study.pause_us = pauses_estimate(&study.load, &study.collections);
     study.marking = marking_estimate(&study.load, study.collections.reported_pause_us);
-    study.starved_us = starvation_estimate(&study);
+    study.thread = thread_times_study(&study.load, &study.collections, study.pause_us);
     return study;
 }
 
@@ -71,10 +71,10 @@ void causes_free(causes *study) {
     heap_curve_free(&study->heap);
     collections_free(&study->collections);
     free(study->pause_us);
-    free(study->starved_us);
+    thread_times_free(&study->thread);
     free(study->marking);
     study->marking = NULL;
-    study->pause_us = study->starved_us = NULL;
+    study->pause_us = NULL;
 }
 
 static double excess_over_usual(const workload *load, const frame_part *part, double us) {
@@ -176,7 +176,8 @@ static const frame_part *part_that_paused(const workload *load, size_t row) {
 
 static blame blame_own_work(const causes *study, size_t row, double pause_us) {
     const workload *load = &study->load;
-    double frame_us = load->set->frame_us[row], starved_us = amount_at(study->starved_us, row);
+    double frame_us = load->set->frame_us[row],
+           starved_us = amount_at(study->thread.waited_us, row);
     double running_share = starved_us > 0 ? 1 - starved_us / frame_us : 1;
     pause_us = fmin(pause_us, frame_us);
     blame found = blame_own_thread(load, row, pause_us, running_share);
@@ -201,12 +202,22 @@ static blame startup_rule(const causes *study, size_t row) {
 static blame track_rule(const causes *study, size_t row) {
     const workload *load = &study->load;
     blame track = causes_long_track(load, row);
+    if (!track.part) {
+        return track;
+    }
+    thread_time spent = thread_time_of(&study->thread, load, row);
+    if (spent.is_measured && (spent.state == THREAD_STARVED || spent.reads_disk)) {
+        return (blame){0};
+    }
     double frame_us = load->set->frame_us[row], budget_us = load->pacing.budget_us;
     double phases_us = load->work_us[row] - load->unphased_work_us[row];
     double budgets = rint(frame_us / budget_us);
     bool rounded_up = budgets > 1 && fabs(frame_us / budget_us - budgets) <= REFRESH_MARGIN &&
                       phases_us >= (budgets - 1) * budget_us;
     bool phases_explain = rounded_up || phases_us >= LIMITING_SHARE_OF_WORK * frame_us;
+    /* A phase that was blocked while the track ran over explains nothing. */
+    phases_explain &= !(spent.is_measured && spent.state == THREAD_BLOCKED &&
+                        2 * track.excess_us >= spent.blocked_us);
     bool seen_to_wait = frame_us - load->work_us[row] >= LIMITING_SHARE_OF_FRAME * frame_us;
     bool ran_on = !seen_to_wait && track.part_us > frame_us + QUEUED_BUDGETS * budget_us;
     return phases_explain || ran_on ? (blame){0} : track;
@@ -220,12 +231,12 @@ static blame marking_rule(const causes *study, size_t row) {
 }
 
 static blame host_rule(const causes *study, size_t row) {
-    double starved_us = amount_at(study->starved_us, row);
-    if (!starvation_explains(&study->load, row, starved_us)) {
+    thread_time spent = thread_time_of(&study->thread, &study->load, row);
+    if (spent.state != THREAD_STARVED) {
         return (blame){0};
     }
     const frame_part *part = part_that_jumped(&study->load, row);
-    return (blame){CAUSE_STARVED, false, starved_us, part, amount_at(part->us, row)};
+    return (blame){CAUSE_STARVED, false, spent.waited_us, part, amount_at(part->us, row)};
 }
 
 static blame largest_excess_rule(const causes *study, size_t row) {

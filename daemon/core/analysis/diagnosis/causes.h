@@ -4,6 +4,7 @@
 
 #include "collections.h"
 #include "marking.h"
+#include "thread_time.h"
 
 /* What a frame can be blamed on: the word that results give it, the role of the phases and tracks
  * that have it, and what a sentence calls it. */
@@ -36,8 +37,8 @@ typedef struct {
     workload load;
     heap_curve heap;
     collections collections;
-    double *pause_us;   /* the collector's time in each row */
-    double *starved_us; /* the wait for a CPU in each slow row; null without samples of the host */
+    double *pause_us; /* the collector's time in each row */
+    thread_times thread;
     marking_cost *marking; /* for each row; null unless the runtime reports concurrent marking */
 } causes;
 

@@ -237,6 +237,7 @@ static finding describe(const causes *study, const slow_frames *slow) {
         found.worst_row = frame_us[row] > frame_us[found.worst_row] ? row : found.worst_row;
     }
     found.frame_us = finding_median(&found, frame_us);
+    found.shared = thread_state_shared(&study->thread, load, found.rows, slow->count);
     find_rhythm(load->set, slow, &found);
     if (!strikes_anywhere(found.cause)) {
         found.driver = find_driver(study, &found);

@@ -30,6 +30,7 @@ typedef struct {
     const frame_part *part; /* where the time showed most often */
     double part_us;         /* these two are medians over its frames */
     double frame_us;
+    shared_state shared;
     bool in_stretches; /* most of its frames follow another of them */
     beat beat;
     time_beat time_beat; /* only where it is no less steady than the beat in frames */

@@ -154,10 +154,10 @@ static void add_study(metrics *measured, const causes *study) {
     subject of = {.study = study,
                   .use = memory_use_measure(study),
                   .floor = heap_floor_judge(study),
-                  .starved_us = study->starved_us ? 0 : UNKNOWN};
+                  .starved_us = study->thread.waited_us ? 0 : UNKNOWN};
     for (size_t row = 0; row < set->count; row++) {
         of.total_us += set->frame_us[row];
-        of.starved_us += amount_at(study->starved_us, row);
+        of.starved_us += amount_at(study->thread.waited_us, row);
         if (set->frame_us[row] > study->load.pacing.hitch_us) {
             of.hitches[causes_blame(study, row).cause]++;
         }

@@ -6,7 +6,7 @@
  * a counter shows it, and the message says so where there is none. */
 #include "sign.h"
 
-#include "starvation.h"
+#include "sampled_waits.h"
 
 /* Less is within what a shared machine drifts by. */
 static const double LEAST_FACTOR = 1.25;
