@@ -327,8 +327,7 @@ bool console_listen(console *self, const char *text, fault *error) {
         uv_tcp_getsockname(&server->tcp, (struct sockaddr *)&resolved, &(int){sizeof resolved});
         bound = host_and_port(address.host, address_port((struct sockaddr *)&resolved));
     }
-    text_list *consoles = &self->service->consoles;
-    APPEND(consoles->items, consoles->count, alloc_text(bound.text));
+    text_list_add(&self->service->consoles, bound.text);
     return true;
 }
 

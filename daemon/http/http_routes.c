@@ -35,10 +35,6 @@ static void answer_fault(http_answer *answer, const fault *error) {
     http_refuse(answer, STATUSES[error->code], error->code, error->message);
 }
 
-static void add_word(text_list *line, const char *word) {
-    APPEND(line->items, line->count, alloc_text(word));
-}
-
 static bool is_switch(const command *which, const char *name) {
     const flag *known;
     for (size_t i = 0; (known = command_flag(which, i)); i++) {
@@ -64,7 +60,7 @@ static void add_flag(text_list *line, const command *which, const tag *given) {
 static void add_operands(text_list *line, const http_request *asked, const char *name) {
     for (size_t i = 0; i < asked->parameter_count; i++) {
         if (strcmp(asked->parameters[i].name, name) == 0) {
-            add_word(line, asked->parameters[i].value);
+            text_list_add(line, asked->parameters[i].value);
         }
     }
 }
@@ -72,10 +68,10 @@ static void add_operands(text_list *line, const http_request *asked, const char 
 /* The request as a console would have had it. */
 static text_list command_line_of(const command *which, const http_request *asked) {
     text_list line = {0};
-    add_word(&line, which->name);
-    add_word(&line, "--json");
+    text_list_add(&line, which->name);
+    text_list_add(&line, "--json");
     if (which->shared_flags & FLAGS_PAGING) {
-        add_word(&line, phrase_of("--limit=%d", PAGE_ROWS).text);
+        text_list_add(&line, phrase_of("--limit=%d", PAGE_ROWS).text);
     }
     for (size_t i = 0; i < asked->parameter_count; i++) {
         const tag *given = &asked->parameters[i];
@@ -83,7 +79,7 @@ static text_list command_line_of(const command *which, const http_request *asked
             add_flag(&line, which, given);
         }
     }
-    add_word(&line, "--");
+    text_list_add(&line, "--");
     add_operands(&line, asked, "source");
     add_operands(&line, asked, "rule");
     return line;

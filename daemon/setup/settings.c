@@ -55,7 +55,6 @@ static bool parse_group(const char *text, int64_t *group, fault *error) {
 
 static bool assign(settings *self, const setting *which, const char *text, fault *error) {
     void *field = (char *)self + which->offset;
-    text_list *list = field;
     switch (which->kind) {
     case KIND_SWITCH:
         return parse_switch(text, field, error);
@@ -64,7 +63,7 @@ static bool assign(settings *self, const setting *which, const char *text, fault
         *(char **)field = alloc_text(text);
         return true;
     case KIND_LIST:
-        APPEND(list->items, list->count, alloc_text(text));
+        text_list_add(field, text);
         return true;
     case KIND_COUNT:
         return parse_integer(text, 1, INT32_MAX, field, error);
@@ -139,10 +138,9 @@ static bool add_default_socket(text_list *list, const char *scheme, const char *
 
 static bool fill_places(settings *self, fault *error) {
     if (self->listen.count == 0) {
-        APPEND(self->listen.items, self->listen.count,
-               alloc_text(self->lan ? "tcp://0.0.0.0:7420" : "tcp://127.0.0.1:7420"));
+        text_list_add(&self->listen, self->lan ? "tcp://0.0.0.0:7420" : "tcp://127.0.0.1:7420");
         if (self->lan) {
-            APPEND(self->listen.items, self->listen.count, alloc_text("ws://0.0.0.0:7421"));
+            text_list_add(&self->listen, "ws://0.0.0.0:7421");
         }
         if (!add_default_socket(&self->listen, "ipc://", GAME_SOCKET_NAME, error)) {
             return false;
@@ -180,13 +178,6 @@ bool settings_parse(char *const *words, size_t count, settings *out, fault *erro
 
 bool settings_want_game_token(const settings *self) {
     return self->token_file || (self->lan && !self->no_auth);
-}
-
-void text_list_free(text_list *list) {
-    while (list->count > 0) {
-        free(list->items[--list->count]);
-    }
-    free(list->items);
 }
 
 void settings_free(settings *self) {

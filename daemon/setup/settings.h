@@ -5,13 +5,7 @@
 #include "daemon_usage.h"
 #include "log.h"
 #include "registry.h"
-
-typedef struct {
-    char **items;
-    size_t count;
-} text_list;
-
-void text_list_free(text_list *list);
+#include "text_list.h"
 
 /* Owns its strings, which are null where no flag was given and there is no default. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "csv_reader.h"
 
 #include "alloc.h"
+#include "text_list.h"
 
 #include <inttypes.h>
 
@@ -90,19 +91,16 @@ static int unit_in_name(span header) {
 
 static bool refuse_absent(const csv_reader *reader, const char *wanted, fault *error) {
     suggestion nearest = {.typed = wanted};
-    char **names = alloc_zeroed(reader->header.count, sizeof *names);
+    text_list names = {0};
     for (size_t i = 0; i < reader->header.count; i++) {
-        names[i] = span_import(csv_cell(&reader->header, i));
-        suggestion_offer(&nearest, names[i]);
+        APPEND(names.items, names.count, span_import(csv_cell(&reader->header, i)));
+        suggestion_offer(&nearest, names.items[i]);
     }
     fail(error, FAULT_INPUT, "line %" PRId64 ": this %s header has no column %s.%s",
          reader->header.line, reader->format_name, quote(wanted).text,
          nearest.best ? suggestion_phrase(&nearest, "").text
                       : " Name the column of frame times with --column.");
-    for (size_t i = 0; i < reader->header.count; i++) {
-        free(names[i]);
-    }
-    free(names);
+    text_list_free(&names);
     return false;
 }
 

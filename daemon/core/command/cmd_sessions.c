@@ -80,11 +80,11 @@ static table_column column_for_metric(const char *name) {
 
 /* Pages go by id, so a sorted list is only cut short. */
 static void list_sessions(const survey *found, paging page, bool is_sorted, report *out) {
-    size_t column_count = COUNT_OF(COLUMNS) + found->metric_count, count = found->row_count;
+    size_t column_count = COUNT_OF(COLUMNS) + found->metrics.count, count = found->row_count;
     table_column *columns =
         memcpy(alloc_zeroed(column_count, sizeof *columns), COLUMNS, sizeof COLUMNS);
-    for (size_t i = 0; i < found->metric_count; i++) {
-        columns[COUNT_OF(COLUMNS) + i] = column_for_metric(found->metrics[i]);
+    for (size_t i = 0; i < found->metrics.count; i++) {
+        columns[COUNT_OF(COLUMNS) + i] = column_for_metric(found->metrics.items[i]);
     }
     table *rows = report_table(out, "sessions", "", columns, column_count);
     free(columns);

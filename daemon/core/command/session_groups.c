@@ -94,15 +94,15 @@ static table *start_table(const survey *self, const char *heading, report *out) 
     const table_column fixed[] = {{"name", NULL},
                                   {NULL, heading},
                                   {"runs", "runs"},
-                                  {self->metrics[0], self->metrics[0]},
+                                  {self->metrics.items[0], self->metrics.items[0]},
                                   {"lowest", "lowest"},
                                   {"highest", "highest"},
                                   {"relative_change", "change"}};
     size_t count = COUNT_OF(fixed);
-    table_column *columns = alloc_zeroed(count + self->metric_count, sizeof *columns);
+    table_column *columns = alloc_zeroed(count + self->metrics.count, sizeof *columns);
     memcpy(columns, fixed, sizeof fixed);
-    for (size_t i = 1; i < self->metric_count; i++) {
-        columns[count++] = (table_column){self->metrics[i], self->metrics[i]};
+    for (size_t i = 1; i < self->metrics.count; i++) {
+        columns[count++] = (table_column){self->metrics.items[i], self->metrics.items[i]};
     }
     table *rows = report_table(out, "groups", "", columns, count);
     free(columns);
@@ -139,9 +139,9 @@ void survey_show_groups(const survey *self, const invocation *call, report *out)
     words by = invocation_list(call, "by");
     groups all = {0};
     for (size_t row = 0; row < self->row_count; row++) {
-        group *into = group_for(&all, self->rows[row].info, by, self->metric_count);
+        group *into = group_for(&all, self->rows[row].info, by, self->metrics.count);
         into->runs++;
-        for (size_t i = 0; i < self->metric_count; i++) {
+        for (size_t i = 0; i < self->metrics.count; i++) {
             add_value(&into->spreads[i], self->rows[row].values[i]);
         }
     }
@@ -154,11 +154,12 @@ void survey_show_groups(const survey *self, const invocation *call, report *out)
     report_field(out, "worst_step", NULL, value_text(worst ? worst->name.bytes : NULL));
     if (worst) {
         report_break(out);
-        report_say(
-            out, NULL, "", "%s worsened most at %s, from %s to %s. To test it: compare %s%s %s%s",
-            self->metrics[0], worst->name.bytes, value_phrase(mean_value(worst[-1].spreads)).text,
-            value_phrase(mean_value(worst->spreads)).text, prefix_for(&worst[-1]),
-            worst[-1].name.bytes, prefix_for(worst), worst->name.bytes);
+        report_say(out, NULL, "",
+                   "%s worsened most at %s, from %s to %s. To test it: compare %s%s %s%s",
+                   self->metrics.items[0], worst->name.bytes,
+                   value_phrase(mean_value(worst[-1].spreads)).text,
+                   value_phrase(mean_value(worst->spreads)).text, prefix_for(&worst[-1]),
+                   worst[-1].name.bytes, prefix_for(worst), worst->name.bytes);
     }
     for (size_t i = 0; i < all.count; i++) {
         buffer_free(&all.items[i].name);

@@ -26,8 +26,8 @@ static const figure *one_sided_time(const pairing *pair) {
 
 static void note_mixed_apps(const compare_sides *all, report *out) {
     for (size_t i = 0; i < all->cell_count; i++) {
-        char *const *apps = all->cells[i].apps;
-        if (apps[1]) {
+        char *const *apps = all->cells[i].apps.items;
+        if (all->cells[i].apps.count > 1) {
             report_note(out,
                         "The tags fit sessions of several apps, such as %s and %s, and these "
                         "figures mix them. Add app=NAME to the tags, or give --by app.",

@@ -45,49 +45,30 @@ static cell *cell_for(reading *state, const query *run, fault *error) {
         all->cells = alloc_grow(all->cells, all->cell_count, sizeof *all->cells);
         memmove(all->cells + at + 1, all->cells + at,
                 (all->cell_count++ - at) * sizeof *all->cells);
-        all->cells[at] = (cell){alloc_text(buffer_text(&name)),
-                                {0},
-                                run->budget_us,
-                                alloc_zeroed(all->side_count, sizeof(cell_side)),
-                                {0}};
+        all->cells[at] = (cell){.name = alloc_text(buffer_text(&name)),
+                                .budget_us = run->budget_us,
+                                .sides = alloc_zeroed(all->side_count, sizeof(cell_side))};
         tags_label_group(&run->source->info, state->by, &all->cells[at].label);
     }
     buffer_free(&name);
     return ok ? &all->cells[at] : NULL;
 }
 
-static bool has_device(const cell_side *side, const char *device) {
-    for (size_t i = 0; i < side->device_count; i++) {
-        if (strcmp(side->devices[i], device) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void remember_device(const source_info *info, cell_side *side) {
     const char *device = source_info_tag(info, "device");
     device = device ? device : info->host;
-    if (device && !has_device(side, device)) {
-        APPEND(side->devices, side->device_count, alloc_text(device));
-    }
-}
-
-static void remember_app(const source_info *info, cell *into) {
-    if (info->app && !into->apps[0]) {
-        into->apps[0] = alloc_text(info->app);
-    } else if (info->app && !into->apps[1] && strcmp(info->app, into->apps[0]) != 0) {
-        into->apps[1] = alloc_text(info->app);
+    if (device) {
+        text_list_add_once(&side->devices, device);
     }
 }
 
 bool devices_differ(const cell_side *a, const cell_side *b) {
     size_t shared = 0;
-    for (size_t i = 0; i < a->device_count; i++) {
-        shared += has_device(b, a->devices[i]);
+    for (size_t i = 0; i < a->devices.count; i++) {
+        shared += text_list_has(&b->devices, a->devices.items[i]);
     }
-    return a->device_count > 0 && b->device_count > 0 &&
-           2 * shared < a->device_count + b->device_count;
+    return a->devices.count > 0 && b->devices.count > 0 &&
+           2 * shared < a->devices.count + b->devices.count;
 }
 
 static void copy_notes(const query *run, report *out) {
@@ -139,8 +120,8 @@ static bool read_run(reading *state, const char *spelling, bool is_app_open, fau
             side->other_budget_us = run.budget_us;
         }
         remember_device(&run.source->info, side);
-        if (is_app_open) {
-            remember_app(&run.source->info, into);
+        if (is_app_open && run.source->info.app) {
+            text_list_add_once(&into->apps, run.source->info.app);
         }
         for (size_t i = 0; i < state->by.count; i++) {
             state->is_tag_seen[i] |= source_info_tag(&run.source->info, state->by.items[i]) != NULL;
@@ -260,10 +241,7 @@ bool compare_sides_read(compare_sides *self, const invocation *call, catalog *so
 static void free_cell_side(cell_side *side) {
     run_group_free(&side->runs);
     buffer_free(&side->flaw);
-    for (size_t i = 0; i < side->device_count; i++) {
-        free(side->devices[i]);
-    }
-    free(side->devices);
+    text_list_free(&side->devices);
 }
 
 void compare_sides_free(compare_sides *self) {
@@ -278,8 +256,7 @@ void compare_sides_free(compare_sides *self) {
         }
         buffer_free(&each->label);
         free(each->name);
-        free(each->apps[0]);
-        free(each->apps[1]);
+        text_list_free(&each->apps);
         free(each->sides);
     }
     free(self->sides);

@@ -4,13 +4,13 @@
 
 #include "gate_minimums.h"
 #include "run_group.h"
+#include "text_list.h"
 
 /* One side's runs in one cell. */
 typedef struct {
     run_group runs;
-    buffer flaw;    /* why a gate may not pass on them; empty if it may */
-    char **devices; /* each once */
-    size_t device_count;
+    buffer flaw;            /* why a gate may not pass on them; empty if it may */
+    text_list devices;      /* each once */
     double other_budget_us; /* a run's own, where it is not the cell's; else 0 */
 } cell_side;
 
@@ -19,7 +19,7 @@ typedef struct {
     buffer label;     /* "3, pixel7" */
     double budget_us; /* of its first run, and used for all */
     cell_side *sides;
-    char *apps[2]; /* the first two among the runs that tags chose; null for fewer */
+    text_list apps; /* of the runs that tags chose, each once */
 } cell;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "play.h"
 #include "range_flags.h"
+#include "text_list.h"
 
 #include <string.h>
 
@@ -70,8 +71,7 @@ typedef struct {
     void *context;
     frames chosen; /* not yet handed on */
     bool section_found;
-    char **other_sections;
-    size_t other_count;
+    text_list other_sections;
 } scan;
 
 static void tally_loading(query *self, const frames *block, const frame_event *part) {
@@ -111,23 +111,14 @@ static void choose(scan *state, const frames *block, frame_range range) {
     frames_append(&state->chosen, block, range);
 }
 
-static void remember_section(scan *state, const char *name) {
-    for (size_t i = 0; i < state->other_count; i++) {
-        if (strcmp(state->other_sections[i], name) == 0) {
-            return;
-        }
-    }
-    if (state->other_count < MOST_SECTION_NAMES) {
-        APPEND(state->other_sections, state->other_count, alloc_text(name));
-    }
-}
-
 static void choose_section(scan *state, const frames *block) {
     const event_list *sections = &block->events[EVENT_SECTION], *gaps = &block->events[EVENT_GAP];
     for (size_t i = 0; i < sections->count; i++) {
         frame_range range = sections->items[i].range;
         if (strcmp(sections->items[i].text, state->query->section) != 0) {
-            remember_section(state, sections->items[i].text);
+            if (state->other_sections.count < MOST_SECTION_NAMES) {
+                text_list_add_once(&state->other_sections, sections->items[i].text);
+            }
             continue;
         }
         /* Dropped frames have no section of their own, and count with the frame after them. */
@@ -176,9 +167,10 @@ static bool take_block(void *context, const frames *block, fault *error) {
 static bool fail_on_section(const scan *state, fault *error) {
     suggestion nearest = {.typed = state->query->section};
     buffer names = {0};
-    for (size_t i = 0; i < state->other_count; i++) {
-        suggestion_offer(&nearest, state->other_sections[i]);
-        buffer_printf(&names, "%s%s", i > 0 ? ", " : "", quote(state->other_sections[i]).text);
+    for (size_t i = 0; i < state->other_sections.count; i++) {
+        suggestion_offer(&nearest, state->other_sections.items[i]);
+        buffer_printf(&names, "%s%s", i > 0 ? ", " : "",
+                      quote(state->other_sections.items[i]).text);
     }
     fail(error, FAULT_NOT_FOUND, "these frames of %s have no section %s.%s They have %s.",
          source_info_title(&state->query->source->info).text, quote(nearest.typed).text,
@@ -193,10 +185,7 @@ bool query_scan(query *self, frames_visitor visit, void *context, fault *error) 
     bool ok = self->source->scan(self->source, self->range, take_block, &state, error) &&
               hand_on(&state, error) &&
               (!self->section || state.section_found || fail_on_section(&state, error));
-    for (size_t i = 0; i < state.other_count; i++) {
-        free(state.other_sections[i]);
-    }
-    free(state.other_sections);
+    text_list_free(&state.other_sections);
     frames_free(&state.chosen);
     return ok;
 }

@@ -25,7 +25,7 @@ static void write_code(const char *request, const char *code) {
 }
 
 bool header_write_options(const char *path, fault *error) {
-    text_lines header;
+    text_list header;
     bool ok = text_lines_read(path, &header, error);
     size_t first = 0, end = 0;
     for (; end < header.count && !past(header.items[end], "} fw_options;"); end++) {
@@ -39,7 +39,7 @@ bool header_write_options(const char *path, fault *error) {
         roff_text(comment ? up_to(comment + 3, " */").text : "");
         printf("\n");
     }
-    text_lines_free(&header);
+    text_list_free(&header);
     return ok;
 }
 
@@ -60,7 +60,7 @@ static void write_heading(const char *text) {
 }
 
 bool header_write_calls(const char *path, fault *error) {
-    text_lines header;
+    text_list header;
     buffer comment = {0};
     bool ok = text_lines_read(path, &header, error), has_heading = false, in_run = false;
     bool has_wrappers = false;
@@ -87,6 +87,6 @@ bool header_write_calls(const char *path, fault *error) {
         }
     }
     end_run(&comment, &in_run);
-    text_lines_free(&header);
+    text_list_free(&header);
     return ok && (has_heading || fail(error, FAULT_INPUT, "%s has no ---- heading", path));
 }

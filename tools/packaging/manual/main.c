@@ -112,13 +112,13 @@ static bool write_line(const char *line, const char *subject, fault *error) {
 
 static bool write_page(const char *template_path, const char *path, const char *subject,
                        fault *error) {
-    text_lines template;
+    text_list template;
     bool ok = text_lines_read(template_path, &template, error);
     bool opened = ok && freopen(path, "w", stdout);
     for (size_t i = 0; opened && ok && i < template.count; i++) {
         ok = write_line(template.items[i], subject, error);
     }
-    text_lines_free(&template);
+    text_list_free(&template);
     return ok && ((opened && !fflush(stdout) && !ferror(stdout)) ||
                   fail(error, FAULT_STORAGE, "cannot write %s: %s", path, strerror(errno)));
 }

@@ -20,18 +20,12 @@ typedef struct {
 } plan;
 
 static bool add_metric(plan *self, const char *name, fault *error) {
-    survey *result = self->result;
     metric_traits traits;
-    for (size_t i = 0; i < result->metric_count; i++) {
-        if (strcmp(result->metrics[i], name) == 0) {
-            return true;
-        }
-    }
     if (!metric_traits_of(name, &traits, error)) {
         return false;
     }
     self->needs_study |= traits.needs_study;
-    APPEND(result->metrics, result->metric_count, alloc_text(name));
+    text_list_add_once(&self->result->metrics, name);
     return true;
 }
 
@@ -82,9 +76,9 @@ static void add_if_it_fits(const plan *self, const source_info *info, const metr
             return;
         }
     }
-    surveyed row = {info, alloc_zeroed(result->metric_count, sizeof(value)), value_id(info->id)};
-    for (size_t i = 0; i < result->metric_count; i++) {
-        row.values[i] = metrics_value(measured, result->metrics[i]);
+    surveyed row = {info, alloc_zeroed(result->metrics.count, sizeof(value)), value_id(info->id)};
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        row.values[i] = metrics_value(measured, result->metrics.items[i]);
     }
     if (self->sort) {
         row.order = self->sorts_by_tag ? value_text(source_info_tag(info, self->sort))
@@ -117,7 +111,7 @@ bool survey_take(survey *self, const invocation *call, catalog *sources, fault *
     for (size_t i = 0; ok && i < self->found.count; i++) {
         const source_info *info = &self->found.infos[i];
         metrics measured = {0};
-        ok = self->metric_count == 0 ||
+        ok = self->metrics.count == 0 ||
              measure_session(&wanted, call, sources, info->id, &measured, error);
         add_if_it_fits(&wanted, info, &measured);
         metrics_free(&measured);
@@ -134,10 +128,7 @@ void survey_free(survey *self) {
     for (size_t i = 0; i < self->row_count; i++) {
         free(self->rows[i].values);
     }
-    for (size_t i = 0; i < self->metric_count; i++) {
-        free(self->metrics[i]);
-    }
     free(self->rows);
-    free(self->metrics);
+    text_list_free(&self->metrics);
     session_set_free(&self->found);
 }

@@ -4,6 +4,7 @@
 
 #include "invocation.h"
 #include "session_set.h"
+#include "text_list.h"
 
 typedef struct {
     const source_info *info;
@@ -13,8 +14,7 @@ typedef struct {
 
 typedef struct {
     session_set found;
-    char **metrics; /* those of --show, then of --sort and --where, each once */
-    size_t metric_count;
+    text_list metrics; /* those of --show, then of --sort and --where, each once */
     surveyed *rows;
     size_t row_count;
 } survey;
