@@ -2,6 +2,7 @@
 
 #include "capture_format.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -43,6 +44,19 @@ void capture_add_marker(frames *set, int64_t number, span text) {
 void capture_set_target(source_info *info, double fps) {
     if (fps >= 1 && fps <= MAX_TARGET_FPS) {
         info->target_fps = round(fps * 100) / 100;
+    }
+}
+
+void capture_note_count(source_info *info, const char *what, int64_t count) {
+    if (count > 0) {
+        source_info_add_note(info, "%s: %" PRId64 ".", what, count);
+    }
+}
+
+void capture_note_rows(source_info *info, const char *what, occurrences rows) {
+    if (rows.count > 0) {
+        source_info_add_note(info, "%s: %" PRId64 ", from line %" PRId64 ".", what, rows.count,
+                             rows.line);
     }
 }
 

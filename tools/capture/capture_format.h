@@ -90,7 +90,7 @@ typedef struct {
     /* Steps that a format may add, in the order in which they run. */
 
     /* After the header is found. */
-    void (*begin)(csv_reader *reader, text_input *input);
+    void (*begin)(csv_reader *reader);
     /* A rule for a column that has none, or false to ignore it. `name` is room for its name. */
     bool (*classify)(const csv_row *header, span cell, column_rule *rule, buffer *name);
     /* Whether a line belongs to the table, before its cells are counted. */

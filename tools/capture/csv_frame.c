@@ -275,7 +275,5 @@ bool csv_add_frame(csv_reader *reader, fault *error) {
 }
 
 double csv_number(const csv_reader *reader, size_t index) {
-    decimal number;
-    bool known = decimal_parse(csv_cell(&reader->row, index), &number) == CELL_NUMBER;
-    return known ? decimal_value(&number) : UNKNOWN;
+    return cell_number(csv_cell(&reader->row, index));
 }

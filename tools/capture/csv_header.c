@@ -75,8 +75,8 @@ static bool is_plain_header(csv_reader *reader) {
 
 /* Leaves the input after the header if `recognise` finds one. The lines before it, or else all
  * that were searched, become the preamble. */
-static bool search(csv_reader *reader, text_input *input, bool (*recognise)(csv_reader *),
-                   fault *error) {
+static bool search(csv_reader *reader, bool (*recognise)(csv_reader *), fault *error) {
+    text_input *input = reader->input;
     text_input_rewind(input);
     buffer_resize(&reader->preamble, 0);
     while (input->line < MAX_PREAMBLE_LINES && reader->preamble.length < MAX_PREAMBLE_BYTES) {
@@ -99,11 +99,6 @@ static bool search(csv_reader *reader, text_input *input, bool (*recognise)(csv_
     return true;
 }
 
-static bool starts_with_number(const csv_row *row) {
-    decimal number;
-    return decimal_parse(csv_cell(row, 0), &number) == CELL_NUMBER;
-}
-
 /* Finds the first row that starts with a number, and counts the lines above it. False if there is
  * none, or if the line before may be a header, whose column is then not known to be frame times. */
 static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
@@ -111,7 +106,7 @@ static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
     for (*lines_above = 0; rest->length; ++*lines_above) {
         span line = span_trim(span_take(rest, '\n'));
         csv_row_split_guessing(first, line, ',');
-        if (starts_with_number(first)) {
+        if (is_known(cell_number(csv_cell(first, 0)))) {
             return !under_header;
         }
         under_header = csv_row_filled(first) && !span_starts_with(line, "# ") &&
@@ -121,7 +116,7 @@ static bool find_numbers(span *rest, csv_row *first, int64_t *lines_above) {
 }
 
 /* After a search that found no header. Leaves the input at the first row of numbers. */
-static bool search_headerless(csv_reader *reader, text_input *input, fault *error) {
+static bool search_headerless(csv_reader *reader, fault *error) {
     span rest = span_of_buffer(&reader->preamble);
     csv_row *first = &reader->header, *second = &reader->row;
     int64_t lines_above;
@@ -140,10 +135,10 @@ static bool search_headerless(csv_reader *reader, text_input *input, fault *erro
         }
     }
     reader->header.line = lines_above + 1;
-    text_input_rewind(input);
+    text_input_rewind(reader->input);
     span skipped;
-    while (input->line < lines_above) {
-        if (!text_input_line(input, &skipped, error)) {
+    while (reader->input->line < lines_above) {
+        if (!text_input_line(reader->input, &skipped, error)) {
             return false;
         }
     }
@@ -185,12 +180,12 @@ static bool refuse_unknown(const csv_reader *reader, fault *error) {
                 line, span_quote(first).text);
 }
 
-bool csv_find_header(csv_reader *reader, text_input *input, fault *error) {
-    bool ok = search(reader, input, is_known_header, error) &&
-              (reader->format || search(reader, input, is_plain_header, error)) &&
-              (reader->format ||
-               (refuse_near_miss(reader, error) && search_headerless(reader, input, error))) &&
-              (reader->format || refuse_unknown(reader, error));
-    input->holding = false;
+bool csv_find_header(csv_reader *reader, fault *error) {
+    bool ok =
+        search(reader, is_known_header, error) &&
+        (reader->format || search(reader, is_plain_header, error)) &&
+        (reader->format || (refuse_near_miss(reader, error) && search_headerless(reader, error))) &&
+        (reader->format || refuse_unknown(reader, error));
+    reader->input->holding = false;
     return ok;
 }

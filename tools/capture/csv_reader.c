@@ -67,10 +67,10 @@ static void note_cut_row(csv_reader *reader, int64_t line) {
 }
 
 /* Only the last row may be short. */
-static bool end_at_short_row(csv_reader *reader, text_input *input, fault *error) {
+static bool end_at_short_row(csv_reader *reader, fault *error) {
     int64_t line = reader->row.line;
     size_t cells = reader->row.count;
-    if (!csv_row_read(&reader->row, input, error)) {
+    if (!csv_row_read(&reader->row, reader->input, error)) {
         return false;
     }
     if (reader->row.count || !(reader->frames->count || reader->streams.count)) {
@@ -127,7 +127,7 @@ static bool take_row(csv_reader *reader, const stream_columns *at, fault *error)
     return !keep || csv_add_frame(reader, error);
 }
 
-static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
+static bool read_rows(csv_reader *reader, fault *error) {
     assert(reader->column_count > 0 && reader->columns[0].rule.use == USE_FRAME_TIME);
     const capture_format *format = reader->format;
     const stream_columns streams = {index_of(reader, USE_PROCESS), index_of(reader, USE_SWAP_CHAIN),
@@ -136,19 +136,20 @@ static bool read_rows(csv_reader *reader, text_input *input, fault *error) {
     row_shape shape = {0};
     csv_row *row = &reader->row;
     row->multiline = !format->is_row; /* other text may have stray quotes */
-    while (csv_row_read(row, input, error)) {
+    while (csv_row_read(row, reader->input, error)) {
         if (!row->count) {
             return true;
         }
         if (format->is_row && !format->is_row(reader)) {
             continue;
         }
-        if ((!input->line_ended || (row->unclosed && row->multiline)) && looks_cut(&shape, row)) {
+        if ((!reader->input->line_ended || (row->unclosed && row->multiline)) &&
+            looks_cut(&shape, row)) {
             note_cut_row(reader, row->line);
             return true;
         }
         if (row->count < reader->least_cells && !format->rows_grow) {
-            return end_at_short_row(reader, input, error);
+            return end_at_short_row(reader, error);
         }
         if (row->count > most_cells && csv_row_filled(row) > most_cells) {
             return refuse_wide_row(reader, error);
@@ -198,19 +199,12 @@ static bool last_is_sum_of_rest(const frames *set) {
 
 static void note_oddities(csv_reader *reader) {
     source_info *info = reader->info;
-    if (reader->untimed.count) {
-        source_info_add_note(info,
-                             "Rows with no frame time %s: %" PRId64 ", from line %" PRId64 ".",
-                             reader->format->is_own ? "count as dropped" : "were left out",
-                             reader->untimed.count, reader->untimed.line);
-    }
-    if (reader->summaries.count) {
-        source_info_add_note(
-            info,
-            "Rows that name no process, such as totals or units, were left out: %" PRId64
-            ", from line %" PRId64 ".",
-            reader->summaries.count, reader->summaries.line);
-    }
+    capture_note_rows(info,
+                      reader->format->is_own ? "Rows with no frame time count as dropped"
+                                             : "Rows with no frame time were left out",
+                      reader->untimed);
+    capture_note_rows(info, "Rows that name no process, such as totals or units, were left out",
+                      reader->summaries);
     if (last_is_sum_of_rest(reader->frames)) {
         source_info_add_note(
             info, "The last frame is the sum of the others. If its row is a total, remove it.");
@@ -278,15 +272,18 @@ static void reader_free(csv_reader *reader) {
 
 bool csv_read(text_input *input, const file_options *options, source_info *info, frames *set,
               fault *error) {
-    csv_reader reader = {
-        .options = options, .info = info, .frames = set, .streams = {.wanted = options->stream}};
-    bool ok = csv_find_header(&reader, input, error);
+    csv_reader reader = {.input = input,
+                         .options = options,
+                         .info = info,
+                         .frames = set,
+                         .streams = {.wanted = options->stream}};
+    bool ok = csv_find_header(&reader, error);
     if (ok) {
         reader.state = alloc_zeroed(1, reader.format->state_size);
         if (reader.format->begin) {
-            reader.format->begin(&reader, input);
+            reader.format->begin(&reader);
         }
-        ok = csv_bind_columns(&reader, error) && read_rows(&reader, input, error) &&
+        ok = csv_bind_columns(&reader, error) && read_rows(&reader, error) &&
              settle_stream(&reader, error) && finish(&reader, error);
     }
     reader_free(&reader);

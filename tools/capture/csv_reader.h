@@ -17,12 +17,6 @@ typedef struct {
     int64_t text_line; /* the first where a counter's column held text, or 0 */
 } bound_column;
 
-/* How often something happened, and where first. */
-typedef struct {
-    int64_t count;
-    int64_t line;
-} occurrences;
-
 /* A column that tells the time, and its readings in the first frames. */
 typedef struct {
     size_t index;
@@ -36,6 +30,7 @@ typedef struct {
 struct csv_reader {
     const capture_format *format;
     const char *format_name; /* the format's, or that of one of its signatures */
+    text_input *input;
     const file_options *options;
     source_info *info;
     frames *frames;
@@ -80,7 +75,7 @@ bool csv_read(text_input *input, const file_options *options, source_info *info,
 /* The stages, each in its own file. */
 
 /* Sets the format, header and preamble, and leaves the input at the first row. */
-bool csv_find_header(csv_reader *reader, text_input *input, fault *error);
+bool csv_find_header(csv_reader *reader, fault *error);
 bool csv_bind_columns(csv_reader *reader, fault *error);
 /* Adds the current row's frame. */
 bool csv_add_frame(csv_reader *reader, fault *error);
@@ -101,9 +96,5 @@ void csv_doubt_unit(csv_reader *reader);
 void csv_set_header(csv_reader *reader, span line);
 /* Splits the preamble's next line that is not blank into `row`. False after the last. */
 bool csv_preamble_row(const csv_reader *reader, size_t *position, csv_row *row);
-
-static inline void occurrences_add(occurrences *seen, int64_t line) {
-    seen->line = seen->count++ ? seen->line : line;
-}
 
 #endif

@@ -3,6 +3,7 @@
 #include "alloc.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -132,4 +133,9 @@ double decimal_value(const decimal *number) {
         size = strtod(text, NULL);
     }
     return number->negative ? -size : size;
+}
+
+double cell_number(span cell) {
+    decimal number;
+    return decimal_parse(cell, &number) == CELL_NUMBER ? decimal_value(&number) : NAN;
 }

@@ -28,5 +28,7 @@ cell_kind decimal_parse(span cell, decimal *number);
 bool decimal_round(const decimal *number, int power, int64_t *whole);
 /* The nearest double, which may be infinite. */
 double decimal_value(const decimal *number);
+/* The same from a cell, or NaN if that holds no number. */
+double cell_number(span cell);
 
 #endif

@@ -14,9 +14,7 @@ enum {
 static bool is_record(span line, int kind) {
     csv_row row = {0};
     csv_row_split_guessing(&row, line, ',');
-    decimal number;
-    bool fits = decimal_parse(csv_cell(&row, 0), &number) == CELL_NUMBER &&
-                decimal_value(&number) == kind && span_after(csv_cell(&row, 1), ":").bytes;
+    bool fits = cell_number(csv_cell(&row, 0)) == kind && span_after(csv_cell(&row, 1), ":").bytes;
     csv_row_free(&row);
     return fits;
 }

@@ -184,15 +184,14 @@ static bool read_run(run_reader *self, json_t *data, fault *error) {
 /* Several runs of one benchmark follow each other, as CapFrameX shows them, each a section. */
 static bool read_runs(run_reader *self, json_t *runs, fault *error) {
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        char name[32];
-        snprintf(name, sizeof name, "run%zu", i + 1);
+
         int64_t first = (int64_t)self->frames->count;
         if (!read_run(self, member(json_array_get(runs, i), "CaptureData"), error)) {
             return fail_within(error, "run %zu", i + 1);
         }
         if (json_array_size(runs) > 1) {
             frames_add_section(self->frames, (frame_range){first, (int64_t)self->frames->count},
-                               name, false);
+                               phrase_of("run%zu", i + 1).text, false);
         }
     }
     return self->frames->count ||

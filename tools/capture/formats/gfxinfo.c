@@ -71,8 +71,7 @@ static void read_heading(csv_reader *reader, span line) {
                                   span_of(state->window), span_of(state->app)};
 }
 
-static void begin(csv_reader *reader, text_input *input) {
-    (void)input;
+static void begin(csv_reader *reader) {
     gfxinfo_state *state = reader->state;
     state->flags_index = csv_row_find(&reader->header, "Flags", 0);
     state->vsync_index = csv_row_find(&reader->header, "IntendedVsync", 0);
@@ -154,19 +153,11 @@ static void finish(csv_reader *reader) {
     source_info_add_note(reader->info,
                          "These are render times, from vsync to completion, and not "
                          "the times between frames, so FPS is not the display's rate.");
-    if (state->left_out) {
-        source_info_add_note(reader->info,
-                             "Rows that Android flagged or had not finished are left out: %" PRId64
-                             ".",
-                             state->left_out);
-    }
-    if (state->impossible.count) {
-        source_info_add_note(
-            reader->info,
-            "Rows with impossible times, which Android sometimes writes, are left out: %" PRId64
-            ", from line %" PRId64 ".",
-            state->impossible.count, state->impossible.line);
-    }
+    capture_note_count(reader->info, "Rows that Android flagged or had not finished are left out",
+                       state->left_out);
+    capture_note_rows(reader->info,
+                      "Rows with impossible times, which Android sometimes writes, are left out",
+                      state->impossible);
     int64_t at_other_rates = 0;
     for (size_t hz = LEAST_HZ; hz <= MOST_HZ; hz++) {
         bool differs = fabs((double)hz - (double)state->usual_hz) > SAME_RATE_SHARE * (double)hz;

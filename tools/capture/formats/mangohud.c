@@ -20,8 +20,7 @@ typedef struct {
     bool unit_known;
 } mangohud_state;
 
-static void begin(csv_reader *reader, text_input *input) {
-    (void)input;
+static void begin(csv_reader *reader) {
     mangohud_state *state = reader->state;
     state->fps_index = csv_row_find(&reader->header, "fps", 0);
     csv_row names = {0}, system = {0};

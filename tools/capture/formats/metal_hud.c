@@ -200,10 +200,7 @@ static void add_frames(const hud_log *log, source_info *info, frames *set) {
     if (stride > 1) {
         source_info_add_note(info, "The log has each frame twice, and each is counted once.");
     }
-    if (cut_lines) {
-        source_info_add_note(info, "Lines that are cut off lack their last frames: %" PRId64 ".",
-                             cut_lines);
-    }
+    capture_note_count(info, "Lines that are cut off lack their last frames", cut_lines);
     if (log->fell_line) {
         source_info_add_note(info,
                              "The frame counter falls at line %" PRId64 ", so the log may mix "

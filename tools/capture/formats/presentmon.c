@@ -75,8 +75,7 @@ static const char *find_any(const csv_reader *reader, const char *const *headers
     return *headers;
 }
 
-static void begin(csv_reader *reader, text_input *input) {
-    (void)input;
+static void begin(csv_reader *reader) {
     presentmon_state *state = reader->state;
     state->display_column = find_any(reader, DISPLAY_COLUMNS, &state->display_index);
     find_any(reader, PRESENT_CLOCKS, &state->clock_index);
@@ -167,11 +166,8 @@ static void finish(csv_reader *reader) {
     presentmon_state *state = reader->state;
     generated_frames_note(&state->generated, state->display_column, reader->info);
     capture_drop_busy_if_waiting(reader->frames, reader->info);
-    if (state->undisplayed) {
-        source_info_add_note(reader->info,
-                             "Frames that were never displayed are left out: %" PRId64 ".",
-                             state->undisplayed);
-    }
+    capture_note_count(reader->info, "Frames that were never displayed are left out",
+                       state->undisplayed);
     if (frames_find(reader->frames, SERIES_TRACK, "shader_compile")) {
         source_info_set_role(reader->info, SERIES_TRACK, "shader_compile", ROLE_IO);
     }

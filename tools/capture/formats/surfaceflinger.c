@@ -28,9 +28,7 @@ typedef struct {
 } surfaceflinger_state;
 
 static bool is_period(const csv_row *row) {
-    decimal number;
-    return csv_row_filled(row) == 1 && decimal_parse(csv_cell(row, 0), &number) == CELL_NUMBER &&
-           decimal_value(&number) >= SHORTEST_PERIOD_NS;
+    return csv_row_filled(row) == 1 && cell_number(csv_cell(row, 0)) >= SHORTEST_PERIOD_NS;
 }
 
 static bool starts_with(const csv_row *first, const csv_row *second) {
@@ -68,11 +66,8 @@ static bool is_frame(csv_reader *reader) {
 
 static void finish(csv_reader *reader) {
     const surfaceflinger_state *state = reader->state;
-    if (state->left_out) {
-        source_info_add_note(
-            reader->info, "Rows that are no later than the row before are left out: %" PRId64 ".",
-            state->left_out);
-    }
+    capture_note_count(reader->info, "Rows that are no later than the row before are left out",
+                       state->left_out);
     if (state->breaks) {
         source_info_add_note(reader->info,
                              "Frames may be missing where a dump does not overlap the one before "

@@ -26,9 +26,9 @@ typedef struct {
     size_t events_index;
 } unreal_state;
 
-static void begin(csv_reader *reader, text_input *input) {
+static void begin(csv_reader *reader) {
     buffer tail = {0};
-    text_input_tail(input, &tail);
+    text_input_tail(reader->input, &tail);
     span longest = span_of_buffer(&reader->header_line);
     for (span rest = span_of_buffer(&tail); rest.length;) {
         span line = span_take(&rest, '\n');
