@@ -218,7 +218,11 @@ static bool run_with_store(const settings *chosen, const access_tokens *tokens, 
 
 static bool check(const settings *chosen, fault *error) {
     access_tokens tokens;
-    return monitor_check(chosen, error) && access_prepare(chosen, &tokens, error);
+    bool ok = monitor_check(chosen, error) && access_prepare(chosen, &tokens, error);
+    if (ok) {
+        puts("The settings are valid.");
+    }
+    return ok;
 }
 
 static bool run(settings *chosen, fault *error) {
@@ -241,22 +245,20 @@ static bool run(settings *chosen, fault *error) {
 int main(int argc, char **argv) {
     settings chosen;
     fault error;
-    buffer text = {0};
     bool ok = settings_parse(argv + 1, (size_t)argc - 1, &chosen, &error);
     if (ok && chosen.help) {
         usage_print(&DAEMON_USAGE, stdout);
     } else if (ok && chosen.version) {
-        buffer_add_text(&text, "framewatchd " FRAMEWATCH_VERSION "\n");
-    } else if (ok && chosen.check_config && check(&chosen, &error)) {
-        buffer_add_text(&text, "The settings are valid.\n");
-    } else if (!ok || chosen.check_config || !run(&chosen, &error)) {
-        ok = false;
-        buffer_add_text(&text, "framewatchd: ");
-        text_add_printable(&text, error.message);
-        buffer_add_text(&text, "\n");
+        puts("framewatchd " FRAMEWATCH_VERSION);
+    } else if (ok) {
+        ok = chosen.check_config ? check(&chosen, &error) : run(&chosen, &error);
     }
-    fputs(buffer_text(&text), ok ? stdout : stderr);
-    buffer_free(&text);
+    if (!ok) {
+        buffer message = {0};
+        text_add_printable(&message, error.message);
+        fprintf(stderr, "framewatchd: %s\n", buffer_text(&message));
+        buffer_free(&message);
+    }
     settings_free(&chosen);
     return ok ? EXIT_OK : EXIT_ERROR;
 }

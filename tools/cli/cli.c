@@ -19,6 +19,16 @@ exit_status cli_print_fault(const fault *error, bool json) {
     return EXIT_ERROR;
 }
 
+bool cli_open_output(output_file *output, const char *path, const char *spelling, fault *error) {
+    source_name name;
+    if (!source_name_parse(spelling, &name, error)) {
+        return false;
+    }
+    bool ok = output_file_open(output, path, name.kind == NAME_FILE ? name.text : NULL, error);
+    source_name_free(&name);
+    return ok;
+}
+
 static void print_report(const cli *self, const report *shown, output_format format) {
     buffer text = {0};
     if (!self->stdout_taken) {

@@ -44,16 +44,6 @@ static bool scan_query(void *context, frames_visitor visit, void *visit_context,
     return query_scan(&job->chosen, pass_on, job, error);
 }
 
-bool cli_open_output(output_file *output, const char *path, const char *spelling, fault *error) {
-    source_name name;
-    if (!source_name_parse(spelling, &name, error)) {
-        return false;
-    }
-    bool ok = output_file_open(output, path, name.kind == NAME_FILE ? name.text : NULL, error);
-    source_name_free(&name);
-    return ok;
-}
-
 static bool run_export(const invocation *call, cli *self, report *out, fault *error) {
     const char *given_path = invocation_flag(call, "output");
     const char *path = given_path ? given_path : "-";

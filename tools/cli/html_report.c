@@ -187,9 +187,9 @@ static void write_page(const char *json, FILE *to) {
     fputs("</script>\n", to);
 }
 
-static bool spares_sources(const invocation *call, const char *path, fault *error) {
+static bool spares_other_sources(const invocation *call, const char *path, fault *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < call->operand_count; i++) {
+    for (size_t i = 1; ok && i < call->operand_count; i++) {
         output_file trial;
         ok = cli_open_output(&trial, path, call->operands[i], error);
         if (ok) {
@@ -204,11 +204,8 @@ static bool run_report(const invocation *call, cli *self, report *out, fault *er
     if (!path) {
         return fail(error, FAULT_USAGE, "say where to write the report, such as -o report.html");
     }
-    invocation others = *call;
-    others.operands++;
-    others.operand_count--;
     output_file output;
-    if (!spares_sources(&others, path, error) ||
+    if (!spares_other_sources(call, path, error) ||
         !cli_open_output(&output, path, call->operands[0], error)) {
         return false;
     }

@@ -64,13 +64,12 @@ static bool send_batch(void *context, const wire_batch *batch, fault *error) {
 
 /* Part of a file would pass for the whole. */
 static void remove_remains(const cli *self, int64_t id, fault *error) {
-    char spelling[24];
-    snprintf(spelling, sizeof spelling, "%" PRId64, id);
+    phrase spelling = phrase_of("%" PRId64, id);
     buffer result;
     fault ignored;
-    if (!console_fetch(&self->console, (const char *[]){"delete", spelling, "--json"}, 3, &result,
-                       &ignored)) {
-        fail_within(error, "session %s holds only part of the file, so delete it", spelling);
+    if (!console_fetch(&self->console, (const char *[]){"delete", spelling.text, "--json"}, 3,
+                       &result, &ignored)) {
+        fail_within(error, "session %s holds only part of the file, so delete it", spelling.text);
     }
     buffer_free(&result);
 }

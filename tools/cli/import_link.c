@@ -76,7 +76,7 @@ static const char *best_url(const json_t *urls, const console_address *console) 
 
 static bool ask_for_address(import_link *self, fault *error) {
     console_address console;
-    json_t *offer = console_locate(self->console, &console, error)
+    json_t *offer = console_address_of(self->console, &console, error)
                         ? console_fetch_json(self->console, (const char *[]){":import"}, 1, error)
                         : NULL;
     if (!offer) {

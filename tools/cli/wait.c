@@ -56,11 +56,11 @@ static bool run_wait(const invocation *call, cli *self, report *out, fault *erro
         !source_name_parse(call->operands[0], &name, error)) {
         return false;
     }
-    int64_t deadline = deadline_after(timeout_us);
+    int64_t deadline_us = monotonic_us() + timeout_us;
     headcount found = {0};
     bool ok = count_sessions(&self->sources, &name, &found, error);
     /* A daemon that answered once may be restarting, so only the last failure counts. */
-    for (bool again = ok; again && !is_enough(found, wanted) && deadline_left_us(deadline) > 0;) {
+    for (bool again = ok; again && !is_enough(found, wanted) && monotonic_us() < deadline_us;) {
         uv_sleep(POLL_MS);
         ok = count_sessions(&self->sources, &name, &found, error);
         again = ok || error->code == FAULT_CONNECTION;

@@ -24,7 +24,7 @@ console_client console_client_for(const char *address) {
                             .token = setting("FRAMEWATCH_CONSOLE_TOKEN")};
 }
 
-bool console_locate(const console_client *self, console_address *where, fault *error) {
+bool console_address_of(const console_client *self, console_address *where, fault *error) {
     if (self->address) {
         return console_address_parse(self->address, where, error);
     }
@@ -36,7 +36,7 @@ bool console_locate(const console_client *self, console_address *where, fault *e
 
 static os_connection *open_connection(const console_client *self, fault *error) {
     console_address where;
-    if (!console_locate(self, &where, error)) {
+    if (!console_address_of(self, &where, error)) {
         return NULL;
     }
     const char *cause = "";
@@ -138,35 +138,29 @@ static bool add_line(buffer *out, const char *const *list, size_t count, fault *
     return ok;
 }
 
-/* A daemon that does not know the line refuses it, and answers plainly. */
-static bool ask_for_style(text_style style, os_connection *connection, fault *error) {
-    if (!style.unicode && !style.colour) {
-        return true;
-    }
-    buffer line = {0};
+/* For lines that set up the connection. A daemon that does not know one refuses it, which is no
+ * failure. */
+static bool set_up(os_connection *connection, buffer *lines, fault *error) {
     console_answer answer = {0};
-    buffer_printf(&line, ":style%s%s\n", style.unicode ? " unicode" : "",
-                  style.colour ? " colour" : "");
-    os_send(connection, &line);
+    os_send(connection, lines);
+    buffer_resize(lines, 0);
     bool ok = read_answer(connection, false, &answer, error);
     console_answer_free(&answer);
-    buffer_free(&line);
     return ok;
 }
 
 static bool greet(const console_client *self, os_connection *connection, fault *error) {
-    buffer greeting = {0};
-    console_answer answer = {0};
-    bool ok = !self->token || add_line(&greeting, (const char *[]){":auth", self->token}, 2, error);
-    if (ok) {
-        buffer_add_text(&greeting, ":framed\n");
-        os_send(connection, &greeting);
-        ok = read_answer(connection, false, &answer, error) &&
-             ask_for_style(self->style, connection, error);
-        os_connection_set_patience(connection, self->patience_s);
+    buffer lines = {0};
+    bool ok = !self->token || add_line(&lines, (const char *[]){":auth", self->token}, 2, error);
+    buffer_add_text(&lines, ":framed\n");
+    ok = ok && set_up(connection, &lines, error);
+    if (ok && (self->style.unicode || self->style.colour)) {
+        buffer_printf(&lines, ":style%s%s\n", self->style.unicode ? " unicode" : "",
+                      self->style.colour ? " colour" : "");
+        ok = set_up(connection, &lines, error);
     }
-    console_answer_free(&answer);
-    buffer_free(&greeting);
+    os_connection_set_patience(connection, self->patience_s);
+    buffer_free(&lines);
     return ok;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 
 /* From the environment. `address` may be null, and overrides it. */
 console_client console_client_for(const char *address);
-bool console_locate(const console_client *self, console_address *where, fault *error);
+bool console_address_of(const console_client *self, console_address *where, fault *error);
 
 /* True if an answer came, whatever its status. Free the answer either way. */
 bool console_ask(const console_client *self, const char *const *list, size_t count,

@@ -48,10 +48,9 @@ static bool check_batch(void *context, const wire_batch *batch, fault *error) {
 }
 
 bool import_check(source *from, fault *error) {
-    checker self = {.decoder = wire_decoder_new(),
+    checker self = {.decoder = alloc_checked(wire_decoder_new()),
                     .encoded = alloc_zeroed(WIRE_MAX_BATCH_BYTES, 1)};
-    bool ok = self.decoder ? import_batches(from, check_batch, &self, error)
-                           : fail(error, FAULT_LIMIT, "there is no memory to check it.");
+    bool ok = import_batches(from, check_batch, &self, error);
     wire_decoder_free(self.decoder);
     free(self.encoded);
     frames_free(&self.names);

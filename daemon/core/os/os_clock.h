@@ -1,5 +1,4 @@
-/* The two clocks, and deadlines. Code that makes decisions takes the time as an argument instead.
- */
+/* The two clocks. Code that makes decisions takes the time as an argument instead. */
 #ifndef FRAMEWATCH_OS_CLOCK_H
 #define FRAMEWATCH_OS_CLOCK_H
 
@@ -10,13 +9,5 @@ int64_t unix_us(void);
 
 /* Longer than any duration that can be typed, and safe to add to the clock. */
 #define NO_TIMEOUT_US (INT64_MAX / 2)
-
-static inline int64_t deadline_after(int64_t timeout_us) {
-    return monotonic_us() + timeout_us;
-}
-
-static inline int64_t deadline_left_us(int64_t deadline) {
-    return deadline - monotonic_us();
-}
 
 #endif

@@ -11,8 +11,7 @@ enum {
 
 static uint32_t pick(uint32_t count) {
     static uint64_t seed = 1;
-    seed = seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(seed >> 33) % count;
+    return (uint32_t)random_below(&seed, count);
 }
 
 static phrase text_of(const char *alphabet, uint32_t longest) {

@@ -102,9 +102,9 @@ static bool play(const job *self, const private_daemon *daemon, fault *error) {
     if (!started) {
         return false;
     }
-    int64_t deadline = deadline_after(self->timeout_us);
+    int64_t deadline_us = monotonic_us() + self->timeout_us;
     while (!kept_process_wait(&game, POLL_MS) && !os_caught_signal() &&
-           deadline_left_us(deadline) > 0) {
+           monotonic_us() < deadline_us) {
     }
     phrase name = quote(call->operands[0]);
     if (!game.has_ended) {

@@ -102,10 +102,9 @@ static void draw(top_view *self, int key) {
 static void watch(top_view *self) {
     int64_t redraw_us = 0;
     for (int key = PRESSED_NOTHING; key != 'q' && !os_caught_signal(); key = screen_key()) {
-        if (key != PRESSED_NOTHING || feed_has_news(self->feed) ||
-            deadline_left_us(redraw_us) <= 0) {
+        if (key != PRESSED_NOTHING || feed_has_news(self->feed) || monotonic_us() >= redraw_us) {
             draw(self, key);
-            redraw_us = deadline_after(REDRAW_US);
+            redraw_us = monotonic_us() + REDRAW_US;
         }
     }
 }
@@ -132,7 +131,7 @@ static bool run_top(const invocation *call, cli *self, report *out, fault *error
     }
     console_address where;
     top_view view = {0};
-    if (!console_locate(&self->console, &where, error) ||
+    if (!console_address_of(&self->console, &where, error) ||
         !(view.feed = feed_open(&self->console, error))) {
         return false;
     }

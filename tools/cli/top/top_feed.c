@@ -62,7 +62,7 @@ static const question *most_overdue(const top_feed *self) {
         const question *each = &self->questions[i];
         bool is_stale = !each->answer || each->wanted_version == ALWAYS_CHANGING ||
                         each->wanted_version != each->version;
-        if (is_stale && deadline_left_us(each->due_us) <= 0 &&
+        if (is_stale && monotonic_us() >= each->due_us &&
             (!found || each->due_us < found->due_us)) {
             found = each;
         }
@@ -91,11 +91,11 @@ static json_t *ask(const console_client *console, const char *line, fault *error
 static void refresh(top_feed *self, question asked) {
     assert(self->asked_us == 0);
     fault error = {0};
-    self->asked_us = deadline_after(0);
+    self->asked_us = monotonic_us();
     uv_mutex_unlock(&self->lock);
     json_t *answer = ask(&self->console, asked.line.text, &error);
     uv_mutex_lock(&self->lock);
-    int64_t rest_us = answer ? -deadline_left_us(self->asked_us) * REST_FACTOR : 0;
+    int64_t rest_us = answer ? (monotonic_us() - self->asked_us) * REST_FACTOR : 0;
     rest_us = rest_us < REFRESH_US ? REFRESH_US : rest_us;
     self->asked_us = 0;
     self->is_cut_off = !answer;
@@ -103,7 +103,7 @@ static void refresh(top_feed *self, question asked) {
     self->has_news = true;
     question *kept = find(self, asked.line.text);
     if (kept) {
-        kept->due_us = deadline_after(rest_us < LONGEST_REST_US ? rest_us : LONGEST_REST_US);
+        kept->due_us = monotonic_us() + (rest_us < LONGEST_REST_US ? rest_us : LONGEST_REST_US);
     }
     if (kept && answer) {
         json_decref(kept->answer);
@@ -195,7 +195,7 @@ json_t *feed_answer(top_feed *self, const char *line, double version) {
 }
 
 const char *feed_trouble(const top_feed *self) {
-    if (self->asked_us && deadline_left_us(self->asked_us + SILENCE_US) < 0) {
+    if (self->asked_us && monotonic_us() - self->asked_us > SILENCE_US) {
         return "the daemon is not answering.";
     }
     return self->is_cut_off ? self->failure.message : NULL;

@@ -1,6 +1,7 @@
 #include "swarm.h"
 
 #include "alloc.h"
+#include "os_clock.h"
 #include "os_resources.h"
 #include "plain_link.h"
 
@@ -39,10 +40,6 @@ struct swarm {
     double reply_us[4096]; /* gathered, since a distribution takes many as quickly as one */
     size_t reply_count;
 };
-
-static int64_t now_us(void) {
-    return (int64_t)(uv_hrtime() / 1000);
-}
 
 static int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -83,7 +80,7 @@ static void send_batch(uv_timer_t *due) {
     static const char APP[] = "loadgen";
     player *self = due->data;
     swarm *owner = self->owner;
-    self->asked_us = now_us();
+    self->asked_us = monotonic_us();
     self->started_us = self->started_us ? self->started_us : self->asked_us;
     wire_meta meta = {.app = {APP, strlen(APP)}, .target_fps = (double)owner->plan->fps};
     wire_batch batch = next_batch(self);
@@ -113,7 +110,7 @@ static void note_reply_time(swarm *self, int64_t waited_us) {
 
 static bool take_reply(player *self, const wire_reply *reply) {
     swarm_result *result = self->owner->result;
-    note_reply_time(self->owner, now_us() - self->asked_us);
+    note_reply_time(self->owner, monotonic_us() - self->asked_us);
     if (reply->status == WIRE_REFUSED) {
         return fail(self->owner->error, FAULT_DENIED, "the daemon refused: %s", reply->reason);
     }
@@ -147,7 +144,8 @@ static void on_readable(uv_poll_t *readable, int status, int events) {
     } else {
         int64_t interval_ms = reply.interval_ms ? reply.interval_ms : WIRE_DEFAULT_INTERVAL_MS;
         raise_to(&owner->result->longest_interval_ms, interval_ms);
-        int64_t left_ms = interval_ms - smaller(interval_ms, (now_us() - self->asked_us) / 1000);
+        int64_t left_ms =
+            interval_ms - smaller(interval_ms, (monotonic_us() - self->asked_us) / 1000);
         bool at_once = reply.need_meta || (reply.status == WIRE_OK && self->has_backlog);
         uv_timer_start(&self->due, send_batch, at_once ? 0 : (uint64_t)left_ms, 0);
     }
@@ -192,9 +190,9 @@ static void play(swarm *self, player *players) {
     self->deadline.data = self;
     uv_timer_start(&self->deadline, on_deadline,
                    (uint64_t)(plan->seconds + PLAIN_PATIENCE_S) * 1000, 0);
-    int64_t started_us = now_us();
+    int64_t started_us = monotonic_us();
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    self->result->elapsed_us = now_us() - started_us;
+    self->result->elapsed_us = monotonic_us() - started_us;
     count_reply_times(self);
 }
 

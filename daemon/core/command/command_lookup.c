@@ -11,8 +11,6 @@ const command *command_find(const char *name, fault *error) {
         if (strcmp(COMMANDS[i]->name, name) == 0) {
             return COMMANDS[i];
         }
-    }
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         suggestion_offer(&nearest, COMMANDS[i]->name);
     }
     fail(error, FAULT_USAGE, "there is no command %s.%s 'help' lists them.", quote(name).text,
