@@ -4,8 +4,6 @@
 #include "alloc.h"
 #include "csv_row.h"
 
-#include <unistd.h>
-
 typedef struct {
     const char *folder;
     csv_row header;
@@ -66,10 +64,10 @@ TEST(the_small_inputs_give_their_figures) {
     for_each_row(source_path("tests/data/inputs"), check_figures);
 }
 
+/* Other people's captures are not ours to ship. Their folder needs an expected.tsv like ours. */
 TEST(public_captures_give_their_figures) {
-    const char *given = getenv("FRAMEWATCH_CAPTURES");
-    const char *folder = given ? given : source_path("../shared/captures");
-    if (!given && access(folder, R_OK) != 0) {
+    const char *folder = getenv("FRAMEWATCH_CAPTURES");
+    if (!folder) {
         print_message("FRAMEWATCH_CAPTURES names no folder of captures, so none is checked.\n");
         skip();
     }
