@@ -1,5 +1,4 @@
-/* An operator's rule: `p99_ms > 50 for 30s where app=arena,region=eu`. Both clauses are optional.
- */
+/* An operator's rule: `p99_ms > 50`, then optionally `for 30s` and `where app=arena`. */
 #ifndef FRAMEWATCH_ALERT_RULE_H
 #define FRAMEWATCH_ALERT_RULE_H
 

@@ -1,8 +1,7 @@
 /* Each session has a watch for each alert that it could raise, and a watch has an alarm (alarm.h)
  * that keeps a hovering reading from firing twice. A step does this:
  *
- * 1. For each running session, it looks for a hang, and once a second tests the rules on the
- * window.
+ * 1. For each running session, it looks for a hang, and once a second tests the rules.
  * 2. For each that has left the registry, it asks the store why. A goodbye or a deletion resolves
  *    its alerts. Otherwise it is lost: `loss` fires, and its other alerts resolve.
  * 3. It checks at most one session for a leak.

@@ -2,7 +2,6 @@
  * more than anything else here, so it looks at a session only now and then. */
 #include "alerting_parts.h"
 
-#include "alloc.h"
 #include "heap_floor.h"
 #include "window.h"
 

@@ -2,8 +2,6 @@
 
 #include "os_clock.h"
 
-#include <stdlib.h>
-
 static bool refuse_file(const char *spelling, fault *error) {
     return fail(error, FAULT_DENIED,
                 "%s names a file, and the daemon opens none; run this with 'framewatch' instead",

@@ -9,8 +9,7 @@
 
 enum {
     KEPT = 16,
-    /* A repeated refusal is logged again after this long, and no more than KEPT are in that time.
-     */
+    /* In each such period a refusal is logged once, and at most KEPT are logged. */
     LOG_PERIOD_US = 60 * 1000000,
 };
 

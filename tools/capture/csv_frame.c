@@ -1,7 +1,6 @@
 /* Turns one row of a table into a frame. */
 #include "csv_reader.h"
 
-#include "alloc.h"
 #include "own_csv.h"
 
 #include <assert.h>

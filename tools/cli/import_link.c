@@ -1,3 +1,11 @@
+/* The link asks the console where to send and with which token, and then has one batch in flight.
+ *
+ *   ok        The next batch may go. A new id means that the session was deleted, which fails.
+ *   retry     It waits and sends the batch again, for as long as the daemon says so.
+ *   refused   It fails, unless a restart has changed the token. Then it sends the batch again.
+ *   silence   After 5 s it asks the console anew and reconnects. It gives up after a minute.
+ *
+ * Sending a batch twice is safe, since the store skips the frames that it has. */
 #include "import_link.h"
 
 #include "alloc.h"

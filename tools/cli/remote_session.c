@@ -1,9 +1,9 @@
 /* For `export last --last 5s` on a session of 500,000 frames, the console is asked in turn:
  *
- *   :dump last 0:0            Its description, and its id, 7, since `last` may soon be another.
- *   :locate 7                 Which frames and times it holds. The range flags are read against
- * these. :locate 7 --at-us=T       The frame that starts 5 s before the end, say 499,700. :dump 7
- * 499700:           Those frames, which are kept for the next scan.
+ *   :dump last 0:0        Its description, and its id, 7, since `last` may soon be another.
+ *   :locate 7             Which frames and times it holds, to read the range flags against.
+ *   :locate 7 --at-us=T   The frame that starts 5 s before the end, say 499,700.
+ *   :dump 7 499700:       Those frames, which are kept for the next scan.
  *
  * The session may change between these. Frames that arrive after the first :locate are left out.
  * If retention removes wanted frames meanwhile, the scan fails. A daemon of release 0.1.0 has no

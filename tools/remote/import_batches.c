@@ -1,3 +1,8 @@
+/* A batch is a run of consecutive frames from one block, halved until it fits the protocol's
+ * limits. A single frame that does not fit is passed on as it is, for import_check() to refuse.
+ *
+ * On the wire, a skipped number means a dropped frame. So frames that an export left out are closed
+ * up: frames 0 to 9 and 50 to 59 go as 0 to 19, unless the source calls 10 to 49 dropped. */
 #include "import_batches.h"
 
 #include "alloc.h"

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 bool fail(fault *error, fault_code code, const char *format, ...) {
     va_list arguments;

@@ -1,6 +1,5 @@
 #include "text.h"
 
-#include "alloc.h"
 #include "os_libc.h"
 
 #include <ctype.h>

@@ -16,8 +16,7 @@ void text_add_printable(buffer *out, const char *text);
 /* The columns that printable text takes in a terminal. */
 size_t text_width(const char *text);
 
-/* Ends `*rest` at its first separator, returns that piece, and moves past it. Null after the last.
- */
+/* As strsep(): ends `*rest` at a separator, and returns that piece. Null after the last. */
 char *text_cut(char **rest, char separator);
 /* The first `word`, which is not empty, in bytes that may hold NULs. Null if there is none. */
 const char *text_find(const char *bytes, size_t length, const char *word);

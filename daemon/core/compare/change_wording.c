@@ -1,6 +1,11 @@
+/* The sentence has up to three clauses, each on a figure whose verdict is the pair's:
+ *
+ * 1. The phase, track or GC pause that moved most, if it explains enough of the change. If frames
+ *    are 3 ms slower, a phase must be 0.9 ms slower. Failing that, the gate that moved most.
+ * 2. Hitches, with the cause behind most of the difference.
+ * 3. The amount, such as draw calls, that moved by the largest share. */
 #include "change_wording.h"
 
-#include "alloc.h"
 #include "wording.h"
 
 #include <string.h>

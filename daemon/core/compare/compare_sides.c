@@ -1,3 +1,11 @@
+/* Take `compare build=1 vs build=2 --by scene`, where each build has three runs of two scenes.
+ *
+ * 1. `vs` cuts the operands into two sides. Without it, each operand is a side.
+ * 2. Tags stand for every session that fits, so each side has six runs.
+ * 3. Each run is loaded, added to its side of its scene's cell, and let go before the next.
+ *
+ * A run that cannot be read fails the command. One that is too short or incomplete is kept, and its
+ * flaw makes that cell inconclusive. */
 #include "compare_sides.h"
 
 #include "alloc.h"

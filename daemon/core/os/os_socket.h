@@ -1,4 +1,4 @@
-/* What libuv's sockets leave out: who may open one, and a connection that blocks. */
+/* What libuv's sockets leave out: who may open one, one to hand over, and a peer's hang-up. */
 #ifndef FRAMEWATCH_OS_SOCKET_H
 #define FRAMEWATCH_OS_SOCKET_H
 
@@ -12,8 +12,7 @@ bool os_socket_share(const char *path, int64_t group, int64_t mode);
 int64_t os_group_id(const char *name);
 /* A listening TCP socket for a library to take over. Sets the port in `address`, or errno. */
 bool os_socket_listen(struct sockaddr_storage *address, uv_os_sock_t *listening);
-/* Whether the peer has closed both directions. The end of its input says only that it closed one.
- */
+/* Whether the peer has closed both directions. The end of its input shows only one. */
 bool os_socket_has_hung_up(const uv_handle_t *socket);
 
 #endif

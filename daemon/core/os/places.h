@@ -11,8 +11,7 @@
 char *places_socket(const char *name, fault *error);
 /* The per-user folder for data. It may not exist yet. */
 char *places_data_folder(fault *error);
-/* The program beside this one, which is of its version. Failing that, `name`, to be found on PATH.
- */
+/* The program beside this one, which is of its version. Failing that, `name`, for PATH. */
 char *places_sibling_program(const char *name);
 
 /* Makes a new folder for this user alone, with a path short enough to hold sockets. */

@@ -1,3 +1,11 @@
+/* A scan chooses frames from each block that the source yields in the range:
+ *
+ * 1. With --section, those of that section. Otherwise all of them, or for QUERY_PLAY those outside
+ *    loading sections, which are only tallied.
+ * 2. Of those, it counts the stalls, and with --skip-stalls leaves them out.
+ *
+ * They are gathered, and handed on some 30,000 at a time. It fails if the source does, or if no
+ * frame in the range has the section. A load that would pass a gibibyte keeps the newest frames. */
 #include "query.h"
 
 #include "alloc.h"

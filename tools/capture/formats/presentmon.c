@@ -1,10 +1,7 @@
 /* PresentMon, and the tools that write its columns: OCAT, FrameView and CapFrameX. */
 #include "csv_reader.h"
 
-#include "alloc.h"
 #include "generated_frames.h"
-
-#include <inttypes.h>
 
 static const column_rule RULES[] = {
     {"MsBetweenPresents", USE_FRAME_TIME, .unit = IN_MS},

@@ -1,3 +1,6 @@
+/* Every session connects first. Each then takes turns: a timer sends the frames that are due by
+ * now, and the reply sets the next timer. At 60 FPS that is 15 frames every 250 ms. A backlog goes
+ * at once, a retry sends the same frames again, and the last batch says goodbye. */
 #include "swarm.h"
 
 #include "alloc.h"
