@@ -85,6 +85,8 @@ static const struct {
     {{.cpu_ms = 40, .kernel_ms = 30, .minor_faults = 30000}, .state = THREAD_PAGING},
     {{.cpu_ms = 40, .kernel_ms = 40, .minor_faults = 200}, .state = THREAD_PAGING},
     {{.blocked_ms = 60, .major_faults = 50, .disk_mb = 6}, .state = THREAD_PAGING},
+    {{.cpu_ms = 22, .kernel_ms = 20, .blocked_ms = 20, .major_faults = 800},
+     .state = THREAD_PAGING},
     {{.waited_ms = 40}, .state = THREAD_STARVED, THREAD_STARVED},
     {{.cpu_ms = 3, .waited_ms = 40}, .state = THREAD_STARVED, THREAD_STARVED},
     {{.stolen_ms = 40}, .state = THREAD_STARVED},

@@ -136,7 +136,7 @@ static thread_time estimate(const thread_times *times, const workload *load, siz
 
 /* Many faults are believed unless the kernel's time rules them out. A few can only be huge pages,
  * and need the kernel's time to show it. */
-static double minor_fault_us(double faults, double kernel_us) {
+static double fault_cpu_us(double faults, double kernel_us) {
     double small_us = faults * SLOWEST_MINOR_FAULT_US;
     if (kernel_us > small_us) {
         return fmin(faults * SLOWEST_HUGE_FAULT_US, HUGE_FAULT_FACTOR * kernel_us);
@@ -175,11 +175,11 @@ thread_time thread_time_of(const thread_times *times, const workload *load, size
     spent.blocked_us = fmax(0, frame_us - runnable_us - (habits->spins ? 0 : own_wait_us));
 
     double ran_us = fmax(0, own_cpu_us - habits->usual_cpu_us);
-    double minor_us = fmin(
-        ran_us, minor_fault_us(fmax(0, minor_faults), reading(times, SERIES_FRAME_KERNEL, row)));
+    double faulting_us = fmin(ran_us, fault_cpu_us(fmax(0, minor_faults) + fmax(0, major_faults),
+                                                   reading(times, SERIES_FRAME_KERNEL, row)));
     double major_us = fmin(spent.blocked_us, fmax(0, major_faults) * SLOWEST_MAJOR_FAULT_US);
-    spent.paging_us = minor_us + major_us;
-    double running_us = ran_us - minor_us, asleep_us = spent.blocked_us - major_us;
+    spent.paging_us = faulting_us + major_us;
+    double running_us = ran_us - faulting_us, asleep_us = spent.blocked_us - major_us;
     double most_us = fmax(spent.paging_us, fmax(running_us, asleep_us));
 
     /* Idle phases, and what follows the busy time, are not its own work. */
@@ -194,7 +194,7 @@ thread_time thread_time_of(const thread_times *times, const workload *load, size
                                              : THREAD_PAGING;
     }
     spent.reads_disk = spent.state == THREAD_PAGING
-                           ? major_us > minor_us
+                           ? major_us > faulting_us || major_faults > minor_faults
                            : spent.state == THREAD_BLOCKED &&
                                  spent.disk_bytes >= SLOWEST_DISK_BYTES_PER_US * spent.blocked_us;
     return spent;
