@@ -40,7 +40,7 @@ typedef struct {
  * that holds this code cannot be unloaded. Null on failure. */
 typedef struct fwi_thread fwi_thread;
 fwi_thread *fwi_thread_start(void (*run)(void *), void *argument);
-/* Lets the thread end by itself. `wait` says that it is about to, so a port may wait for that. */
+/* Lets the thread end by itself. With `wait`, it returns only after `run` has. */
 void fwi_thread_release(fwi_thread *thread, bool wait);
 /* Differs between any two running threads, and is never 0. */
 uintptr_t fwi_thread_identity(void);

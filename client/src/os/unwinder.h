@@ -27,6 +27,14 @@ typedef struct {
     uint64_t offset;     /* as in wire_call */
 } unwound_call;
 
+/* A word of the stack, if the copy holds it. */
+static inline bool stack_word(const stack_copy *copy, uint64_t address, uint64_t *word) {
+    uint64_t index = (address - copy->address) / sizeof *word;
+    bool held = address % sizeof *word == 0 && index < copy->word_count;
+    *word = held ? copy->words[index] : 0;
+    return held;
+}
+
 typedef struct stack_unwinder stack_unwinder;
 
 /* It may load a library, so call it from a thread of the game's, during set-up. */

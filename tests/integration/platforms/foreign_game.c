@@ -37,13 +37,17 @@ static const char *game_end(pid_t game) {
     return log;
 }
 
+const char *play_game(const test_daemon *daemon, const char *command) {
+    return game_end(game_start(daemon, command, ""));
+}
+
 static json_t *tagged_session(const test_daemon *daemon) {
     json_t *sessions = array_at(cli_json(daemon, ARGS("sessions", "city=" TAG_VALUE)), "sessions");
     assert_int_equal(json_array_size(sessions), 1);
     return json_array_get(sessions, 0);
 }
 
-static frames stored_frames(const test_daemon *daemon, int64_t *start_unix_us) {
+frames stored_frames(const test_daemon *daemon, int64_t *start_unix_us) {
     cli_json(daemon, ARGS("export", "last", "--format", "session", "-o", "stored.fws"));
     frames set = {0};
     fault error;

@@ -3,6 +3,12 @@
 #define FRAMEWATCH_FOREIGN_GAME_H
 
 #include "cross_build.h"
+#include "frames.h"
+
+/* Runs any game, which must succeed, and returns what it printed. */
+const char *play_game(const test_daemon *daemon, const char *command);
+/* Those of the last session. */
+frames stored_frames(const test_daemon *daemon, int64_t *start_unix_us);
 
 /* The daemon is killed half way. `app` is the name that the session must have. */
 void expect_known_frames(const char *command, const char *app);

@@ -40,6 +40,30 @@ TEST(a_tls_address_is_refused_with_the_cause) {
                     "this nng has no TLS; build it with -DNNG_ENABLE_TLS=ON");
 }
 
+/* `parts` are options and sources, from client/src/os. Return addresses are signed. */
+static void expect_frames_walked(const char *parts) {
+    cross_shell(formatted(
+        "here=$PWD; cd \"$SOURCE/client/src/os\"; aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -Wall "
+        "-Werror -fno-optimize-sibling-calls -mbranch-protection=pac-ret -rdynamic "
+        "-I{.,suspend,../../include,../../../proto} \"$GAME/arm64_frame_walk.c\" posix/system.c "
+        "%s -o \"$here/walk\"",
+        parts));
+    assert_string_equal(cross_shell(QEMU "./walk"), "leaf<think<update<main<\n"
+                                                    "leaf<think<update<main<\n"
+                                                    "before_a_call<think<update<main<\n"
+                                                    "after_a_call<think<update<main<\n");
+}
+
+TEST(apples_walk_finds_each_caller_once) {
+    expect_frames_walked("-DAS_APPLE -Iapple/stacks apple/stacks/frame_chain.c suspend/unwinder.c");
+}
+
+TEST(androids_walk_finds_each_caller_once) {
+    expect_frames_walked(
+        "-Ilinux{,/stacks} android/unwind_tables.c linux/{proc_files,thread_probe}.c "
+        "linux/stacks/{machine,modules,own_memory,unwinder}.c");
+}
+
 int main(void) {
     cross_require(ARGS("aarch64-linux-gnu-gcc", "qemu-aarch64", "pkg-config"));
     const struct CMUnitTest tests[] = {
@@ -48,6 +72,8 @@ int main(void) {
         cmocka_unit_test(fetched_dependencies_are_neither_exported_nor_needed),
         cmocka_unit_test(pkg_config_links_the_static_library),
         cmocka_unit_test(a_tls_address_is_refused_with_the_cause),
+        cmocka_unit_test(apples_walk_finds_each_caller_once),
+        cmocka_unit_test(androids_walk_finds_each_caller_once),
     };
     return cmocka_run_group_tests(tests, build, NULL);
 }

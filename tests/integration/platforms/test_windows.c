@@ -1,6 +1,7 @@
 /* The client built with mingw-w64 and installed, under wine. */
-#include "foreign_game.h"
+#include "sampled_game.h"
 
+#include <signal.h>
 #include <time.h>
 
 #define WINE_HEADERS "/usr/include/wine/wine"
@@ -35,6 +36,27 @@ TEST(known_frames_arrive_exactly_from_the_dll_through_a_restart) {
 
 TEST(the_clocks_of_the_static_library_agree_with_wall_time) {
     expect_clocks_agree("wine game/static_game.exe");
+}
+
+/* The game itself checks that no wait was cut short, and that each library really unloads. */
+TEST(stalls_are_traced_whether_they_run_or_wait_and_on_any_stack) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    sample_game(&daemon, "wine game/stalls.exe");
+    daemon_stop(&daemon, SIGTERM);
+    expect_mostly("compute", SAMPLE_RUNNING, ">main>play_round>think>stall_compute>");
+    expect_mostly("sleep", SAMPLE_ON_SLEEP, ">main>play_round>think>stall_sleep>");
+    expect_mostly("lock", SAMPLE_ON_LOCK, ">main>play_round>think>stall_lock>");
+    expect_mostly("event", SAMPLE_ON_OTHER, ">main>play_round>think>stall_event>");
+    expect_mostly("alloca", SAMPLE_RUNNING, ">main>play_round>think>stall_alloca>");
+    expect_mostly("huge_frame", SAMPLE_RUNNING, "stall_huge_frame>");
+    expect_mostly("fiber", SAMPLE_RUNNING, ".dll>stall_fiber>");
+    expect_mostly("coroutine", SAMPLE_RUNNING, "run_coroutine>stall_coroutine>");
+    expect_mostly("exceptions", SAMPLE_RUNNING, ">think>stall_exceptions>");
+    expect_mostly("jit", SAMPLE_RUNNING, "~think>~stall_jit>?>");
+    expect_mostly("reload", SAMPLE_RUNNING, "stall_reload>");
+    expect_mostly("library", SAMPLE_RUNNING, ">think>keep_library>run_library>stall_library>");
+    expect_mostly("thread", SAMPLE_RUNNING, ".dll>play_round>think>stall_thread>");
 }
 
 TEST(the_dll_stays_loaded_after_free_library) {
@@ -84,10 +106,12 @@ TEST(the_client_compiles_in_the_dialect_of_msvc) {
         "mkdir -p msvc/msgpack; for name in sysdep.h pack_template.h; do "
         "sed 's/@.*BIG_BYTE@/0/; s/@.*LITTLE_BYTE@/1/' tools/msgpack-c/cmake/$name.in "
         ">msvc/msgpack/$name; done; "
-        "ls \"$SOURCE\"/{client/src{,/record,/send,/os/windows,/os/generic},proto}/*.c | "
+        "ls "
+        "\"$SOURCE\"/{client/src{,/record,/sample,/send,/os/{generic,suspend,windows{,/"
+        "stacks}}},proto}/*.c | "
         "xargs -d '\\n' clang --target=x86_64-pc-windows-msvc -std=c11 -fsyntax-only -pedantic "
         "-Wall -Wvla -Werror -Wno-language-extension-token -DFRAMEWATCH_VERSION='\"0\"' "
-        "-I\"$SOURCE\"/client/{include,src/os,src/record,src/send} "
+        "-I\"$SOURCE\"/client/{include,src/{os{,/generic,/suspend},record,sample,send}} "
         "-I\"$SOURCE/proto\" -isystem msvc -isystem msvc/msgpack -isystem tools/msgpack-c/include "
         "-isystem tools/nng/include -idirafter " WINE_HEADERS "/msvcrt -idirafter " WINE_HEADERS
         "/windows");
@@ -98,6 +122,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_frames_arrive_exactly_from_the_dll_through_a_restart),
         cmocka_unit_test(the_clocks_of_the_static_library_agree_with_wall_time),
+        cmocka_unit_test(stalls_are_traced_whether_they_run_or_wait_and_on_any_stack),
         cmocka_unit_test(the_dll_stays_loaded_after_free_library),
         cmocka_unit_test(the_dll_exports_the_api_alone_and_a_static_game_nothing),
         cmocka_unit_test(the_dll_needs_only_what_windows_has),

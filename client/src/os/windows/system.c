@@ -109,7 +109,17 @@ bool fwi_forked(void) {
 
 struct fwi_thread {
     HANDLE handle;
+    HANDLE has_run; /* an event */
+    thread_task task;
+    _Atomic int owners; /* the thread itself, and the one that started it */
 };
+
+static void disown(fwi_thread *thread) {
+    if (--thread->owners == 0) {
+        CloseHandle(thread->has_run);
+        free(thread);
+    }
+}
 
 /* Windows 10 1607 and later show the name in debuggers and profilers. */
 static void name_this_thread(void) {
@@ -121,10 +131,11 @@ static void name_this_thread(void) {
 }
 
 static unsigned __stdcall run_task(void *argument) {
-    thread_task task = *(thread_task *)argument;
-    free(argument);
+    fwi_thread *thread = argument;
     name_this_thread();
-    task.run(task.argument);
+    thread->task.run(thread->task.argument);
+    SetEvent(thread->has_run);
+    disown(thread);
     return 0;
 }
 
@@ -139,26 +150,32 @@ static void pin_module(void) {
 fwi_thread *fwi_thread_start(void (*run)(void *), void *argument) {
     pin_module();
     fwi_thread *thread = malloc(sizeof *thread);
-    thread_task *task = malloc(sizeof *task);
-    if (thread && task) {
-        *task = (thread_task){run, argument};
+    HANDLE has_run = thread ? CreateEventW(NULL, TRUE, FALSE, NULL) : NULL;
+    if (has_run) {
+        thread->has_run = has_run;
+        thread->task = (thread_task){run, argument};
+        atomic_init(&thread->owners, 2);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number */
-        thread->handle = (HANDLE)_beginthreadex(NULL, 0, run_task, task, 0, NULL);
+        thread->handle = (HANDLE)_beginthreadex(NULL, 0, run_task, thread, 0, NULL);
         if (thread->handle) {
             return thread;
         }
+        CloseHandle(has_run);
     }
-    free(task);
     free(thread);
     return NULL;
 }
 
-/* It never waits: a thread cannot end while the caller holds the loader's lock, as in a DLL's
- * destructor, and the pinned module leaves it nothing to outlive. */
+/* It waits only for the task. A thread cannot end while the caller holds the loader's lock, as in a
+ * DLL's destructor, and the pinned module leaves it nothing to outlive. */
 void fwi_thread_release(fwi_thread *thread, bool wait) {
-    (void)wait;
+    if (wait) {
+        /* ExitProcess may have ended the thread part of the way through. */
+        const HANDLE either[] = {thread->has_run, thread->handle};
+        WaitForMultipleObjects(ARRAYSIZE(either), either, FALSE, INFINITE);
+    }
     CloseHandle(thread->handle);
-    free(thread);
+    disown(thread);
 }
 
 uintptr_t fwi_thread_identity(void) {

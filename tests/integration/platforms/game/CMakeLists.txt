@@ -17,6 +17,15 @@ else()
     add_executable(unloader windows_unloader.c)
     target_include_directories(unloader PRIVATE
       $<TARGET_PROPERTY:framewatch::client,INTERFACE_INCLUDE_DIRECTORIES>)
+    add_executable(stalls windows_stalls.c)
+    target_link_libraries(stalls framewatch::client)
+    add_library(level SHARED windows_level.c)
+    set_target_properties(level PROPERTIES PREFIX "")
+    target_compile_options(stalls PRIVATE -O2 -g)
+    target_compile_options(level PRIVATE -O2 -g)
+    # The program is known by a CodeView record, and the library by its time stamp.
+    target_link_options(stalls PRIVATE LINKER:--build-id)
+    target_link_options(level PRIVATE LINKER:--insert-timestamp)
   endif()
 endif()
 

@@ -38,12 +38,4 @@ step_outcome fwi_tables_step(unwind_tables *tables, stack_place *place);
 /* Where the function around an address starts, or 0. */
 uint64_t fwi_tables_function_start(unwind_tables *tables, uint64_t address);
 
-/* A word of the stack, if the copy holds it. */
-static inline bool stack_word(const stack_copy *copy, uint64_t address, uint64_t *word) {
-    uint64_t index = (address - copy->address) / sizeof *word;
-    bool held = address % sizeof *word == 0 && index < copy->word_count;
-    *word = held ? copy->words[index] : 0;
-    return held;
-}
-
 #endif
