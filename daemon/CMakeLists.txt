@@ -10,10 +10,12 @@ framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jan
 framewatch_library(fw_timing FOLDER core/analysis/timing PUBLIC fw_model)
 framewatch_library(fw_gc FOLDER core/analysis/gc PUBLIC fw_timing)
 framewatch_library(fw_diagnosis FOLDER core/analysis/diagnosis PUBLIC fw_gc)
+framewatch_library(fw_stacks FOLDER core/analysis/stacks PUBLIC fw_diagnosis)
 framewatch_library(fw_metrics FOLDER core/analysis/metrics PUBLIC fw_diagnosis)
 
-framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics)
-framewatch_library(fw_explain FOLDER core/explain core/explain/signs PUBLIC fw_query)
+framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics fw_stacks)
+framewatch_library(fw_explain FOLDER core/explain core/explain/signs core/explain/stacks
+                   PUBLIC fw_query)
 framewatch_list_files(fw_explain sign_list.h EACH_SIGN core/explain/signs/sign_*.c "")
 framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)

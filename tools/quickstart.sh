@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # From a fresh machine to a diagnosis: builds, plays the demo against a private daemon, and shows
-# a stutter and its fix. It leaves nothing running, and nothing on disk but the build.
+# a stutter and its fix, then a slow function by name. It leaves nothing running, and nothing on
+# disk but the build.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck source=tools/setup.sh
@@ -53,5 +54,6 @@ play() {
 
 play coins "each coin that is collected makes new particles"
 play coins-pooled "the same game, with its particles in a pool"
-
 say "The programs are in $bin. Start framewatchd, run your game, and ask framewatch."
+
+play logic "every path is planned again in one frame out of 30"

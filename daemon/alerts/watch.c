@@ -1,6 +1,8 @@
 #include "alerting_parts.h"
 
+#include "alert_report.h"
 #include "alloc.h"
+#include "frame_samples.h"
 #include "play.h"
 #include "window.h"
 
@@ -16,10 +18,28 @@ watch *watch_for(watched_session *session, const char *name) {
     return &session->watches[session->watch_count - 1];
 }
 
+/* An alert outlives its session, so it holds the names themselves. */
+static void take_hang_samples(alerting *self, int64_t id, source_info *into) {
+    buffer *payload = &into->hang_samples;
+    registry_copy_hang_samples(self->parts.running, id, payload);
+    fault error;
+    source *stored = payload->length > 0 ? self->parts.read(self->parts.context, id, &error) : NULL;
+    if (stored) {
+        symbol_table names = {0};
+        source_info_list_addresses(into, &names);
+        source_name_addresses(stored, &names);
+        frame_samples_write_names(payload, &names);
+        symbol_table_free(&names);
+    }
+    source_close(stored);
+}
+
 void watch_fire(alerting *self, watched_session *session, watch *which, alert details,
                 const frames *set) {
     details.session = source_info_copy(&session->info);
+    take_hang_samples(self, session->entry.id, &details.session);
     alert_set(&details, ALERT_NAME, which->name);
+    alert_tell_stack(&details);
     which->alarm.is_firing = true;
     which->firing = alloc_zeroed(1, sizeof *which->firing);
     *which->firing = details;

@@ -13,6 +13,7 @@
 #include "ingest.h"
 
 #include "alloc.h"
+#include "intake_samples.h"
 #include "linked_list.h"
 
 #include <assert.h>
@@ -214,6 +215,10 @@ void ingest_receive(ingest *self, void *asked, const void *bytes, size_t length,
                      .arrived_us = now_us};
     job->heartbeat.connection = batch.paused ? self->ports.hold(self->ports.context, asked) : 0;
     job->delivery.hang = registry_hang_after(self->running, &job->heartbeat, batch.bye, is_import);
+    if (job->delivery.hang.length_us > 0) {
+        intake_hang_samples(&batch, &job->delivery.hang_samples);
+        registry_hear_samples(self->running, &job->delivery);
+    }
     session_progress session;
     job->is_newcomer = !registry_hear(self->running, &job->delivery.key, &job->heartbeat,
                                       job->arrived_us, &session);

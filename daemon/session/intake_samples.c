@@ -4,6 +4,13 @@
 #include "text.h"
 
 #include <stdio.h>
+#include <string.h>
+
+enum {
+    /* A hung session holds these in memory, and writes them again each second. */
+    MOST_HANG_SAMPLES = 16,
+    MOST_HANG_BYTES = 16 * 1024,
+};
 
 static char *copy_text(wire_text text) {
     return text_import(text.bytes, text.length);
@@ -85,5 +92,37 @@ void intake_samples(const wire_batch *batch, frames *out) {
     int64_t last = batch->first + (int64_t)batch->frame_count - (batch->bye ? 0 : 1);
     for (size_t i = 0; i < late_count; i++) {
         add_frame(stacks, i, last, out);
+    }
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    int64_t a = ((const wire_sample *)left)->weight_us, b = ((const wire_sample *)right)->weight_us;
+    return (a < b) - (a > b);
+}
+
+void intake_hang_samples(const wire_batch *batch, buffer *out) {
+    size_t count = batch->stacks.open_sample_count;
+    if (count == 0) {
+        return;
+    }
+    wire_sample samples[WIRE_MAX_SAMPLES];
+    memcpy(samples, batch->stacks.open_samples, count * sizeof *samples);
+    qsort(samples, count, sizeof *samples, heaviest_first);
+    count = count < MOST_HANG_SAMPLES ? count : MOST_HANG_SAMPLES;
+    /* Fewer samples are tried, and at last fewer of the one sample's callers. */
+    for (bool fits = false; !fits;) {
+        frame_samples made = copy_samples(&batch->stacks, samples, count);
+        buffer_free(out);
+        frame_samples_encode(&made, out);
+        frame_samples_free(&made);
+        fits = out->length <= MOST_HANG_BYTES;
+        if (count > 1) {
+            count /= 2;
+        } else {
+            size_t sure_count = samples->call_count - samples->unsure_count;
+            samples->call_count /= 2;
+            samples->unsure_count =
+                samples->call_count > sure_count ? samples->call_count - sure_count : 0;
+        }
     }
 }

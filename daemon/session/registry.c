@@ -32,6 +32,7 @@ typedef struct {
     session_entry entry;
     int64_t next;
     heartbeat heartbeat;
+    buffer hang_samples;
     int64_t heard_us;
     wire_hud hud;
     session_record record;
@@ -54,6 +55,7 @@ registry *registry_new(session_limits limits) {
 static void remove_session(registry *self, running_session *session) {
     session_index_remove(&self->index, &session->entry);
     record_close(&session->record, session->heard_us);
+    buffer_free(&session->hang_samples);
     free(session);
 }
 
@@ -99,10 +101,22 @@ bool registry_hear(registry *self, const session_key *key, const heartbeat *hear
     if (session) {
         session->heartbeat = *heard;
         session->heard_us = now_us;
+        if (state_of(self, heard) != STATE_HUNG) {
+            buffer_free(&session->hang_samples);
+        }
         *out = progress_of(self, session);
     }
     uv_mutex_unlock(&self->lock);
     return session != NULL;
+}
+
+void registry_hear_samples(registry *self, const delivery *arriving) {
+    uv_mutex_lock(&self->lock);
+    running_session *session = session_index_by_key(&self->index, &arriving->key);
+    if (session && arriving->hang_samples.length > 0) {
+        buffer_copy(&session->hang_samples, &arriving->hang_samples);
+    }
+    uv_mutex_unlock(&self->lock);
 }
 
 bool registry_admit(registry *self, const delivery *arriving, fault *error) {
@@ -128,6 +142,7 @@ bool registry_commit(registry *self, const delivery *stored, const heartbeat *he
         *session = (running_session){.entry = {.key = stored->key, .id = result->id},
                                      .heartbeat = *heard,
                                      .heard_us = now_us};
+        buffer_copy(&session->hang_samples, &stored->hang_samples);
         session_index_add(&self->index, &session->entry);
     }
     session->next = result->next;
@@ -176,6 +191,7 @@ void registry_describe(registry *self, source_info *info, int64_t now_us) {
         info->state = state_of(self, &session->heartbeat);
         info->hang = registry_hang_after(self, &session->heartbeat, false, false);
         info->hang.frame = info->range.end;
+        buffer_copy(&info->hang_samples, &session->hang_samples);
         if (info->state == STATE_HUNG) {
             const char *phase = session->heartbeat.open_phase;
             info->open_us = session->heartbeat.open_us + (now_us - session->heard_us);
@@ -227,6 +243,13 @@ void registry_copy(registry *self, int64_t id, source_info *info, frames *window
     if (session && window) {
         window_copy(&session->record.window, &session->record.info, window);
     }
+    uv_mutex_unlock(&self->lock);
+}
+
+void registry_copy_hang_samples(registry *self, int64_t id, buffer *samples) {
+    uv_mutex_lock(&self->lock);
+    const running_session *session = session_index_by_id(&self->index, id);
+    buffer_copy(samples, session ? &session->hang_samples : &(buffer){0});
     uv_mutex_unlock(&self->lock);
 }
 

@@ -30,6 +30,8 @@ void registry_free(registry *self);
 /* Notes a sign of life. False if the session is not running. */
 bool registry_hear(registry *self, const session_key *key, const heartbeat *heard, int64_t now_us,
                    session_progress *out);
+/* Keeps the samples that a hung session sent, until newer ones come or it runs again. */
+void registry_hear_samples(registry *self, const delivery *arriving);
 /* The hang that a batch leaves its session with; zeroed if none. A game that says goodbye has none,
  * however long it took to shut down. An import has the one that it brings. */
 session_hang registry_hang_after(const registry *self, const heartbeat *heard, bool is_bye,
@@ -69,6 +71,8 @@ session_glance *registry_glance(registry *self, int64_t now_us, size_t *count);
 /* Replaces `info` and fills an empty `window`, ready for analysis. Either may be null, and neither
  * changes if the session is not running. */
 void registry_copy(registry *self, int64_t id, source_info *info, frames *window);
+/* Replaces `samples` with those of the session's hang; empty if it has none. */
+void registry_copy_hang_samples(registry *self, int64_t id, buffer *samples);
 
 typedef struct {
     fleet_group *groups; /* the caller frees it */

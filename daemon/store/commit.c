@@ -181,6 +181,11 @@ static void stage(store *self, delivery *arrived, staged *change, transaction *w
         int64_t end = frames_span(change->fresh).end;
         change->info.hang = arrived->hang;
         change->info.hang.frame = end > 0 ? end : session->info.range.end;
+        bool goes_on = arrived->hang.length_us >= session->info.hang.length_us &&
+                       change->info.hang.frame == session->info.hang.frame;
+        if (arrived->hang_samples.length > 0 || !goes_on) {
+            buffer_copy(&change->info.hang_samples, &arrived->hang_samples);
+        }
     }
     const char *refusal = result->is_new ? NULL : limit_passed(session, arrived, change);
     if (refusal) {

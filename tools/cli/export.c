@@ -57,8 +57,8 @@ static bool run_export(const invocation *call, cli *self, report *out, fault *er
     exporting job = {.shown = ftell(output.file) >= 0 ? progress_begin() : NULL};
     bool ok =
         query_open(&job.chosen, call, &self->sources, call->operands[0], QUERY_EVERYTHING, error) &&
-        writer->write(&(frame_feed){&job.chosen.source->info, scan_query, &job}, output.file,
-                      error);
+        writer->write(&(frame_feed){&job.chosen.source->info, scan_query, &job, job.chosen.source},
+                      output.file, error);
     ok = output_file_close(&output, ok, error);
     progress_end(job.shown);
     if (ok) {
@@ -74,10 +74,11 @@ const command EXPORT_COMMAND = {
     .name = "export",
     .help_order = 200,
     .operands = "SOURCE",
-    .summary = "write frames to a CSV, a session file or a Perfetto trace",
+    .summary = "write frames to a CSV, a session file or a trace, or write stacks",
     .details = "CSV has a row a frame, for spreadsheets and scripts. A session file (.fws) also "
                "keeps the tags, roles, target and start time, to import on another machine. "
-               "A trace (.json) opens in Perfetto.",
+               "A trace (.json) opens in Perfetto. Collapsed stacks (.folded) and pprof (.pprof) "
+               "have the samples of the frames that the game kept.",
     .example = "export last --format csv -o run.csv",
     .least_operands = 1,
     .most_operands = 1,
@@ -85,7 +86,8 @@ const command EXPORT_COMMAND = {
     .shared_flags = FLAGS_RANGE | FLAGS_FILE,
     .flags =
         (const flag[]){
-            {"format", "csv|session|trace", "what to write; else the file's extension says", 0},
+            {"format", "csv|session|trace|collapsed|pprof",
+             "what to write; else the file's extension says", 0},
             {"output", "FILE", "where to write; else standard output", 'o'},
             {0},
         },

@@ -162,6 +162,7 @@ static bool open_client(game *self) {
                           .build = FRAMEWATCH_VERSION,
                           .target_fps = played->server ? TICKS_A_SECOND : 60,
                           .url = self->options.url,
+                          .stacks = 1,
                           .log = print_log};
     fw_client *fw = self->fw = fw_open(&options);
     fw_tag(fw, "scene", played->name);

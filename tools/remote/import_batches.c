@@ -6,6 +6,7 @@
 #include "import_batches.h"
 
 #include "alloc.h"
+#include "import_stacks.h"
 
 enum {
     TOKEN_ROOM_BYTES = WIRE_MAX_TEXT_BYTES + 16,
@@ -21,6 +22,14 @@ typedef struct {
     size_t next_gap;
     int64_t next_number; /* on the wire, where only dropped frames may be skipped */
     int64_t dropped;
+
+    source *from;
+    event_list unsent_samples; /* named */
+    size_t next_samples;
+    int64_t shift;       /* of the wire's numbers from the source's */
+    int64_t shift_since; /* the source's first frame with that shift */
+    import_stacks stacks;
+    bool stacks_fit;
 
     wire_column *columns;
     wire_marker markers[WIRE_MAX_MARKERS + 1];
@@ -116,6 +125,18 @@ static void add_columns(batcher *self, const frames *block, size_t row, wire_bat
     }
 }
 
+/* `end` is the source's number after the batch's frames. */
+static void add_stacks(batcher *self, int64_t first, int64_t end, wire_batch *batch) {
+    if (batch->first - first != self->shift) {
+        self->shift = batch->first - first;
+        self->shift_since = first;
+    }
+    size_t count = events_from(&self->unsent_samples, end) - self->next_samples;
+    const frame_event *events = count > 0 ? self->unsent_samples.items + self->next_samples : NULL;
+    self->stacks_fit =
+        import_stacks_fill(&self->stacks, events, count, self->shift_since, self->shift, batch);
+}
+
 static wire_batch batch_of(batcher *self, const frames *block, size_t row, size_t count) {
     int64_t first = block->number[row];
     wire_batch batch = start_batch(self, first, block->start_us[row]);
@@ -124,12 +145,14 @@ static wire_batch batch_of(batcher *self, const frames *block, size_t row, size_
     add_columns(self, block, row, &batch);
     add_markers(self, (frame_range){first, first + (int64_t)count}, &batch);
     add_sections(self, block, first, &batch);
+    add_stacks(self, first, first + (int64_t)count, &batch);
     return batch;
 }
 
 static bool fits(batcher *self, const wire_batch *batch) {
     size_t length;
-    return batch->marker_count <= WIRE_MAX_MARKERS && batch->section_count <= WIRE_MAX_SECTIONS &&
+    return self->stacks_fit && batch->marker_count <= WIRE_MAX_MARKERS &&
+           batch->section_count <= WIRE_MAX_SECTIONS &&
            wire_encode_batch(batch, self->encoded, sizeof self->encoded, &length);
 }
 
@@ -146,6 +169,7 @@ static bool cut_block(void *context, const frames *block, fault *error) {
     batcher *self = context;
     events_append(&self->seen_markers, &block->events[EVENT_MARKER], EVENT_MARKER, ALL_FRAMES);
     events_append(&self->seen_gaps, &block->events[EVENT_GAP], EVENT_GAP, ALL_FRAMES);
+    import_stacks_name(self->from, block, &self->unsent_samples);
     self->columns = alloc_resize(self->columns, block->series_count + 1, sizeof *self->columns);
     for (size_t row = 0; row < block->count;) {
         wire_batch batch =
@@ -159,6 +183,11 @@ static bool cut_block(void *context, const frames *block, fault *error) {
         row += batch.frame_count;
         self->next_number += (int64_t)batch.frame_count;
         self->next_marker += batch.marker_count;
+        self->next_samples = events_from(&self->unsent_samples, block->number[row - 1] + 1);
+    }
+    if (self->next_samples == self->unsent_samples.count) {
+        events_free(&self->unsent_samples);
+        self->next_samples = 0;
     }
     return true;
 }
@@ -166,6 +195,7 @@ static bool cut_block(void *context, const frames *block, fault *error) {
 bool import_batches(source *from, batch_visitor visit, void *context, fault *error) {
     batcher *self = alloc_zeroed(1, sizeof *self);
     self->visit = visit;
+    self->from = from;
     self->context = context;
     self->meta = meta_from(&from->info);
     self->next_number = from->info.range.first;
@@ -173,12 +203,14 @@ bool import_batches(source *from, batch_visitor visit, void *context, fault *err
     if (ok) {
         wire_batch last = start_batch(self, INT64_MAX, from->info.end_us);
         last.bye = true;
+        add_stacks(self, from->info.range.end, INT64_MAX, &last);
         const session_hang *hang = source_info_hang(&from->info, ALL_FRAMES);
         if (hang) {
             last.open_us = hang->length_us;
             last.open_phase = wire_text_from(hang->phase);
             last.open_thread = hang->thread;
             last.loading = hang->loading;
+            import_stacks_add_hang(&self->stacks, from, &last);
         }
         add_markers(self, ALL_FRAMES, &last);
         ok = visit(context, &last, error);
@@ -188,6 +220,8 @@ bool import_batches(source *from, batch_visitor visit, void *context, fault *err
     free(self->columns);
     events_free(&self->seen_markers);
     events_free(&self->seen_gaps);
+    events_free(&self->unsent_samples);
+    import_stacks_clear(&self->stacks);
     free(self);
     return ok;
 }

@@ -67,6 +67,13 @@ void buffer_consume(buffer *out, size_t length) {
     }
 }
 
+void buffer_copy(buffer *out, const buffer *from) {
+    buffer_free(out);
+    if (from->length > 0) {
+        buffer_add(out, from->bytes, from->length);
+    }
+}
+
 const char *buffer_text(const buffer *out) {
     return out->bytes ? out->bytes : "";
 }

@@ -27,6 +27,9 @@ void buffer_resize(buffer *out, size_t length);
 /* Removes the first `length` bytes. */
 void buffer_consume(buffer *out, size_t length);
 
+/* Replaces the contents. A copy of an empty buffer holds no memory. */
+void buffer_copy(buffer *out, const buffer *from);
+
 /* The contents as a string, never null. */
 const char *buffer_text(const buffer *out);
 void buffer_free(buffer *out);

@@ -184,3 +184,11 @@ phrase suggestion_phrase(const suggestion *search, const char *prefix) {
     return search->best ? phrase_of(" Did you mean '%s%s?", prefix, quote(search->best).text + 1)
                         : (phrase){""};
 }
+
+const char *text_file_name(const char *path) {
+    const char *name = path;
+    for (const char *at = path; *at; at++) {
+        name = *at == '/' || *at == '\\' ? at + 1 : name;
+    }
+    return name;
+}

@@ -20,6 +20,8 @@ size_t text_width(const char *text);
 char *text_cut(char **rest, char separator);
 /* The first `word`, which is not empty, in bytes that may hold NULs. Null if there is none. */
 const char *text_find(const char *bytes, size_t length, const char *word);
+/* What follows the last slash or backslash of a path from any system. */
+const char *text_file_name(const char *path);
 /* As strcmp(), but digits count as numbers, so that 1.10 follows 1.9. */
 int text_compare_versions(const char *left, const char *right);
 

@@ -42,6 +42,15 @@ static void put_hang(json_t *object, const session_hang *hang) {
     }
 }
 
+static void put_hex(json_t *object, const char *key, const buffer *bytes) {
+    buffer hex = {0};
+    for (size_t i = 0; i < bytes->length; i++) {
+        buffer_printf(&hex, "%02x", (unsigned char)bytes->bytes[i]);
+    }
+    put_text(object, key, hex.bytes);
+    buffer_free(&hex);
+}
+
 void info_encode(const source_info *info, buffer *out) {
     json_t *object = json_object();
     put_integer(object, "id", info->id);
@@ -69,6 +78,7 @@ void info_encode(const source_info *info, buffer *out) {
     if (info->hang.length_us > 0) {
         put_hang(member_object(object, "hang"), &info->hang);
     }
+    put_hex(object, "hang_samples", &info->hang_samples);
     json_dump_callback(object, buffer_sink, out, JSON_COMPACT);
     json_decref(object);
 }
@@ -109,6 +119,14 @@ static session_hang read_hang(const json_t *object) {
     return hang;
 }
 
+static void read_hex(const char *hex, buffer *bytes) {
+    buffer_free(bytes);
+    for (; hex[0] && hex[1]; hex += 2) {
+        char byte = (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+        buffer_add(bytes, &byte, 1);
+    }
+}
+
 bool info_decode(const char *json, size_t length, source_info *info, fault *error) {
     static const char *const TEXT_KEYS[] = {"app", "build", "host"};
     json_t *object = json_loadb(json, length, 0, NULL);
@@ -139,6 +157,7 @@ bool info_decode(const char *json, size_t length, source_info *info, fault *erro
     }
     read_roles(json_object_get(object, "roles"), info);
     info->hang = read_hang(json_object_get(object, "hang"));
+    read_hex(text_or_empty(json_object_get(object, "hang_samples")), &info->hang_samples);
     json_decref(object);
     return true;
 }

@@ -33,7 +33,9 @@ void session_stream_begin(const source_info *info, format_version version, buffe
     buffer_add(out, MAGIC, sizeof MAGIC);
     buffer_add(out, &(char){(char)version}, 1);
     size_t start = begin_piece(out);
-    info_encode(info, out);
+    source_info written = *info;
+    written.hang_samples = version == FORMAT_V1 ? (buffer){0} : info->hang_samples;
+    info_encode(&written, out);
     end_piece(out, start);
 }
 
@@ -63,7 +65,7 @@ bool session_stream_detect(const void *bytes, size_t length) {
 typedef struct {
     buffer bytes;
     frame_range touched; /* by its rows and events */
-    int64_t least_next; /* where the next block may start */
+    int64_t least_next;  /* where the next block may start */
     int64_t last_start_us;
 } held_block;
 
@@ -150,7 +152,8 @@ static bool hold_block(stream_source *stream, buffer *piece, frames *block, faul
         return true;
     }
     held_block held = {.bytes = *piece, .touched = frames_touched(block)};
-    /* An event on the unfinished frame comes before that frame's row, which is in the next block. */
+    /* An event on the unfinished frame comes before that frame's row, which is in the next block.
+     */
     held.least_next = frames_span(block).end;
     for (event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         int64_t next = events_least_next(&block->events[kind], kind);
@@ -180,10 +183,11 @@ static bool read_header(stream_reader read, void *context, source_info *info, fa
         return fail(error, FAULT_INPUT, "this is not a framewatch session");
     }
     if (magic[VERSION_AT] < FORMAT_V1 || magic[VERSION_AT] > FORMAT_NEWEST) {
-        return fail(error, FAULT_INPUT,
-                    "the session has format version %d, and this framewatch reads up to version %d; "
-                    "use a newer framewatch",
-                    magic[VERSION_AT], FORMAT_NEWEST);
+        return fail(
+            error, FAULT_INPUT,
+            "the session has format version %d, and this framewatch reads up to version %d; "
+            "use a newer framewatch",
+            magic[VERSION_AT], FORMAT_NEWEST);
     }
     buffer piece = {0};
     bool ok = read_piece(read, context, MOST_INFO_BYTES, &piece, error) &&

@@ -2,6 +2,7 @@
 #include "change_tables.h"
 #include "change_wording.h"
 #include "compare_result.h"
+#include "grown_functions.h"
 #include "quantity.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ static void list_pairs(const compare_result *self, report *out) {
         report_field(item, "detectable", NULL, value_number(pair->detectable, UNIT_SHARE));
         report_field(item, "summary", NULL, value_text(sentence.bytes));
         change_table_of_pair(pair, NULL, item);
+        grown_functions_describe(self, i, false, item);
         list_add(list, value_report(item));
         buffer_free(&sentence);
     }
@@ -122,6 +124,7 @@ static void show(const compare_result *self, report *out) {
     if (!self->by && self->count > 1) {
         change_table_of_sides(self->pairs, self->count, out);
     }
+    grown_functions_describe(self, deciding, true, out);
     compare_result_add_caveats(self, out);
 }
 

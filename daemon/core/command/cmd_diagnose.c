@@ -6,7 +6,7 @@ static bool diagnose(const invocation *call, const query *asked, const causes *s
                      fault *error) {
     (void)call, (void)error;
     hang_describe(asked, out);
-    diagnosis_describe(study, &asked->source->info, out);
+    diagnosis_describe(study, asked->source, out);
     return true;
 }
 

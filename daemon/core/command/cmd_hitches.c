@@ -1,8 +1,10 @@
 #include "alloc.h"
 #include "blind_spots.h"
+#include "culprit_wording.h"
 #include "frame_evidence.h"
 #include "hitches_around.h"
 #include "query_causes.h"
+#include "stack_wording.h"
 #include "wording.h"
 
 enum {
@@ -26,18 +28,22 @@ static table *start_table(const query *asked, report *out) {
         {"cpu_ms", NULL},
         {"state", NULL},
         {"blocked_on", NULL},
+        {"culprit", NULL},
         {"evidence", "evidence"},
     };
     return report_table(out, "hitches", "", columns, COUNT_OF(columns));
 }
 
-static cause add_hitch(const query *asked, const causes *study, size_t row, table *rows) {
+static cause add_hitch(const query *asked, const causes *study, culprit_search *search, size_t row,
+                       table *rows) {
     const frames *set = &asked->frames;
     blame found = causes_blame(study, row);
     thread_time spent = thread_time_of(&study->thread, &study->load, row);
+    culprit named = culprit_of_frame(search, row);
     bool stall = set->frame_us[row] > asked->stall_us;
     buffer evidence = {0};
     buffer_add_text(&evidence, stall ? "a stall; " : "");
+    culprit_lead_evidence(search, &named, &evidence);
     evidence_add(study, row, &found, &evidence);
     table_add_row(rows, (value[]){
                             value_id(set->number[row]),
@@ -52,7 +58,8 @@ static cause add_hitch(const query *asked, const causes *study, size_t row, tabl
                             value_ms(found.excess_us),
                             value_ms(spent.cpu_us),
                             value_text(thread_state_name(spent.state)),
-                            value_text(thread_blocked_on(&spent)),
+                            value_text(culprit_blocked_on(&named, &spent)),
+                            culprit_value(search, &named, rows->owner),
                             value_text(buffer_text(&evidence)),
                         });
     buffer_free(&evidence);
@@ -95,16 +102,19 @@ static bool list_hitches(const invocation *call, const query *asked, const cause
     table_show_highest(rows, MS_COLUMN, TEXT_ROWS,
                        "These are the longest; --frame N shows one in full.");
     int64_t by_cause[CAUSE_COUNT] = {0};
+    culprit_search *search = culprit_search_new(study, asked->source);
     for (size_t row = 0; row < asked->frames.count; row++) {
         /* In milliseconds, so that a frame of exactly the time that was typed is not over it. */
         if (asked->frames.frame_us[row] / 1e3 > over_ms) {
-            by_cause[add_hitch(asked, study, row, rows)]++;
+            by_cause[add_hitch(asked, study, search, row, rows)]++;
         }
     }
     sum_up(by_cause, over_ms * 1e3, out);
     if (rows->row_count > 0) {
         blind_spots_note(study, dialect_of(&asked->source->info), out);
+        stack_note_missing_names(&culprit_search_stacks(search)->profile, out);
     }
+    culprit_search_free(search);
     return true;
 }
 

@@ -121,6 +121,7 @@ static bool read_run(reading *state, const char *spelling, bool is_app_open, fau
     if (into) {
         cell_side *side = &into->sides[state->side];
         run_group_add(&side->runs, &run.frames, into->budget_us, &all->gate, state->draws);
+        function_costs_add_run(&side->functions, &run.frames, into->budget_us, run.source);
         if (side->flaw.length == 0) {
             gate_minimums_missed(&all->minimums, &run, &side->flaw);
         }
@@ -248,6 +249,7 @@ bool compare_sides_read(compare_sides *self, const invocation *call, catalog *so
 
 static void free_cell_side(cell_side *side) {
     run_group_free(&side->runs);
+    function_costs_free(&side->functions);
     buffer_free(&side->flaw);
     text_list_free(&side->devices);
 }

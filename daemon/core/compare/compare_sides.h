@@ -3,12 +3,14 @@
 #define FRAMEWATCH_COMPARE_SIDES_H
 
 #include "gate_minimums.h"
+#include "growth.h"
 #include "run_group.h"
 #include "text_list.h"
 
 /* One side's runs in one cell. */
 typedef struct {
     run_group runs;
+    function_costs functions;
     buffer flaw;            /* why a gate may not pass on them; empty if it may */
     text_list devices;      /* each once */
     double other_budget_us; /* a run's own, where it is not the cell's; else 0 */

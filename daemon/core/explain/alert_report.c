@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "diagnosis.h"
 #include "finding_wording.h"
+#include "hang_stack.h"
 #include "memory_wording.h"
 #include "tag_wording.h"
 #include "wording.h"
@@ -12,7 +13,8 @@ static const table_column COLUMNS[] = {
     {"name", "alert"},    {"session", "session"}, {"app", "app"},     {"build", NULL},
     {"server", "server"}, {"host", NULL},         {"tags", NULL},     {"message", "what"},
     {"value", NULL},      {"phase", NULL},        {"resolved", NULL}, {"resolution", NULL},
-    {NULL, "cause"},      {"diagnosis", NULL},
+    {NULL, "cause"},      {"diagnosis", NULL},    {"pid", NULL},      {"stack", NULL},
+    {"thread", NULL},     {"blocked_on", NULL},
 };
 
 void alert_diagnose(alert *self, const causes *study) {
@@ -48,6 +50,18 @@ void alert_diagnose(alert *self, const causes *study) {
     buffer_free(&evidence);
     buffer_free(&remedy);
     diagnosis_free(&told);
+}
+
+void alert_tell_stack(alert *self) {
+    hang_stack hung = hang_stack_read(&self->session, NULL);
+    if (hung.typical && alert_kind_of(self) == ALERT_HANG) {
+        buffer message = {0};
+        buffer_printf(&message, "%s, ", self->text[ALERT_MESSAGE]);
+        hang_stack_say(&hung, &message);
+        alert_set(self, ALERT_MESSAGE, message.bytes);
+        buffer_free(&message);
+    }
+    hang_stack_free(&hung);
 }
 
 void alert_say(const alert *self, buffer *out) {
@@ -88,7 +102,8 @@ typedef struct {
 } alert_row;
 
 static alert_row row_of(const alert *self, report *owner) {
-    return (alert_row){{
+    hang_stack hung = hang_stack_read(&self->session, NULL);
+    alert_row row = {{
         value_id(self->id),
         time_value(self->fired_unix_us),
         value_text(self->resolved_unix_us != 0 ? "resolved" : "firing"),
@@ -107,7 +122,15 @@ static alert_row row_of(const alert *self, report *owner) {
         value_text(self->text[ALERT_RESOLUTION]),
         value_text(self->text[ALERT_CAUSE]),
         diagnosis_of(self, owner),
+        self->session.pid > 0 ? value_id(self->session.pid) : value_unknown(),
+        hang_stack_value(&hung, owner),
+        value_text(!hung.typical                  ? NULL
+                   : hung.state == SAMPLE_RUNNING ? "spinning"
+                                                  : "blocked"),
+        value_text(sample_blocked_on(hung.state)),
     }};
+    hang_stack_free(&hung);
+    return row;
 }
 
 void alert_describe(const alert *self, report *out) {
@@ -117,6 +140,9 @@ void alert_describe(const alert *self, report *out) {
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
         report_field(out, COLUMNS[i].key, COLUMNS[i].label, row.cells[i]);
     }
+    hang_stack hung = hang_stack_read(&self->session, NULL);
+    hang_stack_show(&hung, "stack", out);
+    hang_stack_free(&hung);
     for (alert_text which = ALERT_PATTERN; which < ALERT_TEXT_COUNT; which++) {
         if (self->text[which] && LABELS[which]) {
             report_field(out, NULL, LABELS[which], value_text(self->text[which]));

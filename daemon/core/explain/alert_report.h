@@ -8,6 +8,8 @@
 
 /* Sets the alert's diagnosis from a study of its session's frames. */
 void alert_diagnose(alert *self, const causes *study);
+/* Adds to a hang's message where the thread is, if the alert has its samples. */
+void alert_tell_stack(alert *self);
 
 /* Appends one line, with no line break, on its latest change. Names in it are not yet printable. */
 void alert_say(const alert *self, buffer *out);

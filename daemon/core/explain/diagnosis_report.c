@@ -4,6 +4,7 @@
 
 #include "alloc.h"
 #include "blind_spots.h"
+#include "culprit_wording.h"
 #include "diagnosis.h"
 #include "finding_wording.h"
 #include "frame_evidence.h"
@@ -113,37 +114,42 @@ static double estimated_p99_us(const diagnosis *told, size_t index) {
 
 /* JSON has each finding whole. Text has it in the parent report, so that the labels line up. A null
  * label keeps it out of the text. */
-static void show_finding(const diagnosis *told, size_t index, const char *label, value_list *list,
-                         report *out) {
+static void show_finding(const diagnosis *told, culprit_search *search, size_t index,
+                         const char *label, value_list *list, report *out) {
     const workload *load = &told->study->load;
     const finding *found = &told->findings->items[index];
     bool minor = is_minor(told, found);
-    buffer headline = {0}, evidence = {0}, remedy = {0};
-    finding_say_summary(load, found, told->findings->slow_frames, &headline);
-    finding_say_evidence(told->study, found, &evidence);
-    diagnosis_say_remedy(told, index, &remedy);
+    finding_words said = {.keeps_remedy = told->signs.remedies[index] != NULL};
+    finding_say_summary(load, found, told->findings->slow_frames, &said.headline);
+    finding_say_evidence(told->study, found, &said.evidence);
+    diagnosis_say_remedy(told, index, &said.remedy);
 
     report *item = report_child(out);
     add_figures(found, item);
+    culprit_retell(search, found, told->findings->slow_frames, told->speak, &said, item);
     report_field(item, "estimated_p99_ms", NULL, value_ms(estimated_p99_us(told, index)));
     report_field(item, "worst_frame", NULL, value_id(load->set->number[found->worst_row]));
     report_field(item, "minor", NULL, value_flag(minor));
-    report_field(item, "summary", NULL, value_text(headline.bytes));
-    report_field(item, "evidence", NULL, value_text(evidence.bytes));
-    report_field(item, "remedy", NULL, value_text(remedy.bytes));
+    report_field(item, "summary", NULL, value_text(said.headline.bytes));
+    report_say(item, "evidence", NULL, "%s%s%s", buffer_text(&said.culprit_evidence),
+               said.path.length > 0 ? " " : "", said.evidence.bytes);
+    report_field(item, "remedy", NULL, value_text(said.remedy.bytes));
     list_add(list, value_report(item));
 
     if (label && index > 0) {
         report_break(out);
     }
-    report_field(out, NULL, label, value_text(headline.bytes));
+    report_field(out, NULL, label, value_text(said.headline.bytes));
     if (!minor) {
-        report_field(out, NULL, "Evidence", value_text(evidence.bytes));
-        report_field(out, NULL, "Remedy", value_text(remedy.bytes));
+        bool has_culprit = said.path.length > 0;
+        if (has_culprit) {
+            report_field(out, NULL, "Evidence", value_text(said.culprit_evidence.bytes));
+            report_field(out, NULL, " ", value_text(said.path.bytes));
+        }
+        report_field(out, NULL, has_culprit ? " " : "Evidence", value_text(said.evidence.bytes));
+        report_field(out, NULL, "Remedy", value_text(said.remedy.bytes));
     }
-    buffer_free(&headline);
-    buffer_free(&evidence);
-    buffer_free(&remedy);
+    finding_words_free(&said);
 }
 
 /* Rare spikes do not reach P99. */
@@ -161,7 +167,7 @@ static void show_estimate(const diagnosis *told, report *out) {
     }
 }
 
-static void show_no_cause(const causes *study, report *out) {
+static void show_no_cause(const causes *study, culprit_search *search, report *out) {
     const workload *load = &study->load;
     size_t row = workload_longest_row(load);
     if (load->set->frame_us[row] <= load->pacing.hitch_us) {
@@ -170,6 +176,8 @@ static void show_no_cause(const causes *study, report *out) {
     }
     blame found = causes_blame(study, row);
     buffer evidence = {0};
+    culprit named = culprit_of_frame(search, row);
+    culprit_lead_evidence(search, &named, &evidence);
     evidence_add(study, row, &found, &evidence);
     report_say(out, NULL, "Cause",
                "none: hitches this rare are only listed, by 'hitches'. The worst is frame %lld "
@@ -179,10 +187,11 @@ static void show_no_cause(const causes *study, report *out) {
     buffer_free(&evidence);
 }
 
-static void show_findings(const diagnosis *told, value_list *list, report *out) {
+static void show_findings(const diagnosis *told, culprit_search *search, value_list *list,
+                          report *out) {
     const findings *all = told->findings;
     if (told->shown == 0) {
-        show_no_cause(told->study, out);
+        show_no_cause(told->study, search, out);
     } else if (all->cause != all->items[0].cause) {
         report_say(out, NULL, "Cause", "%s: %s. The costliest comes first.", cause_name(all->cause),
                    all->cause == CAUSE_MIXED ? "more than one cause is at work"
@@ -193,7 +202,7 @@ static void show_findings(const diagnosis *told, value_list *list, report *out) 
     for (size_t i = 0; i < told->shown; i++) {
         const char *label = i > 0 ? "Also" : all->cause == all->items[i].cause ? "Cause" : "First";
         bool hidden = is_minor(told, &all->items[i]) && ++minor_count > MOST_MINOR_LINES;
-        show_finding(told, i, hidden ? NULL : label, list, out);
+        show_finding(told, search, i, hidden ? NULL : label, list, out);
         if (i == 0) {
             show_estimate(told, out);
         }
@@ -261,19 +270,21 @@ static void describe_too_few(report *out) {
     out->status = EXIT_INCONCLUSIVE;
 }
 
-void diagnosis_describe(const causes *study, const source_info *info, report *out) {
+void diagnosis_describe(const causes *study, source *from, report *out) {
     const workload *load = &study->load;
     if (load->set->count < LEAST_FRAMES) {
         describe_too_few(out);
         return;
     }
-    diagnosis told = diagnosis_make(study, info);
+    diagnosis told = diagnosis_make(study, &from->info);
     value_list *signs = report_list(out, "signs", NULL);
     show_signs(&told.signs, true, signs, out);
     show_pattern(load, out);
     report_field(out, "locked_fps", NULL, value_number(1e6 / told.signs.lock.period_us, UNIT_FPS));
     report_field(out, "cause", NULL, value_text(cause_name(told.findings->cause)));
-    show_findings(&told, report_list(out, "findings", NULL), out);
+    culprit_search *search = culprit_search_new(study, from);
+    show_findings(&told, search, report_list(out, "findings", NULL), out);
+    culprit_search_free(search);
     show_signs(&told.signs, false, signs, out);
     show_leak(study, out);
     note_startup(load, told.speak, out);

@@ -5,9 +5,9 @@
 
 #include "causes.h"
 #include "report.h"
-#include "source_info.h"
+#include "source.h"
 
 /* With too few frames to judge, the report's status is EXIT_INCONCLUSIVE. */
-void diagnosis_describe(const causes *study, const source_info *info, report *out);
+void diagnosis_describe(const causes *study, source *from, report *out);
 
 #endif

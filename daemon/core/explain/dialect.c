@@ -15,6 +15,8 @@
     .gc_pause = " (in Lua, fw:gc())", .loading = " (in Lua, fw:section_loading())",                \
     .garbage = " In Lua, new tables, closures and joined strings are the usual garbage."
 
+#define LUA_STACKS "set stacks = true in the options"
+
 static const dialect CAPTURE = {
     .is_capture = true,
     NO_CALLS,
@@ -34,6 +36,7 @@ static const dialect C_LANGUAGE = {
     .target = " (in C, the target_fps option)",
     .garbage = "",
     .elsewhere = "on another thread",
+    .stacks = "run the game with FRAMEWATCH_STACKS=1",
 };
 
 /* The first row whose tag the session has. */
@@ -44,7 +47,8 @@ static const struct {
 } BY_TAG[] = {
     {"engine",
      "love",
-     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "in a love.thread"}},
+     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "in a love.thread",
+      .stacks = LUA_STACKS}},
     {"engine",
      "minetest",
      {LUA_CALLS, .target = " (in Minetest, dedicated_server_step)",
@@ -54,7 +58,8 @@ static const struct {
                   "process and its disk were."}},
     {"language",
      "lua",
-     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "on another thread"}},
+     {LUA_CALLS, .target = " (in Lua, the target_fps option)", .elsewhere = "on another thread",
+      .stacks = LUA_STACKS}},
     {"language",
      "javascript",
      {.phase = " (in JavaScript, a phase's begin() and end())",
@@ -67,7 +72,8 @@ static const struct {
       .target = " (in JavaScript, the targetFps option)",
       .garbage = " In JavaScript, object and array literals, closures, spreads, map() and filter() "
                  "are the usual garbage.",
-      .elsewhere = "in a worker"}},
+      .elsewhere = "in a worker",
+      .stacks = "set the stacks option (it needs Chromium, and a header from the page's server)"}},
     {"language",
      "csharp",
      {.phase = " (in C#, a phase's Measure())",

@@ -24,6 +24,8 @@ typedef struct {
     const char *elsewhere;
     /* The remedy for time in no phase, where the user cannot mark more phases. Otherwise null. */
     const char *unphased;
+    /* How to turn on stack samples, as a clause. Null where they would not name the game's code. */
+    const char *stacks;
 } dialect;
 
 /* From the session's `language` and `engine` tags, or the file's format. */

@@ -1,6 +1,7 @@
 #include "frame_evidence.h"
 
 #include "alloc.h"
+#include "culprit_wording.h"
 #include "state_wording.h"
 #include "wording.h"
 
@@ -123,10 +124,10 @@ static void show_cause(const causes *study, size_t row, report *out) {
 }
 
 /* Text leaves out what is not known. */
-static void show_state(const causes *study, size_t row, report *out) {
+static void show_state(const causes *study, size_t row, const culprit *named, report *out) {
     thread_time spent = thread_time_of(&study->thread, &study->load, row);
     const char *state = workload_is_slow(&study->load, row) ? thread_state_name(spent.state) : NULL;
-    const char *blocked_on = state ? thread_blocked_on(&spent) : NULL;
+    const char *blocked_on = state ? culprit_blocked_on(named, &spent) : NULL;
     report_field(out, "state", state ? "State" : NULL, value_text(state));
     report_inline(out, "blocked_on", blocked_on ? "on" : NULL, value_text(blocked_on));
     report_field(out, "cpu_ms", spent.is_measured ? "On a CPU" : NULL, value_ms(spent.cpu_us));
@@ -135,6 +136,22 @@ static void show_state(const causes *study, size_t row, report *out) {
         report_inline(out, NULL, "blocked", value_ms(rint(spent.blocked_us)));
         report_inline(out, NULL, "page faults", value_number(spent.faults, UNIT_PLAIN));
     }
+}
+
+static culprit show_culprit(const query *asked, const causes *study, size_t row, report *out) {
+    culprit_search *search = culprit_search_new(study, asked->source);
+    culprit named = culprit_of_frame(search, row);
+    named.outcome = workload_is_slow(&study->load, row) ? named.outcome : CULPRIT_NOT_SAMPLED;
+    report_field(out, "culprit", NULL, culprit_value(search, &named, out));
+    if (named.outcome == CULPRIT_NAMED) {
+        buffer text = {0};
+        culprit_say(search, &named, &text);
+        report_say(out, NULL, "Culprit", "%s, for %s (%s)", text.bytes, say_ms(named.us).text,
+                   counted((int64_t)named.samples, "sample", "samples").text);
+        buffer_free(&text);
+    }
+    culprit_search_free(search);
+    return named;
 }
 
 static void show_durations(const workload *load, size_t row, report *out) {
@@ -194,25 +211,31 @@ static bool fail_to_find(const frames *set, int64_t number, fault *error) {
                     : "");
 }
 
-bool evidence_show_frame(const invocation *call, const query *asked, const causes *study,
-                         report *out, fault *error) {
-    const frames *set = study->load.set;
+bool evidence_find_frame(const invocation *call, const frames *set, size_t *row, fault *error) {
     int64_t number = 0;
     if (!invocation_integer(call, "frame", 0, INT64_MAX - 1, &number, error)) {
         return false;
     }
-    size_t row = frames_row_of(set, number);
-    if (row == set->count || set->number[row] != number) {
-        return fail_to_find(set, number, error);
+    *row = frames_row_of(set, number);
+    return (*row < set->count && set->number[*row] == number) || fail_to_find(set, number, error);
+}
+
+bool evidence_show_frame(const invocation *call, const query *asked, const causes *study,
+                         report *out, fault *error) {
+    const frames *set = study->load.set;
+    size_t row = 0;
+    if (!evidence_find_frame(call, set, &row, error)) {
+        return false;
     }
     show_place(asked, &study->load, row, out);
     show_cause(study, row, out);
-    show_state(study, row, out);
+    culprit named = show_culprit(asked, study, row, out);
+    show_state(study, row, &named, out);
     report_break(out);
     show_durations(&study->load, row, out);
     report_break(out);
     show_counters(&study->load, row, out);
     report_break(out);
-    show_markers(set, number, out);
+    show_markers(set, set->number[row], out);
     return true;
 }

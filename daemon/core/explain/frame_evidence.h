@@ -13,6 +13,8 @@ void evidence_add(const causes *study, size_t row, const blame *found, buffer *o
 /* The cause as text shows it, with a question mark for a suspicion. */
 phrase evidence_cause(const blame *found);
 
+/* The row of the frame that --frame names. */
+bool evidence_find_frame(const invocation *call, const frames *set, size_t *row, fault *error);
 /* Describes the frame that --frame names, which must be among those that `asked` has loaded. */
 bool evidence_show_frame(const invocation *call, const query *asked, const causes *study,
                          report *out, fault *error);

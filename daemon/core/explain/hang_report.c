@@ -1,5 +1,6 @@
 #include "hang_report.h"
 
+#include "hang_stack.h"
 #include "query_hang.h"
 #include "wording.h"
 
@@ -61,23 +62,41 @@ void hang_describe(const query *asked, report *out) {
     }
     thread_state state = hang_state_of(hang, asked->budget_us);
     buffer headline = {0}, evidence = {0};
+    hang_stack stack = hang_stack_read(&asked->source->info, asked->source);
+    if (state == THREAD_UNKNOWN && stack.typical) {
+        state = stack.state == SAMPLE_RUNNING ? THREAD_RUNNING : THREAD_BLOCKED;
+    }
     bool is_still_hung = asked->source->info.state == STATE_HUNG;
     buffer_printf(&headline, "The game %s %s%s. Frame %s %s.", is_still_hung ? "has been" : "was",
                   hang_phrase(hang).text, WORDS[state].summary,
                   value_phrase(value_id(hang->frame)).text,
                   is_still_hung ? "has not ended" : "had not ended when it was last heard from");
-    say_evidence(hang, state, &evidence);
+    if (stack.typical) {
+        buffer_add_text(&evidence, "It was last seen ");
+        hang_stack_say(&stack, &evidence);
+        buffer_add_text(&evidence, hang->thread.figures[THREAD_SPAN_US] > 0 ? ". " : ".");
+    }
+    if (!stack.typical || hang->thread.figures[THREAD_SPAN_US] > 0) {
+        say_evidence(hang, hang_state_of(hang, asked->budget_us), &evidence);
+    }
+    buffer remedy = {0};
+    hang_stack_say_remedy(&stack, state, WORDS[state].remedy, dialect_of(&asked->source->info),
+                          &remedy);
 
     report *found = report_group(out, "hang", "");
     report_field(found, "phase", NULL, value_text(hang->phase[0] ? hang->phase : NULL));
     report_field(found, "ms", NULL, value_ms((double)hang->length_us));
     report_field(found, "state", NULL, value_text(thread_state_name(state)));
-    report_field(found, "stack", NULL, value_unknown());
+    report_field(found, "stack", NULL, hang_stack_value(&stack, found));
+    report_field(found, "blocked_on", NULL, value_text(sample_blocked_on(stack.state)));
     report_field(found, "summary", "Hang", value_text(headline.bytes));
     report_field(found, "evidence", "Evidence", value_text(evidence.bytes));
-    report_field(found, "remedy", "Remedy", value_text(WORDS[state].remedy));
+    hang_stack_show(&stack, "Stack", found);
+    report_field(found, "remedy", "Remedy", value_text(remedy.bytes));
     report_break(out);
     report_field(out, NULL, "", value_text("Before the hang:"));
     buffer_free(&headline);
     buffer_free(&evidence);
+    buffer_free(&remedy);
+    hang_stack_free(&stack);
 }

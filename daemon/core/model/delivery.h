@@ -38,6 +38,7 @@ typedef struct {
     int64_t dropped;   /* in all, before `first` */
     frames frames;     /* consecutive from `first`, with no gaps */
     session_hang hang; /* replaces the session's; the store sets its frame */
+    buffer hang_samples;
     bool bye;
     bool wants_session;
     receipt receipt;

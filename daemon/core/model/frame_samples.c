@@ -166,10 +166,73 @@ void frames_list_addresses(const frames *set, symbol_table *table) {
     frame_samples_free(&read);
 }
 
+void source_info_list_addresses(const source_info *info, symbol_table *table) {
+    frame_samples read = {0};
+    frame_samples_decode(info->hang_samples.bytes, info->hang_samples.length, &read);
+    frame_samples_list_addresses(&read, table);
+    frame_samples_free(&read);
+}
+
+static code_name copy_name(const code_name *name) {
+    return (code_name){alloc_text(name->function), name->file ? alloc_text(name->file) : NULL,
+                       name->line};
+}
+
+/* A call keeps its index and takes the innermost name. The others are added after all the calls. */
+void frame_samples_take_names(frame_samples *self, const symbol_table *names) {
+    size_t count = self->call_count;
+    size_t *added_from = alloc_zeroed(count + 1, sizeof *added_from);
+    for (size_t i = 0; i < count; i++) {
+        sampled_call call = self->calls[i];
+        const symbol_address *address =
+            call.module == NO_MODULE || call.name.function
+                ? NULL
+                : symbol_table_find(names, &self->modules[call.module], call.offset);
+        added_from[i] = self->call_count;
+        if (address && address->name_count > 0 &&
+            self->call_count + address->name_count <= WIRE_MAX_CALLS) {
+            self->calls[i].name = copy_name(address->names);
+            for (size_t n = 1; n < address->name_count; n++) {
+                call.name = copy_name(&address->names[n]);
+                APPEND(self->calls, self->call_count, call);
+            }
+        }
+    }
+    added_from[count] = self->call_count;
+    for (size_t i = 0; i < self->sample_count; i++) {
+        stack_sample *sample = &self->samples[i];
+        size_t *calls = NULL, depth = 0, sure_depth = 0;
+        for (size_t n = 0; n < sample->call_count && depth < WIRE_MAX_STACK_DEPTH; n++) {
+            size_t call = sample->calls[n];
+            APPEND(calls, depth, call);
+            for (size_t more = added_from[call];
+                 more < added_from[call + 1] && depth < WIRE_MAX_STACK_DEPTH; more++) {
+                APPEND(calls, depth, more);
+            }
+            sure_depth = n < sample->call_count - sample->unsure_count ? depth : sure_depth;
+        }
+        free(sample->calls);
+        sample->calls = calls;
+        sample->call_count = depth;
+        sample->unsure_count = depth - sure_depth;
+    }
+    free(added_from);
+}
+
+void frame_samples_write_names(buffer *payload, const symbol_table *names) {
+    frame_samples read = {0};
+    if (frame_samples_decode(payload->bytes, payload->length, &read)) {
+        frame_samples_take_names(&read, names);
+        buffer_free(payload);
+        frame_samples_encode(&read, payload);
+    }
+    frame_samples_free(&read);
+}
+
 const char *sample_blocked_on(sample_state state) {
     static const char *const NAMES[SAMPLE_STATES] = {
         [SAMPLE_ON_LOCK] = "lock", [SAMPLE_ON_SLEEP] = "sleep", [SAMPLE_ON_FILE] = "file",
         [SAMPLE_ON_POLL] = "poll", [SAMPLE_ON_OTHER] = "other",
     };
-    return NAMES[state];
+    return state < SAMPLE_STATES ? NAMES[state] : NULL;
 }

@@ -7,7 +7,7 @@
 #define FRAMEWATCH_FRAME_SAMPLES_H
 
 #include "buffer.h"
-#include "frames.h"
+#include "source_info.h"
 #include "symbol_table.h"
 #include "wire_stacks.h"
 
@@ -56,8 +56,16 @@ int64_t samples_frame(const frame_event *samples);
 void frame_samples_list_addresses(const frame_samples *self, symbol_table *table);
 /* The same for every sampled frame of a block. */
 void frames_list_addresses(const frames *set, symbol_table *table);
+/* And for a session's hang. */
+void source_info_list_addresses(const source_info *info, symbol_table *table);
 
-/* "lock", "sleep", "file", "poll" or "other"; null for SAMPLE_RUNNING. */
+/* Writes the table's names into the calls, so that they need no table. An address with inlined
+ * calls becomes several calls, and what no longer fits the limits of one frame stays as it was. */
+void frame_samples_take_names(frame_samples *self, const symbol_table *names);
+/* The same for a payload. One that is damaged stays as it is. */
+void frame_samples_write_names(buffer *payload, const symbol_table *names);
+
+/* "lock", "sleep", "file", "poll" or "other"; null for any other state. */
 const char *sample_blocked_on(sample_state state);
 
 #endif

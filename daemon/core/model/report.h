@@ -60,11 +60,11 @@ typedef enum {
     PART_HISTOGRAM,
 } part_kind;
 
-typedef struct {
+struct value_list {
     value *items;
     size_t count;
     report *owner;
-} value_list;
+};
 
 typedef struct {
     part_kind kind;

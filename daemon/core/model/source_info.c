@@ -27,6 +27,7 @@ void source_info_free(source_info *info) {
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free(owned[i]);
     }
+    buffer_free(&info->hang_samples);
     *info = (source_info){0};
 }
 
@@ -44,6 +45,8 @@ source_info source_info_copy(const source_info *info) {
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         *texts[i] = *texts[i] ? alloc_text(*texts[i]) : NULL;
     }
+    copy.hang_samples = (buffer){0};
+    buffer_copy(&copy.hang_samples, &info->hang_samples);
     copy.tags = NULL, copy.roles = NULL, copy.notes = NULL;
     copy.tag_count = copy.role_count = copy.note_count = 0;
     for (size_t i = 0; i < info->tag_count; i++) {

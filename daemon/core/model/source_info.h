@@ -57,9 +57,10 @@ typedef struct {
     size_t role_count;
 
     session_state state;
-    char *open_phase;  /* while hung */
-    int64_t open_us;   /* the age of the unfinished frame, while hung */
-    session_hang hang; /* stored, so it outlives the game. Read it with source_info_hang() */
+    char *open_phase;    /* while hung */
+    int64_t open_us;     /* the age of the unfinished frame, while hung */
+    session_hang hang;   /* stored, so it outlives the game. Read it with source_info_hang() */
+    buffer hang_samples; /* its stacks, as frame_samples_encode() writes them; or empty */
     bool imported;
     bool pinned;
 

@@ -104,9 +104,5 @@ void symbol_table_fill(symbol_table *wanted, const symbol_table *known) {
 }
 
 const char *code_module_name(const code_module *file) {
-    const char *name = file->path;
-    for (const char *at = name; *at; at++) {
-        name = *at == '/' || *at == '\\' ? at + 1 : name;
-    }
-    return name;
+    return text_file_name(file->path);
 }

@@ -44,6 +44,10 @@ value value_report(const report *nested) {
     return (value){.kind = VALUE_REPORT, .nested = nested};
 }
 
+value value_of_list(const value_list *list) {
+    return (value){.kind = VALUE_LIST, .list = list};
+}
+
 static phrase count_phrase(double count) {
     char digits[32];
     if (fabs(count) >= 1e18) {

@@ -28,9 +28,11 @@ typedef enum {
     VALUE_TEXT,
     VALUE_FLAG,
     VALUE_REPORT, /* a nested object, in JSON only */
+    VALUE_LIST,   /* an array, in JSON only */
 } value_kind;
 
 typedef struct report report;
+typedef struct value_list value_list;
 
 typedef struct {
     value_kind kind;
@@ -39,7 +41,8 @@ typedef struct {
         double number;
         const char *text; /* a report copies it */
         bool flag;
-        const report *nested; /* from report_child() */
+        const report *nested;   /* from report_child() */
+        const value_list *list; /* from report_list() */
     };
 } value;
 
@@ -53,6 +56,7 @@ value value_seconds(double duration_us);
 value value_text(const char *text);
 value value_flag(bool flag);
 value value_report(const report *nested);
+value value_of_list(const value_list *list);
 
 /* The value as text shows it, with its unit. For sentences. */
 phrase value_phrase(value shown);

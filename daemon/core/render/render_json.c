@@ -11,6 +11,7 @@
 #include <time.h>
 
 static void add_object(const report *shown, buffer *out);
+static void add_array(const value_list *list, buffer *out);
 
 /* ASCII only, so that no control character of a name reaches a terminal. Twelve digits keep every
  * microsecond and hide the noise of binary fractions. */
@@ -53,6 +54,8 @@ static void add_time(double unix_us, buffer *out) {
 static void add_value(value shown, buffer *out) {
     if (shown.kind == VALUE_REPORT) {
         add_object(shown.nested, out);
+    } else if (shown.kind == VALUE_LIST) {
+        add_array(shown.list, out);
     } else if (shown.kind == VALUE_TEXT) {
         add_string(shown.text, out);
     } else if (shown.kind != VALUE_NUMBER) {
@@ -110,18 +113,22 @@ static void add_table(const table *rows, buffer *out) {
     free(keys);
 }
 
+static void add_array(const value_list *list, buffer *out) {
+    buffer_add_text(out, "[");
+    for (size_t i = 0; i < list->count; i++) {
+        add_comma(out);
+        add_value(list->items[i], out);
+    }
+    buffer_add_text(out, "]");
+}
+
 static void add_part(const report_part *part, buffer *out) {
     if (part->kind == PART_TABLE) {
         add_table(part->table, out);
     } else if (part->kind == PART_GROUP) {
         add_object(part->group, out);
     } else if (part->kind == PART_LIST) {
-        buffer_add_text(out, "[");
-        for (size_t i = 0; i < part->list->count; i++) {
-            add_comma(out);
-            add_value(part->list->items[i], out);
-        }
-        buffer_add_text(out, "]");
+        add_array(part->list, out);
     } else {
         add_value(part->value, out);
     }

@@ -117,7 +117,7 @@ void game_expect(const simulated_game *game, bool holds, const char *condition) 
     }
     report *out = report_new();
     buffer text = {0};
-    diagnosis_describe(&game->study, &(source_info){0}, out);
+    diagnosis_describe(&game->study, &(source){0}, out);
     render_report(out, OUTPUT_TEXT, (text_style){0}, &text);
     fail_test("%s does not hold for seed %d, timekeeping %d, recording %d, %zu overruns:\n%s",
               condition, (int)game->seed, game->keeps, game->records, game->overruns,

@@ -5,7 +5,8 @@
 
 #include <errno.h>
 
-static const capture_writer *const WRITERS[] = {&CSV_WRITER, &SESSION_WRITER, &TRACE_WRITER};
+static const capture_writer *const WRITERS[] = {&CSV_WRITER, &SESSION_WRITER, &TRACE_WRITER,
+                                                &COLLAPSED_WRITER, &PPROF_WRITER};
 
 static bool scan_source(void *context, frames_visitor visit, void *visit_context, fault *error) {
     source *from = context;
@@ -13,7 +14,7 @@ static bool scan_source(void *context, frames_visitor visit, void *visit_context
 }
 
 frame_feed frame_feed_of(source *from) {
-    return (frame_feed){&from->info, scan_source, from};
+    return (frame_feed){&from->info, scan_source, from, from};
 }
 
 static const capture_writer *offer_choices(const char *problem, const char *subject, fault *error) {

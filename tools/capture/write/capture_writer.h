@@ -12,6 +12,7 @@ typedef struct {
     const source_info *info;
     bool (*scan)(void *context, frames_visitor visit, void *visit_context, fault *error);
     void *context;
+    source *names; /* names the addresses in its stacks; or null */
 } frame_feed;
 
 /* All of a source, which it borrows. */
@@ -24,7 +25,9 @@ typedef struct {
     bool (*write)(const frame_feed *feed, FILE *file, fault *error);
 } capture_writer;
 
+extern const capture_writer COLLAPSED_WRITER;
 extern const capture_writer CSV_WRITER;
+extern const capture_writer PPROF_WRITER;
 extern const capture_writer SESSION_WRITER;
 extern const capture_writer TRACE_WRITER;
 
