@@ -141,7 +141,8 @@ FW_API bool fw_flush(fw_client *fw, uint32_t timeout_ms)
 FW_API void fw_close(fw_client *fw)
     FW_OFF((void)fw)
 
-/* The same name gives the same id. Past a limit (63 bytes; 64, 32 and 64 names) they give 0. */
+/* The same name gives the same id. Past a limit (63 bytes; 64, 32 and 64 names) they give 0. Only
+ * the first call with a name locks, so the rest may be made in a frame. */
 FW_API fw_id fw_phase(fw_client *fw, const char *name)
     FW_OFF((void)fw, (void)name; return 0)
 FW_API fw_id fw_track(fw_client *fw, const char *name)
@@ -273,6 +274,40 @@ static inline bool fw_hud(fw_client *fw, fw_hud_summary *summary) {
 static inline void fw_stats(fw_client *fw, fw_client_stats *stats) {
     fw_stats_sized(fw, stats, sizeof *stats);
 }
+
+/* A phase that is named at its place of use, with no id to keep. */
+static inline void fw_begin_named(fw_client *fw, const char *name) {
+    fw_begin(fw, fw_phase(fw, name));
+}
+
+static inline void fw_end_named(fw_client *fw, const char *name) {
+    fw_end(fw, fw_phase(fw, name));
+}
+
+/* FW_PHASE(fw, "physics"); times the rest of its block, however that is left, short of longjmp. It
+ * needs gcc or clang, or else C++ and framewatch.hpp. */
+#define FW_SCOPE_ON_LINE(line) FW_SCOPE_NAMED(line)
+#define FW_SCOPE_NAMED(line) fw_scope_##line
+#if defined(__GNUC__) || defined(__clang__)
+#define FW_PHASE(fw, name)                                                                         \
+    __attribute__((cleanup(fw_scope_end), unused)) const fw_scope FW_SCOPE_ON_LINE(__LINE__) =     \
+        fw_scope_begin(fw, name)
+
+typedef struct {
+    fw_client *fw;
+    fw_id phase;
+} fw_scope;
+
+static inline fw_scope fw_scope_begin(fw_client *fw, const char *name) {
+    fw_scope scope = {fw, fw_phase(fw, name)};
+    fw_begin(fw, scope.phase);
+    return scope;
+}
+
+static inline void fw_scope_end(const fw_scope *scope) {
+    fw_end(scope->fw, scope->phase);
+}
+#endif
 
 /* ---- Not API. A call costs more than the usual case of the five hottest, so that case is inline.
  * Define FRAMEWATCH_NO_INLINE to make plain calls. ---- */

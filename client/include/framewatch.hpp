@@ -1,10 +1,9 @@
 /* Scope guards over framewatch.h, for C++11 and later. They need no exceptions or RTTI.
  *
  *     framewatch::client fw(options);
- *     fw_id physics = fw_phase(fw, "physics");
  *     while (running) {
  *         fw_frame(fw);
- *         { framewatch::phase_scope scope(fw, physics); step_world(); }
+ *         { framewatch::phase_scope scope(fw, "physics"); step_world(); }
  *     }
  *
  * Each accepts a null client and an id of 0. FRAMEWATCH_DISABLE compiles them away. */
@@ -93,6 +92,10 @@ class phase_scope {
         : client_(owner), phase_(phase_id) {
         fw_begin(client_, phase_);
     }
+    /* By name. It is a template so that an id of 0 is not taken for a null name. */
+    template <typename Char>
+    FW_KEEP FW_FLAT phase_scope(fw_client *owner, const Char *name) noexcept
+        : phase_scope(owner, fw_phase(owner, name)) {}
     FW_FLAT ~phase_scope() {
         fw_end(client_, phase_);
     }
@@ -134,6 +137,10 @@ class track_scope {
 
 } /* inline namespace */
 } /* namespace framewatch */
+
+#ifndef FW_PHASE
+#define FW_PHASE(fw, name) const framewatch::phase_scope FW_SCOPE_ON_LINE(__LINE__)(fw, name)
+#endif
 
 #undef FW_KEEP
 #undef FW_FLAT

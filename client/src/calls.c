@@ -15,7 +15,7 @@ static void unlock(fw_client *fw) {
 
 static fw_id register_name(fw_client *fw, name_kind kind, const char *name) {
     fw_id id = 0;
-    if (lock_if_usable(fw)) {
+    if (client_is_usable(fw) && !fwi_find_name(fw, kind, name, &id) && lock_if_usable(fw)) {
         id = fwi_register_name(fw, kind, name);
         unlock(fw);
     }

@@ -33,21 +33,42 @@ static void publish_name(frame_recorder *recorder, name_kind kind, unsigned coun
     }
 }
 
+/* A game may ask for a name in every frame, and mostly passes the same literal. So the name's
+ * address picks a hint of where to look first. The text is always compared, so a hint that is stale
+ * or shared only costs a search. */
+bool fwi_find_name(record_region *region, name_kind kind, const char *name, fw_id *id) {
+    const uint32_t golden_ratio = 2654435769U; /* spreads neighbouring addresses */
+    _Atomic uint8_t *hint =
+        &region->session.name_hints[((uint32_t)(uintptr_t)name + kind) * golden_ratio >> 24];
+    const name_entry *entries = region->session.names[kind];
+    unsigned count = name_count(&region->recorder, kind), index = PEEK(*hint);
+    *id = 0;
+    if (!name || index >= count || strcmp(entries[index].text, name) != 0) {
+        if (!check_name(region, name)) {
+            return true;
+        }
+        for (index = 0; index < count && strcmp(entries[index].text, name) != 0; index++) {
+        }
+        if (index == name_limits[kind]) {
+            fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
+            return true;
+        }
+        if (index == count) {
+            return false;
+        }
+        POKE(*hint, (uint8_t)index);
+    }
+    *id = id_of(kind, index);
+    return true;
+}
+
 fw_id fwi_register_name(record_region *region, name_kind kind, const char *name) {
-    if (!check_name(region, name)) {
-        return 0;
+    fw_id id;
+    if (fwi_find_name(region, kind, name, &id)) {
+        return id;
     }
     name_entry *entries = region->session.names[kind];
     unsigned count = name_count(&region->recorder, kind);
-    for (unsigned i = 0; i < count; i++) {
-        if (strcmp(entries[i].text, name) == 0) {
-            return id_of(kind, i);
-        }
-    }
-    if (count == name_limits[kind]) {
-        fwi_misuse(region, MISUSE_TOO_MANY_NAMES, name);
-        return 0;
-    }
     fwi_copy_text(entries[count].text, sizeof entries[count].text, name);
     if (kind == KIND_TRACK) {
         fwi_tracks_prepare(region, count);

@@ -25,7 +25,9 @@ void fwi_set_tag(record_region *region, const char *name, const char *value);
 /* Once. It adds the tags that the game has neither set nor removed, if there is room. */
 void fwi_set_device(record_region *region, const device_names *names);
 void fwi_set_target(record_region *region, double fps);
-/* This needs none. Empty for NO_PHASE. */
+/* These need none. True if the name's id is settled: it has one, or it never can and gets 0. */
+bool fwi_find_name(record_region *region, name_kind kind, const char *name, fw_id *id);
+/* Empty for NO_PHASE. */
 const char *fwi_phase_name(record_region *region, unsigned phase);
 
 /* notes.c. Writes the open frame's markers and section at `position` and moves it past them, if the

@@ -104,6 +104,9 @@ typedef struct {
     int64_t pid;
     uint32_t window_frames;
 
+    /* Any thread's: where among `names` the text at an address was last found. See names.c. */
+    _Atomic uint8_t name_hints[UINT8_MAX + 1];
+
     /* Under the client's lock. */
     name_entry names[KIND_COUNT][WIRE_MAX_PHASES];
     tag_entry tags[WIRE_MAX_TAGS];

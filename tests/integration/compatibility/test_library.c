@@ -55,6 +55,8 @@ TEST(each_function_is_exported_with_its_signature) {
     EXPORTED(fw_id, fw_background_track, (fw_client *, const char *));
     EXPORTED(void, fw_gc_marking, (fw_client *, bool));
     DECLARED(fw_client *, fw_open, (const fw_options *));
+    DECLARED(void, fw_begin_named, (fw_client *, const char *));
+    DECLARED(void, fw_end_named, (fw_client *, const char *));
     DECLARED(bool, fw_hud, (fw_client *, fw_hud_summary *));
     DECLARED(void, fw_stats, (fw_client *, fw_client_stats *));
     assert_true(SAME_TYPE(fw_id, uint32_t));

@@ -1,6 +1,13 @@
 /* A game that makes every call, first on a null client. It is both C99 and C++. */
 #include <framewatch.h>
 
+static void think(fw_client *fw) {
+    FW_PHASE(fw, "ai");
+    FW_PHASE(fw, "routes");
+    fw_begin_named(fw, "search");
+    fw_end_named(fw, "search");
+}
+
 static bool play(fw_client *fw) {
     fw_id phase = fw_phase(fw, "update");
     fw_id track = fw_track(fw, "gpu");
@@ -15,6 +22,7 @@ static bool play(fw_client *fw) {
     fw_section_loading(fw, "map");
     fw_section(fw, "play");
     fw_begin(fw, phase);
+    think(fw);
     fw_set(fw, counter, 1);
     fw_allocs(fw, 1);
     fw_heap(fw, 1, 2, 3);

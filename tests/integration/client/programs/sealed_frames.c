@@ -88,6 +88,8 @@ static void play_everything(fw_client *fw, int frame, fw_id phase, fw_id track) 
     fw_begin(fw, track);
     fw_track_add(fw, track, 1000);
     fw_track_add_to(fw, track, fw_frame_number(fw) - 3, 1000);
+    FW_PHASE(fw, "update");
+    fw_begin_named(fw, "");
     fw_gc(fw, 1000, 1);
     fw_marker(fw, "marker");
     (frame % 2 ? fw_section : fw_section_loading)(fw, "section");
@@ -130,7 +132,7 @@ static void *play(void *argument) {
     if (strcmp(cheat, "call") == 0) {
         getppid();
     } else if (strcmp(cheat, "lock") == 0) {
-        fw_phase(clients[0], "update");
+        fw_phase(clients[0], "new");
     } else if (strcmp(cheat, "allocate") == 0) {
         cheat = strdup(cheat);
     }

@@ -18,12 +18,15 @@ static void work(int ms) {
 
 static void update(fw_client *fw, bool leaves_early) {
     framewatch::phase_scope outer(fw, fw_phase(fw, "update"));
+    framewatch::phase_scope none(fw, 0);
     work(2);
     if (leaves_early) {
         return;
     }
-    framewatch::phase_scope inner(fw, fw_phase(fw, "physics"));
-    work(3);
+    framewatch::phase_scope inner(fw, "physics");
+    work(1);
+    FW_PHASE(fw, "physics");
+    work(2);
 }
 
 int main() {
