@@ -14,7 +14,7 @@ export function seeded(seed) {
 }
 
 /** `answer` may be set to a function that gives a reply, null for silence, or undefined for the usual. */
-export function simulate(options = {}) {
+export function simulate(options = {}, startProfiler = () => "none is simulated") {
   const timers = new Set();
   const world = { nowMs: 1000, isUp: true, batches: [], stored: new Map(), markers: [], dials: [], logs: [], meta: null, answer: () => undefined };
   const later = (callback, ms) => {
@@ -48,6 +48,7 @@ export function simulate(options = {}) {
     later,
     settle: (callback) => later(callback, 0),
     readHeap: () => false,
+    startProfiler: (intervalMs) => startProfiler(world, intervalMs),
     watch(recorder, lifecycle) {
       Object.assign(world, { recorder, lifecycle });
       return () => {};

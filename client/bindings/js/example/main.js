@@ -1,18 +1,20 @@
 // The game's loop, and everything that it says to framewatch.
-// ?fault switches the fault on, and #ws://HOST:PORT?token=... names another daemon.
+// ?fault and ?slow each switch a fault on, and #ws://HOST:PORT?token=... names another daemon.
 import { open } from "framewatch";
 import { World } from "./world.js";
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-const faultBox = /** @type {HTMLInputElement} */ (document.querySelector("input"));
+const [faultBox, slowBox] = document.querySelectorAll("input");
 const status = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
 faultBox.checked = new URLSearchParams(location.search).has("fault");
+slowBox.checked = new URLSearchParams(location.search).has("slow");
 
 export const fw = open({
   app: "coin-rush",
-  build: faultBox.checked ? "fault" : "pooled",
+  build: faultBox.checked ? "fault" : slowBox.checked ? "slow" : "pooled",
   targetFps: 60,
+  stacks: true,
   url: location.hash.slice(1),
   log: (_level, message) => (status.value = message),
 });
@@ -33,6 +35,9 @@ export const stop = fw.loop(() => {
   }
   update.begin();
   world.movePlayer();
+  if (slowBox.checked) {
+    world.think();
+  }
   particles.begin();
   fw.allocs(world.collectCoin(faultBox.checked));
   world.moveParticles();
@@ -47,5 +52,6 @@ export const stop = fw.loop(() => {
 
 // Each build is a session of its own, so that `framewatch compare` can tell them apart.
 faultBox.addEventListener("change", () => (location.search = faultBox.checked ? "?fault" : ""));
+slowBox.addEventListener("change", () => (location.search = slowBox.checked ? "?slow" : ""));
 canvas.addEventListener("pointermove", (event) => world.steer(event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight));
 canvas.addEventListener("pointerleave", () => world.steer(NaN, NaN));

@@ -9,6 +9,8 @@ const MOST_BURSTS = 12;
 const DRAWN_ONE_IN = 8;
 const SPEED = 24;
 const REACH = 16;
+const FRAMES_A_PLAN = 60;
+const ROUTES_TRIED = 400_000;
 
 /** Where a particle is in one frame of its flight. */
 class Step {
@@ -67,6 +69,29 @@ function makeParticles() {
   return first;
 }
 
+/**
+ * Gives the coin that starts the shortest of many random routes. That is far too much for one frame.
+ * @param {{ x: number, y: number }[]} coins
+ */
+function planRoute(coins) {
+  const route = [...coins];
+  let best = route[0];
+  let shortest = Infinity;
+  for (let tries = 0; tries < ROUTES_TRIED; tries++) {
+    let length = 0;
+    for (let i = 1; i < route.length; i++) {
+      const other = Math.floor(Math.random() * route.length);
+      const coin = route[other];
+      route[other] = route[i];
+      route[i] = coin;
+      length += Math.sqrt((coin.x - route[i - 1].x) ** 2 + (coin.y - route[i - 1].y) ** 2);
+    }
+    best = length < shortest ? route[0] : best;
+    shortest = Math.min(shortest, length);
+  }
+  return best;
+}
+
 export class World {
   frames = 0;
   score = 0;
@@ -101,6 +126,12 @@ export class World {
   /** @param {{ x: number, y: number }} place */
   #distanceTo(place) {
     return Math.sqrt((place.x - this.#player.x) ** 2 + (place.y - this.#player.y) ** 2);
+  }
+
+  think() {
+    if (this.frames % FRAMES_A_PLAN === 0) {
+      this.#nearest = planRoute(this.#coins);
+    }
   }
 
   movePlayer() {

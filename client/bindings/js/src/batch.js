@@ -10,6 +10,8 @@ import { cut, MOST_DURATION_US, MOST_NAME_BYTES, MOST_TEXT_BYTES } from "./limit
  */
 const MOST_VALUES = 8000;
 const MOST_SECTIONS = 128;
+/** Stack samples take the room of the other markers. */
+const MOST_MARKERS_WITH_STACKS = 256;
 
 /**
  * A batch's frames are consecutive, with no pause between them.
@@ -87,6 +89,8 @@ export function takeBatch(recorder, ready, isEnding) {
   for (let i = 0; i < backlog.markerCount && backlog.markerFrames[i] < markersEnd; i++) {
     markers.push([backlog.markerFrames[i], cut(backlog.markerTexts[i], MOST_TEXT_BYTES)]);
   }
+  const takesStacks = (rows.length > 0 || bye) && markers.length <= MOST_MARKERS_WITH_STACKS;
+  const parcel = takesStacks ? recorder.stacks?.take(first, first + rows.length, rows.length > backlog.sealed || bye) : undefined;
   backlog.sealed = Math.max(backlog.sealed, rows.length);
   return {
     first,
@@ -96,5 +100,6 @@ export function takeBatch(recorder, ready, isEnding) {
     sections,
     markers,
     bye,
+    parcel,
   };
 }

@@ -1,6 +1,6 @@
 // The package's entry for a page or a worker.
 import { openClient } from "./client.js";
-/** @import { Host } from "./host.js" */
+/** @import { Host, Profiler } from "./host.js" */
 /** @import * as framewatch from "./index.js" */
 
 const SUBPROTOCOL = "rep.sp.nanomsg.org";
@@ -52,6 +52,17 @@ const host = {
     recorder.heapTotal.value = memory.totalJSHeapSize || NaN;
     recorder.heapLimit.value = memory.jsHeapSizeLimit || NaN;
     return true;
+  },
+
+  startProfiler(sampleInterval, maxBufferSize) {
+    const { Profiler } = /** @type {{ Profiler?: new (options: object) => Profiler }} */ (globalThis);
+    try {
+      return Profiler ? new Profiler({ sampleInterval, maxBufferSize }) : "this runtime has no Profiler, as a page in Chromium has";
+    } catch (error) {
+      return /** @type {Error} */ (error)?.name === "NotAllowedError"
+        ? "the page must be served with the header Document-Policy: js-profiling"
+        : "the browser's profiler would not start";
+    }
   },
 
   watch(_recorder, lifecycle) {

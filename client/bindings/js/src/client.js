@@ -10,7 +10,6 @@ import { DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS, readSettings } from "./settings.j
 /** @import { Host } from "./host.js" */
 /** @import { Client, Options } from "./index.js" */
 
-const DEFAULT_FPS = 60;
 const HUD_MARGIN = 8;
 const MOST_WHOLE = Number.MAX_SAFE_INTEGER;
 
@@ -47,7 +46,7 @@ export function openClient(host, options) {
     busyEnd,
     wrap: (callback) => between(recorder, frame, callback, busyEnd),
     loop(callback) {
-      const stop = host.repeat(between(recorder, frame, callback, busyEnd), () => description.meta.target_fps ?? DEFAULT_FPS);
+      const stop = host.repeat(between(recorder, frame, callback, busyEnd), () => description.targetFps);
       let isRunning = true;
       return () => {
         if (isRunning) {

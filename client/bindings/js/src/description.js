@@ -5,6 +5,8 @@ import { textOrNothing } from "./settings.js";
 /** @import { Options } from "./index.js" */
 /** @import { Log } from "./log.js" */
 
+const DEFAULT_FPS = 60;
+
 /**
  * With no prototype, so that any name is only a name.
  * @template Value
@@ -51,6 +53,20 @@ export class Description {
     }
   }
 
+  get targetFps() {
+    return this.meta.target_fps ?? DEFAULT_FPS;
+  }
+
+  /**
+   * Every report on the session shows it.
+   * @param {string} advice
+   */
+  advise(advice) {
+    if (Object.keys(this.meta.tags).length < MOST_TAGS) {
+      this.tag("client_advice", advice);
+    }
+  }
+
   /** @param {unknown} fps */
   setTargetFps(fps) {
     if (!isWithin(fps, LEAST_FPS, MOST_FPS)) {
@@ -68,14 +84,15 @@ export class Description {
   tag(name, value) {
     const { tags } = this.meta;
     const isFull = isName(name) && !(name in tags) && Object.keys(tags).length === MOST_TAGS;
+    // The client's own tags give way to the game's.
+    const spare = tags.language === "javascript" ? "language" : "client_advice";
     if (!isName(name) || !["string", "number", "boolean"].includes(typeof value)) {
       this.#log.misuse(`a tag is ignored: it needs a name of 1 to ${MOST_NAME_BYTES} bytes, and text or a number`);
-    } else if (isFull && tags.language !== "javascript") {
+    } else if (isFull && !(spare in tags)) {
       this.#log.misuse(`a tag is ignored: a session has at most ${MOST_TAGS}`);
     } else {
       if (isFull) {
-        // The client's own tag gives way to the game's.
-        delete tags.language;
+        delete tags[spare];
       }
       const text = cut(String(value), MOST_TEXT_BYTES);
       this.edition += Number(text !== tags[name]);

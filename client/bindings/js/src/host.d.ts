@@ -23,6 +23,19 @@ export interface Lifecycle {
   comeBack(): void;
 }
 
+/** These two are of the JS Self-Profiling API. */
+export interface Trace {
+  resources: string[];
+  frames: { name: string; resourceId?: number; line?: number }[];
+  stacks: { frameId: number; parentId?: number }[];
+  samples: { timestamp: number; stackId?: number }[];
+}
+
+export interface Profiler {
+  sampleInterval: number;
+  stop(): Promise<Trace>;
+}
+
 export interface Host {
   /** Sets whole microseconds on the clock of `performance.now()`. A returned number would be boxed. */
   readClock(into: { nowUs: number }): void;
@@ -37,6 +50,8 @@ export interface Host {
   settle(callback: () => void): void;
   /** False where the runtime tells nothing. */
   readHeap(recorder: Recorder): boolean;
+  /** Gives the reason if it cannot. */
+  startProfiler(intervalMs: number, mostSamples: number): Profiler | string;
   /** These two give a function that stops them. */
   watch(recorder: Recorder, lifecycle: Lifecycle): () => void;
   repeat(callback: (timeMs: number) => void, fps: () => number): () => void;

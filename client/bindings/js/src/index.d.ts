@@ -19,6 +19,8 @@ export interface Options {
   log?: (level: LogLevel, message: string) => void;
   /** False makes a client that records nothing and connects nowhere. Loops still run. */
   enabled?: boolean;
+  /** Names the function behind a slow frame. Needs Chromium, and the header `Document-Policy: js-profiling`. */
+  stacks?: boolean;
   /** What the HUD and `--window` cover. Default 300; at most 10,000. */
   windowFrames?: number;
   /** How many frames can wait for the daemon. Default 10,000; from 16 to 1,000,000. */

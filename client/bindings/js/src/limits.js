@@ -5,6 +5,7 @@ export const MOST_TEXT_BYTES = 127;
 export const MOST_NAMES = { phases: 64, tracks: 32, counters: 64 };
 export const MOST_TAGS = 32;
 export const MOST_MARKERS = 1024;
+export const MOST_LATE_FRAMES = 8192;
 export const MOST_WINDOW_FRAMES = 10_000;
 export const MOST_DURATION_US = 30 * 24 * 3600 * 1e6;
 export const MOST_INTERVAL_MS = 5000;

@@ -48,6 +48,7 @@ const host = {
   fillRandomly: randomFillSync,
   connect: (url, events) => (url.startsWith("ws") ? connectWebSocket : connectStream)(url, events),
   later: (callback, ms) => setTimeout(callback, ms).unref(),
+  startProfiler: () => "Node's profiler interrupts the thread's waits, so it is not used. Try node --cpu-prof",
 
   readClock(into) {
     nanoseconds[0] = readNanoseconds();

@@ -5,6 +5,7 @@
 import { Backlog } from "./backlog.js";
 import { MOST_DURATION_US } from "./limits.js";
 /** @import { Series } from "./backlog.js" */
+/** @import { StackSampler } from "./stacks.js" */
 /** @import { Host } from "./host.js" */
 /** @import { Log } from "./log.js" */
 
@@ -29,6 +30,8 @@ export class Recorder {
   section = "";
   isLoading = false;
   hasTracks = false;
+  /** @type {StackSampler | null} */
+  stacks = null;
 
   #lastReadingUs = NaN;
   #originUs = NaN;
@@ -143,6 +146,7 @@ export class Recorder {
     for (let i = 0; i < backlog.series.length; i++) {
       backlog.series[i].rows[row] = backlog.series[i].value;
     }
+    this.stacks?.addFrame(backlog, row, this.busy.rows);
   }
 
   #start() {

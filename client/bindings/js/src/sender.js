@@ -10,6 +10,7 @@ import { LATE_FRAMES } from "./recorder.js";
 /** @import { Log } from "./log.js" */
 /** @import { Recorder } from "./recorder.js" */
 /** @import { Settings } from "./settings.js" */
+/** @import { Parcel } from "./stack_parcel.js" */
 
 const PROTOCOL_VERSION = 1;
 const KEY_BYTES = 16;
@@ -45,6 +46,8 @@ export class Sender {
   #knownEdition = 0;
   #intervalMs = DEFAULT_INTERVAL_MS;
   #sent = { frames: 0, markers: 0, edition: 0, bye: false, hasMore: false };
+  /** @type {Parcel | undefined} */
+  #sentParcel;
   #hasNews = false;
   #isEnding = false;
   #isOver = false;
@@ -106,6 +109,7 @@ export class Sender {
     while (this.#link.isOpen) {
       this.#send();
       this.#parts.recorder.backlog.release(this.#sent.frames, this.#sent.markers);
+      this.#parts.recorder.stacks?.release(this.#sentParcel);
       this.acknowledged += this.#sent.frames;
       if (this.#sent.bye) {
         break;
@@ -162,10 +166,11 @@ export class Sender {
     const isAwaited = this.#waiters.size > 0 || this.#isEnding;
     const holdsBack = recorder.hasTracks && recorder.isOpen && !isAwaited && openUs < HUNG_US;
     const ready = Math.max(recorder.backlog.sealed, recorder.backlog.count - (holdsBack ? LATE_FRAMES : 0));
-    const batch = takeBatch(recorder, ready, this.#isEnding);
+    const { parcel, ...batch } = takeBatch(recorder, ready, this.#isEnding);
     const frames = batch.frame_us.length;
     const { edition } = description;
     this.#sent = { frames, markers: batch.markers.length, edition, bye: batch.bye, hasMore: frames < ready };
+    this.#sentParcel = parcel;
     this.#hasNews = false;
     this.#link.send({
       version: PROTOCOL_VERSION,
@@ -174,6 +179,7 @@ export class Sender {
       meta: edition === this.#knownEdition ? undefined : { ...description.meta, start_unix_us: this.#startUnixUs },
       dropped: batch.first - this.acknowledged,
       ...batch,
+      ...parcel,
       open_us: openUs,
       open_phase: (recorder.isOpen && recorder.openPhase) || undefined,
       paused: recorder.isStopped && !this.#isEnding,
@@ -226,6 +232,7 @@ export class Sender {
     const sent = this.#sent;
     const isStored = reply.status === "ok";
     backlog.release(sent.frames, sent.markers);
+    recorder.stacks?.release(this.#sentParcel);
     if (isStored) {
       this.acknowledged += sent.frames;
       this.#knownEdition = sent.edition;

@@ -1,6 +1,7 @@
 // The session's life: running, paused, hidden, left and closed, and the heap's readings meanwhile.
 import { Sender } from "./sender.js";
 import { DEFAULT_TIMEOUT_MS } from "./settings.js";
+import { StackSampler } from "./stacks.js";
 /** @import { Timer } from "./host.js" */
 /** @import { Stats } from "./index.js" */
 /** @import { Parts } from "./sender.js" */
@@ -48,12 +49,15 @@ export class Session {
       comeBack: () => {
         if (this.#isOver && !this.#closing) {
           this.#sender = new Sender(parts);
+          recorder.stacks &&= new StackSampler(parts);
           this.#isOver = false;
           this.#update();
           this.#sender.hurry();
         }
       },
     });
+    recorder.stacks = settings.stacks ? new StackSampler(parts) : null;
+    recorder.stacks?.endRound();
     this.#sampleHeap();
     this.#sender.hurry();
   }
@@ -87,6 +91,7 @@ export class Session {
     if (isStopped !== recorder.isStopped) {
       recorder.isStopped = isStopped;
       recorder.isOpen = false;
+      recorder.stacks?.endRound();
       this.#sampleHeap();
       if (!this.#isOver) {
         this.#sender.announce();
@@ -137,6 +142,9 @@ export class Session {
     this.#isOver = true;
     this.#update();
     board.show(false);
+    if (recorder.stacks) {
+      await recorder.stacks.endRound();
+    }
     const isDone = await this.#sender.close(settings.closeTimeoutMs ?? (this.#sender.sessionId === null ? leftMs : DEFAULT_TIMEOUT_MS));
     this.#unwatch();
     return isDone;
