@@ -246,6 +246,15 @@ FW_API uint64_t fw_now_ns(void)
 FW_API void fw_marker(fw_client *fw, const char *text)
     FW_OFF((void)fw, (void)text)
 
+/* Whether stacks are on, so that a runtime knows to start its profiler. */
+FW_API bool fw_stacks_on(fw_client *fw)
+    FW_OFF((void)fw; return false)
+/* Adds to the open frame `samples` equal samples of a script's stack, which stand for `ns` of its
+ * thread's running time together. The text has a line for each call, innermost first: the function,
+ * a tab, and then FILE:LINE. A builtin has only its name. */
+FW_API void fw_script_stack(fw_client *fw, const char *stack, uint64_t ns, uint32_t samples)
+    FW_OFF((void)fw, (void)stack, (void)ns, (void)samples)
+
 /* Copies the HUD's three lines, or nothing while it is hidden, and returns the length copied. */
 FW_API size_t fw_hud_text(fw_client *fw, char *text, size_t capacity)
     FW_OFF((void)fw; if (text && capacity) { *text = 0; } return 0)

@@ -1,4 +1,5 @@
-/* The public calls that need more than the region: those that lock, and those that read the HUD. */
+/* The public calls that need more than the region: those that lock, read the HUD or
+ * add a script's stack. */
 #include "client.h"
 
 static bool lock_if_usable(fw_client *fw) {
@@ -111,4 +112,15 @@ void fw_hud_show(fw_client *fw, bool shown) {
 
 bool fw_hud_shown(fw_client *fw) {
     return client_is_usable(fw) && !PEEK(control_of(fw)->hud.hidden);
+}
+
+bool fw_stacks_on(fw_client *fw) {
+    return client_is_usable(fw) && fw->recorder.is_sampled;
+}
+
+void fw_script_stack(fw_client *fw, const char *stack, uint64_t ns, uint32_t samples) {
+    if (fw_stacks_on(fw) && stack && ns > 0 && samples > 0) {
+        fwi_sampler_add_script(fwi_sender_thread_sampler(process_of(fw)->sender), stack, ns,
+                               samples);
+    }
 }

@@ -21,5 +21,7 @@ build = {
         ["framewatch.memory"] = "framewatch/memory.lua",
         ["framewatch.native"] = "framewatch/native.lua",
         ["framewatch.session"] = "framewatch/session.lua",
+        ["framewatch.stack_timer"] = "framewatch/stack_timer.lua",
+        ["framewatch.stacks"] = "framewatch/stacks.lua",
     },
 }

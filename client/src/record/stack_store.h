@@ -18,7 +18,21 @@ enum {
     /* A call is an offset, with its module's number above it. Modules count from 1, and 0 is
      * unknown code. */
     CALL_OFFSET_BITS = 48,
+    KEPT_SCRIPT_DEPTH = 32,
+    KEPT_SCRIPT_SAMPLES = 24, /* beside a frame's others */
+    KEPT_SCRIPT_FUNCTIONS = 4096,
+    /* A script's call is a line, with its function's number above it, and then SCRIPT_CALL.
+     * Functions count from 1, and 0 is one that found no room. */
+    CALL_LINE_BITS = 32,
 };
+
+#define SCRIPT_CALL (UINT64_C(1) << 63)
+
+/* Unused bytes are zero, so two can be compared whole. */
+typedef struct {
+    char name[64];
+    char file[128];
+} script_function;
 
 /* One or more equal samples. In the ring it ends after `depth` calls. */
 typedef struct {
@@ -34,19 +48,25 @@ typedef struct {
 
 typedef struct {
     uint32_t count;
-    kept_sample items[KEPT_FRAME_SAMPLES];
+    kept_sample items[KEPT_FRAME_SAMPLES + KEPT_SCRIPT_SAMPLES];
 } kept_samples;
 
 typedef struct {
-    /* The sampler writes these. A module never changes once it is counted. */
+    /* The sampler writes these. A module never changes once it is counted, nor a function once it
+     * has a name. */
     record_ring ring;
     _Atomic uint32_t module_count;
     module_name modules[KEPT_MODULES];
+    script_function functions[KEPT_SCRIPT_FUNCTIONS];
     uint64_t words[STACK_RING_WORDS + sizeof(kept_sample) / sizeof(uint64_t)];
 
     /* The sender writes this: the latest samples of a frame that stays open. */
     kept_samples open;
 } stack_store;
+
+static inline bool is_script_sample(const kept_sample *sample) {
+    return sample->depth > 0 && sample->calls[0] & SCRIPT_CALL;
+}
 
 static inline size_t kept_sample_words(const kept_sample *sample) {
     return offsetof(kept_sample, calls) / sizeof(uint64_t) + sample->depth;

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t age_ticks;
     uint32_t era;
     uint8_t phase;
+    bool is_script; /* the copy's words are then the text of its stack */
     stack_copy copy;
 } copy_slot;
 
@@ -29,10 +30,13 @@ typedef struct {
     _Atomic uint32_t era;             /* the unwinder's */
     _Atomic uint64_t claimed, filled; /* a bit for each slot */
     copy_slot *last_wait;
+    _Atomic bool has_scripts; /* one has given a sample */
     copy_slot slots[POOL_SLOTS];
 } copy_pool;
 
 void fwi_pool_init(copy_pool *pool, frame_recorder *recorder);
+/* As fw_script_stack. */
+void fwi_pool_add_script(copy_pool *pool, const char *stack, uint64_t ns, uint32_t samples);
 /* Lists the slots that are filled now, and returns how many. */
 size_t fwi_pool_list(copy_pool *pool, copy_slot *slots[POOL_SLOTS]);
 void fwi_pool_free(copy_pool *pool, copy_slot *slot);

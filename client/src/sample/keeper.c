@@ -1,5 +1,6 @@
 #include "keeper.h"
 
+#include "script_stack.h"
 #include "tally.h"
 #include "tick_clock.h"
 
@@ -12,7 +13,8 @@
 
 enum {
     CROWDED_SLOTS = POOL_SLOTS / 2,
-    CALLS_FOR_A_SAMPLE = 2, /* what a sample's other fields cost, in calls */
+    CALLS_FOR_A_SAMPLE = 2,      /* what a sample's other fields cost, in calls */
+    CALLS_FOR_A_SCRIPT_CALL = 3, /* its names go with it, though once a batch */
 };
 
 static double ns_of(const sample_keeper *keeper, uint64_t ticks) {
@@ -50,24 +52,34 @@ static uint8_t module_number(sample_keeper *keeper, code_module *module) {
     return module->number;
 }
 
-static void add_to_tallies(sample_keeper *keeper, const copy_slot *slot) {
+static void unwind_copy(sample_keeper *keeper, const copy_slot *slot, kept_sample *sample) {
     unwound_call calls[KEPT_STACK_DEPTH];
     size_t sure_count;
     size_t depth =
         fwi_unwind(keeper->unwinder, &slot->copy, slot->era, calls, KEPT_STACK_DEPTH, &sure_count);
+    sample->depth = (uint8_t)depth;
+    sample->unsure_count = (uint8_t)(depth - sure_count);
+    for (size_t i = 0; i < depth; i++) {
+        uint64_t number = calls[i].module ? module_number(keeper, calls[i].module) : 0;
+        sample->calls[i] = number ? number << CALL_OFFSET_BITS | calls[i].offset : 0;
+    }
+}
+
+static void add_to_tallies(sample_keeper *keeper, copy_slot *slot) {
     kept_sample sample = {.frame = slot->frame,
                           .weight_ns = weight_ns(keeper, slot),
                           .state = (uint8_t)slot->copy.state,
-                          .phase = slot->phase,
-                          .depth = (uint8_t)depth,
-                          .unsure_count = (uint8_t)(depth - sure_count)};
+                          .phase = slot->phase};
     sample.count = sample.weight_ns == slot->copy.weight_ns ? (uint32_t)slot->copy.count : 1;
-    for (size_t i = 0; i < depth; i++) {
-        uint64_t number = calls[i].module ? module_number(keeper, calls[i].module) : 0;
-        sample.calls[i] = number ? number << CALL_OFFSET_BITS | calls[i].offset : 0;
+    if (!slot->is_script) {
+        unwind_copy(keeper, slot, &sample);
+    } else if (!fwi_script_stack_read(&keeper->region->stacks, (char *)slot->copy.words, &sample)) {
+        keeper->lacks_function_room = true;
     }
-    fwi_tally_add(&keeper->all, &sample, &keeper->picker.dice);
-    fwi_tally_add(&keeper->latest, &sample, &keeper->picker.dice);
+    if (!slot->is_script || sample.depth > 0) {
+        fwi_tally_add(&keeper->all, &sample, &keeper->picker.dice);
+        fwi_tally_add(&keeper->latest, &sample, &keeper->picker.dice);
+    }
 }
 
 static void start_tallies(sample_keeper *keeper, uint64_t frame, uint64_t start_ticks) {
@@ -108,7 +120,8 @@ static size_t store_frame(sample_keeper *keeper, frame_pick pick) {
     size_t words = 0, calls = 0;
     for (size_t i = 0; i < all->count; i++) {
         words += kept_sample_words(&all->items[i]);
-        calls += all->items[i].depth + CALLS_FOR_A_SAMPLE;
+        size_t price = is_script_sample(&all->items[i]) ? CALLS_FOR_A_SCRIPT_CALL : 1;
+        calls += all->items[i].depth * price + CALLS_FOR_A_SAMPLE;
     }
     uint64_t position = PEEK(store->ring.head);
     if (ring_has_room(&store->ring, position, pick == PICK_SLOW ? words : STACK_RING_WORDS / 2)) {
@@ -145,16 +158,19 @@ static void finish_frame(sample_keeper *keeper, keeper_view *view, const frame_r
                   on_caller_clock ? start_ticks_of(keeper, view, record) : record->start);
     picked_frame frame = {.length_ns = on_caller_clock ? (double)span : ns_of(keeper, span),
                           .budget_ns = budget_ns(keeper)};
+    double running_ns[2] = {0, 0}; /* by machine code's samples, and by scripts' */
     for (size_t i = 0; i < view->slot_count; i++) {
         const copy_slot *slot = view->slots[i];
         if (is_of_tallied_frame(keeper, slot) && slot->copy.state == SAMPLE_RUNNING) {
-            frame.running_ns += (double)weight_ns(keeper, slot);
+            running_ns[slot->is_script] += (double)weight_ns(keeper, slot);
         }
     }
     for (size_t i = 0; i < keeper->all.count; i++) {
         const kept_sample *sample = &keeper->all.items[i];
-        frame.running_ns += sample->state == SAMPLE_RUNNING ? (double)sample->weight_ns : 0;
+        running_ns[is_script_sample(sample)] +=
+            sample->state == SAMPLE_RUNNING ? (double)sample->weight_ns : 0;
     }
+    frame.running_ns = running_ns[running_ns[1] > running_ns[0]];
     frame_pick pick = fwi_pick_frame(&keeper->picker, &frame);
     if (pick == PICK_SLOW || (pick != PICK_NONE && record->number >= keeper->whole_from)) {
         unwind_tallied_frame(keeper, view);

@@ -32,6 +32,7 @@ typedef struct {
     uint64_t last_start; /* of the open frame, in the last view */
     uint64_t whole_from; /* frames before it were sampled only in part */
     bool lacks_room;     /* for a module */
+    bool lacks_function_room;
     frame_picker picker;
 
     /* Of one frame: all that is unwound, what is since the last report, and that report. */

@@ -9,10 +9,12 @@
 /* The sampler may be stuck behind the system's loader, and the frames must still go out. */
 #define PATIENCE_NS (200 * NS_PER_MS)
 
+static const char NO_ROOM[] = "No stacks: there is no memory or thread for them.";
+
 struct stack_sampler {
     fwi_monitor *monitor;
     fwi_thread *thread;
-    stack_probe *probe;
+    stack_probe *probe; /* or null, which leaves only scripts' samples */
 
     /* Under the monitor. */
     bool wake, stopping, is_paused;
@@ -22,12 +24,19 @@ struct stack_sampler {
     copy_pool pool;
 };
 
+static bool has_samples(const stack_sampler *self) {
+    return self->probe || PEEK(self->pool.has_scripts);
+}
+
 static void keep_samples(stack_sampler *self) {
     keeper_view view;
     fwi_keeper_view(&self->keeper, &view);
-    self->pool.era = fwi_unwinder_refresh(self->keeper.unwinder);
+    self->pool.era = self->probe ? fwi_unwinder_refresh(self->keeper.unwinder) : 0;
     fwi_lock(self->monitor);
-    if (self->keeper.ns_per_tick > 0) {
+    if (!has_samples(self)) {
+        self->keeper.position = view.head;
+        self->keeper.whole_from = view.finished_frames + 1;
+    } else if (self->keeper.ns_per_tick > 0) {
         fwi_keeper_step(&self->keeper, &view);
     }
     fwi_notify_all(self->monitor);
@@ -47,7 +56,7 @@ static void run(void *argument) {
         /* A wake from the sender comes at a set point of the game's own rhythm, so it is no look.
          */
         if (now_ns >= look_ns) {
-            trouble = fwi_stack_probe_look(self->probe, thread, now_ns);
+            trouble = self->probe ? fwi_stack_probe_look(self->probe, thread, now_ns) : NULL;
             look_ns = (now_ns - look_ns < STACK_LOOK_NS ? look_ns : now_ns) + STACK_LOOK_NS;
             if (thread != followed) {
                 followed = thread;
@@ -59,7 +68,8 @@ static void run(void *argument) {
         fwi_lock(self->monitor);
         self->trouble = trouble ? trouble : self->trouble;
         self->is_paused = recorder->state & STATE_PAUSED && !followed;
-        uint64_t wake_ns = self->is_paused ? now_ns + PAUSED_LOOK_NS : look_ns;
+        uint64_t wake_ns =
+            self->is_paused || !has_samples(self) ? now_ns + PAUSED_LOOK_NS : look_ns;
         while (!self->wake && fwi_wait_until(self->monitor, wake_ns)) {
         }
         self->wake = false;
@@ -93,15 +103,21 @@ const char *fwi_sampler_catch_up(stack_sampler *self, uint64_t head, double ns_p
     kept_samples *open = &region->stacks.open;
     open->count = has_frame && keeper->frame == region->recorder.number ? keeper->report.count : 0;
     memcpy(open->items, keeper->report.items, open->count * sizeof *open->items);
-    const char *trouble =
-        keeper->lacks_room ? "Some stacks lack names: they have passed through over 255 libraries."
-                           : self->trouble;
+    const char *trouble = self->trouble;
+    if (keeper->lacks_room) {
+        trouble = "Some stacks lack names: they have passed through over 255 libraries.";
+    } else if (keeper->lacks_function_room) {
+        trouble = "Some stacks lack names: they have passed through about 4,000 script functions.";
+    } else if (!self->probe && has_samples(self)) {
+        trouble =
+            "Only the scripts' stacks are sampled, since those of machine code cannot be here.";
+    }
     fwi_unlock(self->monitor);
     return trouble;
 }
 
 stack_sampler *fwi_sampler_start(record_region *region, const char **trouble) {
-    *trouble = "No stacks: there is no memory or thread for them.";
+    *trouble = NO_ROOM;
     stack_sampler *self = calloc(1, sizeof *self);
     if (!self) {
         return NULL;
@@ -113,14 +129,19 @@ stack_sampler *fwi_sampler_start(record_region *region, const char **trouble) {
     self->monitor = fwi_monitor_new();
     self->keeper.unwinder = self->monitor ? fwi_unwinder_open(trouble) : NULL;
     self->probe = self->keeper.unwinder ? fwi_stack_probe_open(&self->pool.sink, trouble) : NULL;
-    self->thread = self->probe ? fwi_thread_start(run, self) : NULL;
+    self->trouble = *trouble = self->probe ? NULL : *trouble;
+    self->thread = self->monitor ? fwi_thread_start(run, self) : NULL;
     if (!self->thread) {
+        *trouble = NO_ROOM;
         fwi_sampler_stop(self);
         return NULL;
     }
     region->recorder.is_sampled = true;
-    *trouble = NULL;
     return self;
+}
+
+void fwi_sampler_add_script(stack_sampler *self, const char *stack, uint64_t ns, uint32_t samples) {
+    fwi_pool_add_script(&self->pool, stack, ns, samples);
 }
 
 void fwi_sampler_stop(stack_sampler *self) {

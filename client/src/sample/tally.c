@@ -11,10 +11,15 @@ static bool is_same(const kept_sample *one, const kept_sample *other) {
 void fwi_tally_add(kept_samples *tally, const kept_sample *sample, uint64_t *dice) {
     assert(sample->weight_ns > 0 && sample->count > 0);
     kept_sample *place = tally->items, *lightest = place, *end = place + tally->count;
+    size_t of_its_kind = 0;
     for (; place < end && !is_same(place, sample); place++) {
-        lightest = place->weight_ns < lightest->weight_ns ? place : lightest;
+        if (is_script_sample(place) == is_script_sample(sample)) {
+            lightest =
+                of_its_kind++ == 0 || place->weight_ns < lightest->weight_ns ? place : lightest;
+        }
     }
-    if (place == end && tally->count < KEPT_FRAME_SAMPLES) {
+    if (place == end &&
+        of_its_kind < (is_script_sample(sample) ? KEPT_SCRIPT_SAMPLES : KEPT_FRAME_SAMPLES)) {
         tally->items[tally->count++] = *sample;
         return;
     }

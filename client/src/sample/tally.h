@@ -3,7 +3,7 @@
  * Equal samples are merged. When every place is taken, a new sample shares the lightest one: the
  * weights add up, and a draw by weight decides whose stack stays. So 3 ms that meet 9 ms become
  * 12 ms, under the new stack one time in four. No time is lost, and on average each function gets
- * its true share. */
+ * its true share. Scripts' samples cover the same time as the others, so they have places apart. */
 #ifndef FRAMEWATCH_TALLY_H
 #define FRAMEWATCH_TALLY_H
 

@@ -236,9 +236,6 @@ static bool joins_batch(const builder *build, const record_group *group) {
 
 /* Samples get the room that a fuller table would have taken. */
 static bool takes_stacks(const builder *build, const record_group *group) {
-    enum {
-        VALUE_BYTES = 9,
-    };
     built_batch *batch = build->batch;
     size_t values = (batch->wire.frame_count + 1) * (build->first_column[KIND_COUNT] + 1);
     return !group->frame || is_jump(group) ||

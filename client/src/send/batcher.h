@@ -27,6 +27,7 @@ typedef struct {
 /* With these, and with every name and tag, a batch stays under the protocol's size. */
 enum {
     BATCH_VALUES = 16384,
+    VALUE_BYTES = 9, /* the most that one takes to encode */
     BATCH_NOTES = MAX_FRAME_MARKERS,
 };
 

@@ -1,6 +1,5 @@
 #include "sender_thread.h"
 
-#include "sampler.h"
 #include "sender.h"
 #include "tick_clock.h"
 
@@ -25,6 +24,10 @@ sender_thread *fwi_sender_thread_new(client_control *control) {
         }
     }
     return thread;
+}
+
+stack_sampler *fwi_sender_thread_sampler(const sender_thread *thread) {
+    return thread->sampler;
 }
 
 void fwi_sender_thread_free(sender_thread *thread) {

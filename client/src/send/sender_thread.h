@@ -3,6 +3,7 @@
 #define FRAMEWATCH_SENDER_THREAD_H
 
 #include "control.h"
+#include "sampler.h"
 
 typedef struct sender_thread sender_thread;
 
@@ -12,5 +13,7 @@ sender_thread *fwi_sender_thread_new(client_control *control);
 void fwi_sender_thread_free(sender_thread *thread);
 /* Returns after fw_close. */
 void fwi_sender_thread_run(sender_thread *thread);
+/* Null with stacks off. It lasts until the client is closed. */
+stack_sampler *fwi_sender_thread_sampler(const sender_thread *thread);
 
 #endif

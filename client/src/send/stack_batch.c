@@ -1,5 +1,7 @@
 #include "stack_batch.h"
 
+#include "batcher.h"
+
 #include <assert.h>
 
 /* The most that each can take to encode. A call is its entry in the table, and an index. */
@@ -7,7 +9,15 @@ enum {
     CALL_BYTES = 14,
     SAMPLE_BYTES = 40 + WIRE_MAX_NAME_BYTES,
     MODULE_BYTES = 8 + sizeof(module_name),
+    /* The names of about 400 calls. No frame joins once half is used, and past all of it a script's
+     * call goes unnamed. */
+    MOST_NAME_BYTES = 16 * 1024,
 };
+_Static_assert(2 * (KEPT_FRAME_SAMPLES + KEPT_SCRIPT_SAMPLES) * SAMPLE_BYTES +
+                       BATCH_STACK_CALLS * CALL_BYTES + WIRE_MAX_MODULES * MODULE_BYTES +
+                       MOST_NAME_BYTES <=
+                   (BATCH_VALUES - 2 * MAX_NAMES) * VALUE_BYTES,
+               "a batch's first frame must always have room for its samples");
 
 static size_t most_bytes_of(const kept_sample *sample) {
     return SAMPLE_BYTES + (size_t)sample->depth * CALL_BYTES;
@@ -29,6 +39,19 @@ static const wire_module *list_module(stack_batch *batch, const stack_store *sto
     return &batch->modules[batch->wire.module_count++];
 }
 
+static wire_call script_call(stack_batch *batch, const stack_store *store, uint64_t call) {
+    size_t number = (size_t)((call & ~SCRIPT_CALL) >> CALL_LINE_BITS);
+    if (number == 0 || batch->name_bytes + sizeof(script_function) > MOST_NAME_BYTES) {
+        return (wire_call){.function = {"?", 1}};
+    }
+    const script_function *function = &store->functions[number - 1];
+    wire_call named = {.function = {function->name, strlen(function->name)},
+                       .file = {function->file, strlen(function->file)},
+                       .line = (uint32_t)call};
+    batch->name_bytes += named.function.length + named.file.length;
+    return named;
+}
+
 static uint16_t list_call(stack_batch *batch, const stack_store *store, uint64_t call) {
     size_t index = 0;
     while (index < batch->wire.call_count && batch->kept_calls[index] != call) {
@@ -37,8 +60,11 @@ static uint16_t list_call(stack_batch *batch, const stack_store *store, uint64_t
     if (index == batch->wire.call_count) {
         batch->kept_calls[batch->wire.call_count++] = call;
         batch->calls[index] =
-            (wire_call){.module = list_module(batch, store, (uint8_t)(call >> CALL_OFFSET_BITS)),
-                        .offset = (int64_t)(call & ((UINT64_C(1) << CALL_OFFSET_BITS) - 1))};
+            call & SCRIPT_CALL
+                ? script_call(batch, store, call)
+                : (wire_call){.module =
+                                  list_module(batch, store, (uint8_t)(call >> CALL_OFFSET_BITS)),
+                              .offset = (int64_t)(call & ((UINT64_C(1) << CALL_OFFSET_BITS) - 1))};
     }
     return (uint16_t)index;
 }
@@ -66,7 +92,7 @@ void fwi_stack_batch_start(stack_batch *batch, record_region *region) {
                                 .calls = batch->calls,
                                 .frames = batch->frames,
                                 .open_samples = batch->samples};
-    batch->sample_count = batch->index_count = batch->most_bytes = 0;
+    batch->sample_count = batch->index_count = batch->most_bytes = batch->name_bytes = 0;
     for (size_t i = 0; region->recorder.is_sampled && i < region->stacks.open.count; i++) {
         add_sample(batch, region, &region->stacks.open.items[i]);
     }
@@ -85,7 +111,7 @@ bool fwi_stack_batch_add(stack_batch *batch, record_region *region, uint64_t *po
         *position += kept_sample_words(kept_sample_at(store, *position));
     }
     size_t modules = store->module_count;
-    size_t bytes = batch->most_bytes +
+    size_t bytes = batch->most_bytes + MOST_NAME_BYTES +
                    MODULE_BYTES * (modules < WIRE_MAX_MODULES ? modules : WIRE_MAX_MODULES);
     size_t samples = batch->sample_count, calls = batch->index_count;
     uint64_t end = *position;
@@ -97,7 +123,8 @@ bool fwi_stack_batch_add(stack_batch *batch, record_region *region, uint64_t *po
         end += kept_sample_words(sample);
     }
     if (bytes > room_bytes || samples > BATCH_SAMPLES || calls > BATCH_STACK_CALLS ||
-        batch->wire.frame_count == BATCH_SAMPLES) {
+        batch->wire.frame_count == BATCH_SAMPLES ||
+        (batch->wire.frame_count > 0 && batch->name_bytes > MOST_NAME_BYTES / 2)) {
         return false;
     }
     if (*position < end) {

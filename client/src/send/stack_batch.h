@@ -8,7 +8,8 @@
 
 enum {
     /* Both the open frame's samples and one finished frame's always fit. */
-    BATCH_STACK_CALLS = 2 * KEPT_FRAME_SAMPLES * KEPT_STACK_DEPTH,
+    BATCH_STACK_CALLS =
+        2 * (KEPT_FRAME_SAMPLES * KEPT_STACK_DEPTH + KEPT_SCRIPT_SAMPLES * KEPT_SCRIPT_DEPTH),
     BATCH_SAMPLES = 8 * KEPT_FRAME_SAMPLES,
 };
 
@@ -17,6 +18,7 @@ typedef struct {
     size_t most_bytes; /* that it can take to encode */
     size_t sample_count;
     size_t index_count;
+    size_t name_bytes; /* of scripts' functions and files */
 
     uint8_t module_numbers[WIRE_MAX_MODULES];
     wire_module modules[WIRE_MAX_MODULES];

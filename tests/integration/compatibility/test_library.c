@@ -54,6 +54,8 @@ TEST(each_function_is_exported_with_its_signature) {
     EXPORTED(const char *, fw_version, (void));
     EXPORTED(fw_id, fw_background_track, (fw_client *, const char *));
     EXPORTED(void, fw_gc_marking, (fw_client *, bool));
+    EXPORTED(bool, fw_stacks_on, (fw_client *));
+    EXPORTED(void, fw_script_stack, (fw_client *, const char *, uint64_t, uint32_t));
     DECLARED(fw_client *, fw_open, (const fw_options *));
     DECLARED(void, fw_begin_named, (fw_client *, const char *));
     DECLARED(void, fw_end_named, (fw_client *, const char *));

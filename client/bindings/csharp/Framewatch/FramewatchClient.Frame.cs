@@ -224,6 +224,35 @@ namespace Framewatch
             }
         }
 
+        /// <summary>Whether stacks are on, so that a profiler of the game's own knows to start.</summary>
+        public bool StacksOn
+        {
+            get
+            {
+                if (!handle.Enter(out IntPtr fw))
+                {
+                    return false;
+                }
+                bool isOn = Native.fw_stacks_on(fw) != 0;
+                handle.Leave();
+                return isOn;
+            }
+        }
+
+        /// <summary>
+        /// Adds equal samples of a script's stack to the open frame. The text has a line for each call,
+        /// innermost first: the function, a tab, and then FILE:LINE. This makes garbage, to encode it.
+        /// </summary>
+        public void ScriptStack(string stack, long nanoseconds, int samples = 1)
+        {
+            if (Accept(nanoseconds >= 0 && samples >= 0, "ScriptStack was given a negative time or count")
+                && handle.Enter(out IntPtr fw))
+            {
+                Native.fw_script_stack(fw, Native.Copy(stack), (ulong)nanoseconds, (uint)samples);
+                handle.Leave();
+            }
+        }
+
         /// <summary>Says whether a concurrent collector is marking. That holds until the next call.</summary>
         public void GcMarking(bool marking)
         {

@@ -135,6 +135,10 @@ namespace Framewatch
         [DllImport(Library, CallingConvention = C)]
         internal static extern void fw_marker(IntPtr fw, byte[] text);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern byte fw_stacks_on(IntPtr fw);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern void fw_script_stack(IntPtr fw, byte[] stack, ulong ns, uint samples);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern UIntPtr fw_hud_text(IntPtr fw, [Out] byte[] text, UIntPtr capacity);
         [DllImport(Library, CallingConvention = C)]
         internal static extern byte fw_hud_sized(IntPtr fw, out HudSummary summary, UIntPtr size);

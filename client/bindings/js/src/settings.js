@@ -64,7 +64,7 @@ export function readSettings(options, host, log) {
   const enabled = isUsable && options.enabled !== false;
   return {
     enabled,
-    stacks: enabled && (options.stacks === true || !["", "0"].includes(environment.FRAMEWATCH_STACKS ?? "")),
+    stacks: enabled && (environment.FRAMEWATCH_STACKS ? environment.FRAMEWATCH_STACKS !== "0" : Boolean(options.stacks)),
     url: address.url,
     token: token ? cut(token, MOST_TEXT_BYTES) : undefined,
     windowFrames: whole("windowFrames", 1, MOST_WINDOW_FRAMES),

@@ -5,6 +5,7 @@ local arguments = require(prefix .. "arguments")
 local memory = require(prefix .. "memory")
 local native = require(prefix .. "native")
 local open_session = require(prefix .. "session").open
+local stacks = require(prefix .. "stacks")
 local _, ffi = pcall(require, "ffi")
 
 local ipairs, newproxy, tonumber, type = ipairs, newproxy, tonumber, type
@@ -89,6 +90,7 @@ function Client:close()
         sessions[self] = nil
         self.reason = "the client is closed"
         session.counts_cycles = false
+        stacks.stop(session)
         session.C.fw_close(session.handle)
     end
 end
@@ -208,11 +210,20 @@ end
 
 -- In a frame
 
+---The profiler starts here, because it samples the thread that starts it.
+---@param session framewatch.Session
+local function before_frame(session)
+    if session.awaits_stacks then
+        stacks.start(session)
+    end
+    report_memory(session)
+end
+
 ---Ends the previous frame, with the Lua heap's size and finished collections, and starts the next.
 function Client:frame()
     local session = sessions[self]
     if session then
-        report_memory(session)
+        before_frame(session)
         session.C.fw_frame(session.handle)
     end
 end
@@ -222,7 +233,7 @@ end
 function Client:frame_at(ns)
     local session = sessions[self]
     if session and amount(session, "frame_at's time", ns) then
-        report_memory(session)
+        before_frame(session)
         -- A 64-bit integer keeps the digits that a Lua number would lose.
         session.C.fw_frame_at(session.handle, ffi.istype("uint64_t", ns) and ns or tonumber(ns))
     end

@@ -19,10 +19,20 @@ local function keep_wrapped(name, wrap)
     end
 end
 
+-- In a stack, Lua names a function after the variable that it was called through.
+local CALL_AS = {
+    update = function(finish, update, ...)
+        return finish(update(...))
+    end,
+    draw = function(finish, draw, ...)
+        return finish(draw(...))
+    end,
+}
+
 ---A phase that stays balanced when wrappers nest, and when the game catches an error from within.
 ---It is registered at the first call, so a callback that never runs leaves no empty phase.
 ---@param fw framewatch.Client
----@param name string
+---@param name "update"|"draw"
 ---@param after fun() runs when the callback returns
 ---@return fun() check_wrapped
 ---@return fun() end_if_open
@@ -43,7 +53,7 @@ local function time_callback(fw, name, after)
             end
             phase, open = phase or fw:phase(name), true
             fw:begin_phase(phase)
-            return finish(callback(...))
+            return CALL_AS[name](finish, callback, ...)
         end
     end)
     return check_wrapped, finish

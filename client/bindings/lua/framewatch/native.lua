@@ -80,6 +80,8 @@ void fw_track_add_to(fw_client *fw, fw_id track, uint64_t frame, uint64_t ns);
 uint64_t fw_frame_number(fw_client *fw);
 uint64_t fw_now_ns(void);
 void fw_marker(fw_client *fw, const char *text);
+bool fw_stacks_on(fw_client *fw);
+void fw_script_stack(fw_client *fw, const char *stack, uint64_t ns, uint32_t samples);
 /* The length that it returns is left out, since the interpreter would box it. */
 void fw_hud_text(fw_client *fw, char *text, size_t capacity);
 bool fw_hud_sized(fw_client *fw, fw_hud_summary *summary, size_t size);

@@ -4,6 +4,7 @@ local prefix = string.match(..., "^(.*)session$")
 local arguments = require(prefix .. "arguments")
 local memory = require(prefix .. "memory")
 local native = require(prefix .. "native")
+local stacks = require(prefix .. "stacks")
 local _, ffi = pcall(require, "ffi")
 
 local amount, text = arguments.amount, arguments.text
@@ -19,6 +20,7 @@ local UINT32_END, INT64_END = arguments.UINT32_END, arguments.INT64_END
 ---@field window_frames? integer what the HUD covers; 300 by default
 ---@field close_timeout_ms? integer 2,000 by default
 ---@field buffer_bytes? integer for unacknowledged frames; 1 MiB by default
+---@field stacks? boolean names the function behind a slow frame; FRAMEWATCH_STACKS overrides it
 ---@field library? string the shared library's path; FRAMEWATCH_LIBRARY, then the usual places
 
 ---@class framewatch.Session
@@ -29,6 +31,8 @@ local UINT32_END, INT64_END = arguments.UINT32_END, arguments.INT64_END
 ---@field counts_cycles boolean
 ---@field cycles integer of the collector, since the last frame
 ---@field is_starting? boolean the section is the one that `begin_startup` began
+---@field awaits_stacks? boolean the next frame starts the profiler
+---@field stop_stacks? fun()
 ---@field unknown_pause_ns ffi.cdata*
 ---@field misuse? string what `stats` tells before the library's own last error
 ---@field error_before_misuse? string
@@ -66,6 +70,7 @@ local function open_handle(session, options, default_app)
     for name, limit in pairs(NUMBER_OPTIONS) do
         raw[name] = amount(session, name, options[name] or 0, limit) or 0
     end
+    raw.stacks = options.stacks and options.stacks ~= 0 and 1 or 0
     local handle = session.C.fw_open_sized(raw, ffi.sizeof(raw))
     return strings and handle ~= nil and handle or nil
 end
@@ -117,6 +122,7 @@ local function open(options, default_app)
     end
     tag_runtime(session)
     memory.count_cycles(session)
+    session.awaits_stacks = stacks.are_wanted(session)
     return session
 end
 

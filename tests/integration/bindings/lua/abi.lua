@@ -37,7 +37,7 @@ check("FW_HUD_TEXT_BYTES == %d", native.HUD_TEXT_BYTES)
 
 -- Only the functions that the client calls count as bound.
 local client = ""
-for _, part in ipairs({ "arguments", "client", "memory", "session" }) do
+for _, part in ipairs({ "arguments", "client", "memory", "session", "stacks" }) do
     local path = package.searchpath("framewatch." .. part, package.path)
     client = client .. assert(io.open(path)):read("*a")
 end

@@ -33,6 +33,7 @@ static bool play(fw_client *fw) {
     fw_track_add(fw, track, 1);
     fw_track_add_to(fw, track, fw_frame_number(fw), 1);
     fw_marker(fw, "here");
+    fw_script_stack(fw, "think\tai.lua:3", 1, fw_stacks_on(fw));
     fw_busy(fw, 1);
     fw_busy_end(fw);
     fw_section_end(fw);

@@ -1,19 +1,36 @@
--- A fountain of coins with a fault: G, or --garbage, makes a new table for each spark each frame.
--- From client/bindings/lua:  love examples/love [--garbage]
+-- A fountain of coins with two faults. G, or --garbage, makes a new table for each spark each
+-- frame. S, or --slow, calls a slow function once a second, which `framewatch diagnose` names.
+-- From client/bindings/lua:  love examples/love [--garbage | --slow]
 
-local fw = require("framewatch").instrument_love({ build = "1.0", target_fps = 60, hud = true })
+local fw = require("framewatch").instrument_love({
+    build = "1.0", target_fps = 60, hud = true, stacks = true,
+})
 
 local COINS, SPARKS_A_COIN, WORLD_SIDE = 100, 450, 800
 -- The graphics driver compiles and allocates in these, which is no fault of the game's.
 local WARM_UP_FRAMES = 5
 local coins, world = {}, {}
-local garbage = false
+local garbage, slow = false, false
+
+-- Searches the whole world, which is far too much for one frame.
+local function find_richest_spot()
+    local richest, most = 0, 0
+    for y = 1, WORLD_SIDE do
+        for x = 1, WORLD_SIDE do
+            local ore = world[y][x].height * love.math.noise(x / 50, y / 50)
+            if ore > most then
+                richest, most = x, ore
+            end
+        end
+    end
+    return richest
+end
 
 function love.load(arguments)
     if fw:why_disabled() then
         print(fw:why_disabled())
     end
-    garbage = arguments[1] == "--garbage"
+    garbage, slow = arguments[1] == "--garbage", arguments[1] == "--slow"
     fw:section_loading()
     fw:set_role(fw:phase("sparks"), "logic")
     -- Live data, which every collection has to mark.
@@ -32,6 +49,9 @@ end
 function love.update(dt)
     if fw:frame_number() == WARM_UP_FRAMES then
         fw:section_end()
+    end
+    if slow and fw:frame_number() % 60 == 0 then
+        coins[1].drift = find_richest_spot() % 220 - 110
     end
     for _, coin in ipairs(coins) do
         coin.age = (coin.age + dt) % 2
@@ -63,6 +83,9 @@ function love.keypressed(key)
     if key == "g" then
         garbage = not garbage
         fw:marker(garbage and "garbage on" or "garbage off")
+    elseif key == "s" then
+        slow = not slow
+        fw:marker(slow and "slow on" or "slow off")
     elseif key == "h" then
         fw:hud_show(not fw:hud_shown())
     elseif key == "escape" then
