@@ -1,8 +1,7 @@
 #include "script_stack.h"
 
-#include "record.h"
-
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* This many taken places in a row mean that the table is nearly full. */
@@ -29,17 +28,23 @@ static uint64_t function_number(stack_store *store, const script_function *funct
     return 0;
 }
 
-/* Cuts "ai.lua:12" to its file, of which the end says most. Without a line there is no file. */
-static uint32_t read_place(char *place, script_function *function) {
-    char *colon = strrchr(place, ':');
+/* The end of a path or of a qualified name says most. It adds no null. */
+static void copy_end(char *target, size_t capacity, const char *text, size_t length) {
+    while (length > 0 && (length >= capacity || (*text & 0xc0) == 0x80)) {
+        text++;
+        length--;
+    }
+    memcpy(target, text, length);
+}
+
+/* Takes the file of "ai.lua:12", and returns the line. Without a line there is no file. */
+static uint32_t read_place(const char *place, script_function *function) {
+    const char *colon = strrchr(place, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     if (digits == 0 || digits > MOST_LINE_DIGITS || colon[1 + digits]) {
         return 0;
     }
-    while ((size_t)(colon - place) >= sizeof function->file || (*place & 0xc0) == 0x80) {
-        place++;
-    }
-    memcpy(function->file, place, (size_t)(colon - place));
+    copy_end(function->file, sizeof function->file, place, (size_t)(colon - place));
     return (uint32_t)strtoul(colon + 1, NULL, 10);
 }
 
@@ -59,9 +64,9 @@ bool fwi_script_stack_read(stack_store *store, char *text, kept_sample *sample) 
         char *name = text;
         text = cut_at(text, "\r\n");
         if (*name) {
-            script_function function = {0};
+            script_function function = {.name = "?"};
             uint32_t line = read_place(cut_at(name, "\t"), &function);
-            fwi_copy_text(function.name, sizeof function.name, *name ? name : "?");
+            copy_end(function.name, sizeof function.name, name, strlen(name));
             uint64_t number = function_number(store, &function);
             sample->calls[sample->depth++] = SCRIPT_CALL | number << CALL_LINE_BITS | line;
             had_room &= number != 0;

@@ -31,6 +31,11 @@ static struct {
 } games[2];
 
 static void write_call(FILE *text, const wire_call *call) {
+    if (call->function.length > 0) {
+        fprintf(text, "%.*s(%.*s:%d)>", (int)call->function.length, call->function.bytes,
+                (int)call->file.length, call->file.length ? call->file.bytes : "", (int)call->line);
+        return;
+    }
     char path[WIRE_MAX_PATH_BYTES + 1] = "?";
     if (call->module) {
         snprintf(path, sizeof path, "%.*s", (int)call->module->path.length,

@@ -30,7 +30,8 @@ typedef struct {
 
 /* Of the samples whose stack holds this text. A stack is written from the outside in, as
  * "main>think>libc.so.6>". A function that dladdr cannot name stands as its file, and unknown code
- * as "?". A caller that is a guess has a "~" before it. The phase comes first, as "[update]". */
+ * as "?". A caller that is a guess has a "~" before it. The phase comes first, as "[update]". A
+ * script's call is "plan(ai.lua:12)". */
 sample_total heard(int64_t frame, int state, const char *text);
 bool was_kept(int64_t frame);
 /* For a failure's message. */

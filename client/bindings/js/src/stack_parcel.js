@@ -8,7 +8,7 @@ import { cut, MOST_TEXT_BYTES } from "./limits.js";
 /** @typedef {{ number: number, startUs: number, endUs: number, lengthUs: number, busyUs: number }} Frame */
 /** @typedef {{ atUs: number, weightUs: number, trace: Trace, stackId: number }} Sample */
 /** @typedef {[stack: number[], weightUs: number, count: number]} WireSample */
-/** @typedef {{ calls: [string, string, number][], stacks: [number, WireSample[]][] }} Parcel */
+/** @typedef {{ calls: [string, string, number][], stacks: [number, WireSample[]][], bytes: number }} Parcel */
 
 /** As in docs/metrics.md: a game within 10% of its budget is locked to it, and jitters. */
 const LOCKED_SHARE = 0.1;
@@ -76,12 +76,11 @@ function callOf(trace, frameId) {
  */
 export function makeParcel(frames, samples, budgetUs, round) {
   /** @type {Parcel} */
-  const parcel = { calls: [], stacks: [] };
+  const parcel = { calls: [], stacks: [], bytes: 0 };
   /** @type {Map<string, number>} */
   const indexes = new Map();
   /** @type {Map<object, number>} */
   const known = new Map();
-  let bytes = 0;
 
   /** @type {(trace: Trace, frameId: number) => number} */
   function indexOf(trace, frameId) {
@@ -90,7 +89,7 @@ export function makeParcel(frames, samples, budgetUs, round) {
       const call = callOf(trace, frameId);
       const key = JSON.stringify(call);
       index = indexes.get(key) ?? parcel.calls.push(call) - 1;
-      bytes += ENTRY_BYTES + Math.min(3 * key.length, 2 * MOST_TEXT_BYTES);
+      parcel.bytes += ENTRY_BYTES + Math.min(3 * key.length, 2 * MOST_TEXT_BYTES);
       indexes.set(key, index);
       known.set(trace.frames[frameId], index);
     }
@@ -98,7 +97,7 @@ export function makeParcel(frames, samples, budgetUs, round) {
   }
 
   for (const frame of pickFrames(frames, budgetUs, round)) {
-    if (bytes >= FULL_BYTES) {
+    if (parcel.bytes >= FULL_BYTES) {
       break;
     }
     /** @type {Map<string, WireSample>} */
@@ -112,19 +111,38 @@ export function makeParcel(frames, samples, budgetUs, round) {
       const key = stack.join();
       if (!merged.has(key) && merged.size < MOST_DISTINCT_SAMPLES) {
         merged.set(key, [stack, 0, 0]);
-        bytes += ENTRY_BYTES + INDEX_BYTES * stack.length;
+        parcel.bytes += ENTRY_BYTES + INDEX_BYTES * stack.length;
       }
       const sample = merged.get(key);
       if (sample) {
         sample[1] += Math.round(weightUs);
         sample[2]++;
       }
-      if (bytes >= FULL_BYTES) {
+      if (parcel.bytes >= FULL_BYTES) {
         break;
       }
     }
+    parcel.bytes += ENTRY_BYTES;
     parcel.stacks.push([frame.number, [...merged.values()]]);
   }
   parcel.stacks.sort(([a], [b]) => a - b);
   return parcel;
+}
+
+/**
+ * Adds a later parcel to an earlier one, if they fit in a batch together.
+ * @param {Parcel} parcel
+ * @param {Parcel} later
+ */
+export function joinParcels(parcel, later) {
+  if (parcel.bytes + later.bytes > FULL_BYTES) {
+    return false;
+  }
+  for (const sample of later.stacks.flatMap(([, samples]) => samples)) {
+    sample[0] = sample[0].map((index) => parcel.calls.length + index);
+  }
+  parcel.calls.push(...later.calls);
+  parcel.stacks.push(...later.stacks);
+  parcel.bytes += later.bytes;
+  return true;
 }

@@ -9,7 +9,7 @@
 //
 // If there is no profiler, the log and the session's reports say why.
 import { MOST_LATE_FRAMES } from "./limits.js";
-import { makeParcel } from "./stack_parcel.js";
+import { joinParcels, makeParcel } from "./stack_parcel.js";
 /** @import { Backlog } from "./backlog.js" */
 /** @import { Profiler, Timer, Trace } from "./host.js" */
 /** @import { Parts } from "./sender.js" */
@@ -138,16 +138,18 @@ export class StackSampler {
   }
 
   /**
-   * The keys for a batch. It carries the same parcel until that is released.
+   * The parcel for a batch. One that is sent again gets nothing new, since the daemon may skip it.
    * @param {number} first its first frame
    * @param {number} end the frame after its last
-   * @param {boolean} isNew whether the daemon cannot have seen all of it before
+   * @param {boolean} isNew whether it has something that was never sent
    */
   take(first, end, isNew) {
-    this.#parcels = this.#parcels.filter(({ stacks }) => stacks.length > 0 && stacks[0][0] >= first - MOST_LATE_FRAMES);
-    const [oldest] = this.#parcels;
-    const isDue = oldest && (isNew || oldest === this.#sent) && oldest.stacks.every(([frame]) => frame < end);
-    this.#sent = isDue ? oldest : undefined;
+    const parcels = (this.#parcels = this.#parcels.filter(({ stacks }) => stacks[0][0] >= first - MOST_LATE_FRAMES));
+    const isDue = (/** @type {Parcel | undefined} */ parcel) => parcel?.stacks.every(([frame]) => frame < end);
+    while (isNew && isDue(parcels[1]) && joinParcels(parcels[0], parcels[1])) {
+      parcels.splice(1, 1);
+    }
+    this.#sent = isDue(parcels[0]) && (isNew || parcels[0] === this.#sent) ? parcels[0] : undefined;
     return this.#sent;
   }
 
