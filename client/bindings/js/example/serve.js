@@ -2,6 +2,7 @@
 // node example/serve.js [PORT]
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import process from "node:process";
 
 const port = Number(process.argv[2] ?? 8000);
 
