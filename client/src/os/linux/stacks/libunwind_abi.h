@@ -56,12 +56,13 @@ typedef struct {
     int (*init_cursor)(libunwind_cursor *, void *space, void *user);
     int (*step)(libunwind_cursor *);
     int (*get_register)(libunwind_cursor *, int number, uint64_t *word);
+    int (*get_function)(libunwind_cursor *, libunwind_function *);
     int (*search_table)(void *space, uint64_t address, libunwind_table *, libunwind_function *,
                         int wants_rules, void *user);
 } libunwind_calls;
 
 #define LIBUNWIND_CALL_NAMES                                                                       \
     "create_addr_space", "destroy_addr_space", "set_caching_policy", "flush_cache", "init_remote", \
-        "step", "get_reg", "dwarf_search_unwind_table"
+        "step", "get_reg", "get_proc_info", "dwarf_search_unwind_table"
 
 #endif

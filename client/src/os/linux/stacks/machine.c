@@ -33,10 +33,21 @@ bool fwi_machine_ends_with_call(uint64_t code, uint64_t address, uint64_t *targe
     return arm64_ends_with_call(code, address, target);
 }
 
-/* GCC keeps the frame pointer at the stack pointer. Clang does so only without local variables. */
+/* GCC's start is `stp x29, x30, [sp, -N]!; mov x29, sp`. Clang may add to x29, and then take more
+ * from sp. */
 bool fwi_machine_frame_bytes(const uint8_t *code, size_t count, uint64_t *bytes) {
+    bool has_fp = false;
     *bytes = 0;
-    return memmem(code, count, "\xfd\x03\x00\x91", 4) != NULL; /* mov x29, sp */
+    for (size_t at = 0; at + sizeof(uint32_t) <= count; at += sizeof(uint32_t)) {
+        uint32_t instruction;
+        memcpy(&instruction, code + at, sizeof instruction);
+        uint32_t operation = instruction & 0xff8003ff;
+        if (operation == 0x910003fd || (has_fp && operation == 0xd10003ff)) {
+            has_fp = true; /* add x29, sp, #N, or sub sp, sp, #N */
+            *bytes += (instruction >> 10 & 0xfff) << (instruction >> 22 & 1 ? 12 : 0);
+        }
+    }
+    return has_fp;
 }
 
 #endif

@@ -15,6 +15,7 @@ enum {
     REGISTER_FP = 6,
     REGISTER_SP = 7,
     REGISTER_PC = 16,
+    REGISTER_RETURN = REGISTER_PC, /* where the tables leave the return address */
     RED_ZONE_BYTES = 128, /* below the stack pointer, where a function may still keep registers */
     CALM_TIMERS_LINUX = 509, /* 5.9: see cpu_timer.h */
 };
@@ -32,6 +33,7 @@ static inline uint64_t machine_register(const ucontext_t *context, unsigned numb
 enum {
     MACHINE_HAS_LINK_REGISTER = true,
     REGISTER_FP = 29,
+    REGISTER_RETURN = 30,
     REGISTER_SP = 31,
     REGISTER_PC = 32,
     RED_ZONE_BYTES = 0,

@@ -124,11 +124,11 @@ bool fwi_modules_refresh(module_list *list) {
     return update.loads + update.unloads > 0;
 }
 
-/* The loader has no name for the program, and keeps a library's as it was given. */
+/* The loader has no name for the program, and keeps a library's as it was given, links and all. */
 static void complete_path(module_name *name) {
     char whole[PATH_MAX] = "";
     bool found = name->is_program ? readlink("/proc/self/exe", whole, sizeof whole - 1) > 0
-                                  : name->path[0] != '/' && realpath(name->path, whole);
+                                  : realpath(name->path, whole) != NULL;
     if (found || name->is_program) {
         memset(name->path, 0, sizeof name->path);
         const char *path = found ? whole : fwi_program_name();

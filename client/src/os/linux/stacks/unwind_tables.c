@@ -91,7 +91,8 @@ static int access_register(void *space, int number, uint64_t *word, int writes, 
                tables->copy->known_registers & REGISTER_BIT(number)) {
         *word = tables->copy->registers[number];
     } else {
-        return refuse(tables, STEP_NEEDS_REGISTER, LIBUNWIND_BAD_REGISTER);
+        return refuse(tables, number == REGISTER_RETURN ? STEP_NEEDS_LINK : STEP_NEEDS_FP,
+                      LIBUNWIND_BAD_REGISTER);
     }
     return 0;
 }
@@ -134,6 +135,15 @@ void fwi_tables_start(unwind_tables *tables, const stack_copy *copy, uint32_t er
     tables->era = era;
 }
 
+/* Before 1.7, libunwind cannot read the table of an aarch64 function that signs its return address.
+ * It then steps by the link register, which is stale, and reports no error. */
+static bool can_read_table(unwind_tables *tables) {
+    libunwind_cursor cursor;
+    libunwind_function function = {0};
+    return tables->calls.init_cursor(&cursor, tables->space, tables) == 0 &&
+           tables->calls.get_function(&cursor, &function) == 0;
+}
+
 /* Each step has a new cursor, so that a guess can come between any two. */
 step_outcome fwi_tables_step(unwind_tables *tables, stack_place *place) {
     const libunwind_calls *calls = &tables->calls;
@@ -146,13 +156,17 @@ step_outcome fwi_tables_step(unwind_tables *tables, stack_place *place) {
     tables->failure = STEP_TAKEN;
     bool stepped = calls->init_cursor(&cursor, tables->space, tables) == 0 &&
                    calls->step(&cursor) > 0 &&
-                   calls->get_register(&cursor, REGISTER_PC, &caller.pc) == 0 &&
-                   calls->get_register(&cursor, REGISTER_SP, &caller.sp) == 0;
-    if (tables->failure != STEP_TAKEN) {
-        return tables->failure;
-    }
-    if (!stepped || caller.pc == 0) {
-        return STEP_ENDS;
+                   calls->get_register(&cursor, REGISTER_RETURN, &caller.pc) == 0 &&
+                   calls->get_register(&cursor, REGISTER_SP, &caller.sp) == 0 && caller.pc != 0;
+    if (!stepped || caller.sp <= place->sp) {
+        step_outcome failure = tables->failure;
+        if (MACHINE_HAS_LINK_REGISTER && failure != STEP_HAS_NO_TABLE && !can_read_table(tables)) {
+            return STEP_NEEDS_FP;
+        }
+        /* Only on aarch64 can a function, the innermost, take no stack at all. */
+        if (failure != STEP_TAKEN || !stepped || !place->is_innermost) {
+            return failure != STEP_TAKEN ? failure : STEP_ENDS;
+        }
     }
     caller.knows_fp = calls->get_register(&cursor, REGISTER_FP, &caller.fp) == 0;
     caller.pc = (caller.pc & MACHINE_ADDRESS_MASK) - 1;

@@ -18,8 +18,9 @@ typedef struct {
 
 typedef enum {
     STEP_TAKEN,
-    STEP_ENDS,           /* this is the outermost call, or the last that the copy holds */
-    STEP_NEEDS_REGISTER, /* one that the copy lacks */
+    STEP_ENDS, /* this is the outermost call, or the last that the copy holds */
+    STEP_NEEDS_FP,
+    STEP_NEEDS_LINK, /* aarch64's register for the return address */
     STEP_HAS_NO_TABLE,
 } step_outcome;
 

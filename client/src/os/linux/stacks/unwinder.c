@@ -119,7 +119,7 @@ static bool step_without_link(stack_walk *walk) {
     return pair != 0;
 }
 
-static bool step_without_fp(stack_walk *walk) {
+static bool step_by_pair(stack_walk *walk) {
     stack_place *place = &walk->place;
     uint64_t function = fwi_tables_function_start(walk->unwinder->tables, place->pc);
     uint8_t code[PROLOGUE_BYTES];
@@ -128,6 +128,10 @@ static bool step_without_fp(stack_walk *walk) {
     bool is_plain =
         fwi_machine_frame_bytes(code, fwi_own_memory_read(code, function, count), &frame_bytes);
     uint64_t lowest = place->sp + frame_bytes;
+    /* The frame pointer is known if it was only the table that could not be read. */
+    if (MACHINE_HAS_LINK_REGISTER && place->knows_fp && place->fp >= lowest) {
+        lowest = place->fp;
+    }
     uint64_t trusted = is_plain ? lowest + (uint64_t)SAVED_WORDS * WORD_BYTES : 0;
     uint64_t pair = search_for_pair(walk, lowest, trusted, function, &target);
     if (pair > trusted) {
@@ -163,9 +167,10 @@ static bool step(stack_walk *walk) {
     switch (fwi_tables_step(walk->unwinder->tables, &walk->place)) {
     case STEP_TAKEN:
         return true;
-    case STEP_NEEDS_REGISTER:
-        return MACHINE_HAS_LINK_REGISTER && walk->place.is_innermost ? step_without_link(walk)
-                                                                     : step_without_fp(walk);
+    case STEP_NEEDS_FP:
+        return step_by_pair(walk);
+    case STEP_NEEDS_LINK:
+        return walk->place.is_innermost && step_without_link(walk);
     case STEP_HAS_NO_TABLE:
         return step_without_table(walk);
     default:
