@@ -26,5 +26,6 @@ void bench_sessions(void);
 void bench_size(void);
 void bench_soak(void);
 void bench_state(void);
+void bench_stacks(void);
 
 #endif

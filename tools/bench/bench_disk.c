@@ -97,17 +97,6 @@ static const char *as_csv(const test_daemon *daemon, const char *name) {
     return text;
 }
 
-static double folder_bytes(const char *folder) {
-    glob_t files;
-    require(glob(formatted("%s/*", folder), 0, NULL, &files) == 0);
-    double bytes = 0;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        bytes += file_bytes(files.gl_pathv[i]);
-    }
-    globfree(&files);
-    return bytes;
-}
-
 void bench_disk(void) {
     static player players[MOST_TRACES];
     test_daemon daemon = daemon_prepare(NULL);

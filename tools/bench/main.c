@@ -15,6 +15,7 @@ static const benchmark benchmarks[] = {
     {"frame", "the game thread's cost of a standard frame, beside the floor and Tracy",
      bench_frame},
     {"sender", "the client's background CPU and wire bytes at 60 FPS, beside Tracy", bench_sender},
+    {"stacks", "what sampling stacks costs a healthy game, in time and in bytes", bench_stacks},
     {"clock", "frame times against the monotonic clock", bench_clock},
     {"state", "the states of planted stalls, alone and beside three busy processes", bench_state},
     {"absent", "cost, memory and fw_close with the daemon absent or frozen", bench_absent},

@@ -1,5 +1,6 @@
 #include "measure.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -86,6 +87,17 @@ double file_bytes(const char *path) {
     struct stat status;
     require(stat(path, &status) == 0);
     return (double)status.st_size;
+}
+
+double folder_bytes(const char *folder) {
+    glob_t files;
+    require(glob(formatted("%s/*", folder), 0, NULL, &files) == 0);
+    double bytes = 0;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        bytes += file_bytes(files.gl_pathv[i]);
+    }
+    globfree(&files);
+    return bytes;
 }
 
 void *shared_memory(size_t bytes) {

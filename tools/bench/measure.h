@@ -33,6 +33,7 @@ double peak_resident_bytes(pid_t process);
 /* What it has passed to write calls, or what that made the kernel write, whichever is more. */
 double written_bytes(pid_t process);
 double file_bytes(const char *path);
+double folder_bytes(const char *folder);
 
 /* Zeroed memory that stays shared with the processes forked after this. */
 void *shared_memory(size_t bytes);
