@@ -1,6 +1,8 @@
 #include "heard_stacks.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -25,8 +27,10 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static heard_sample samples[MOST_SAMPLES];
 static size_t sample_count;
+static bool has_session;
+static uint8_t first_session[WIRE_KEY_BYTES];
 static struct {
-    const char *path;
+    char path[PATH_MAX];
     uintptr_t bias;
 } games[2];
 
@@ -43,7 +47,7 @@ static void write_call(FILE *text, const wire_call *call) {
     }
     Dl_info found = {0};
     for (size_t i = 0; i < 2; i++) {
-        if (games[i].path && strcmp(games[i].path, path) == 0) {
+        if (strcmp(games[i].path, path) == 0) {
             /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             dladdr((void *)(games[i].bias + (uintptr_t)call->offset), &found);
         }
@@ -60,7 +64,7 @@ static void note_samples(const wire_stacks *stacks, int64_t frame, const wire_sa
         *noted = (heard_sample){frame, {sample->count, sample->weight_us}, sample->state, NULL};
         size_t length;
         FILE *text = open_memstream(&noted->stack, &length);
-        fprintf(text, "[%.*s]", (int)sample->phase.length,
+        fprintf(text, "(%.*s)", (int)sample->phase.length,
                 sample->phase.length ? sample->phase.bytes : "");
         for (size_t i = 0; i < sample->call_count; i++) {
             fputs(i < sample->unsure_count ? "~" : "", text);
@@ -73,10 +77,16 @@ static void note_samples(const wire_stacks *stacks, int64_t frame, const wire_sa
 static void note_batch(const wire_batch *batch, int64_t first_new) {
     const wire_stacks *stacks = &batch->stacks;
     pthread_mutex_lock(&lock);
+    if (!has_session) {
+        has_session = true;
+        memcpy(first_session, batch->session, sizeof first_session);
+    }
+    /* The fake takes every session for the same one. */
+    bool is_first_session = memcmp(first_session, batch->session, sizeof first_session) == 0;
     note_samples(stacks, OPEN_FRAME, stacks->open_samples, stacks->open_sample_count);
     for (size_t i = 0; i < stacks->frame_count; i++) {
         const wire_sampled_frame *frame = &stacks->frames[i];
-        if (frame->frame >= first_new) {
+        if (frame->frame >= first_new || !is_first_session) {
             require(sample_count < MOST_SAMPLES);
             samples[sample_count++] = (heard_sample){.frame = frame->frame};
             note_samples(stacks, frame->frame, frame->samples, frame->sample_count);
@@ -87,6 +97,7 @@ static void note_batch(const wire_batch *batch, int64_t first_new) {
 
 void hear_stacks(fake_daemon *daemon) {
     pthread_mutex_lock(&lock);
+    has_session = false;
     while (sample_count > 0) {
         free(samples[--sample_count].stack);
     }
@@ -115,7 +126,7 @@ play_frame_call *load_game(const char *path) {
     require(library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0);
     size_t place = strcmp(path, GAME_WITH_FP) == 0;
     pthread_mutex_lock(&lock);
-    games[place].path = path;
+    require(realpath(path, games[place].path));
     games[place].bias = map->l_addr;
     pthread_mutex_unlock(&lock);
     play_frame_call *game;
@@ -137,10 +148,13 @@ static bool is_of(const heard_sample *sample, int64_t frame) {
 
 sample_total heard(int64_t frame, int state, const char *text) {
     sample_total total = {0};
+    char pattern[256];
+    snprintf(pattern, sizeof pattern, "*%s*", text);
     pthread_mutex_lock(&lock);
     for (const heard_sample *sample = samples; sample < samples + sample_count; sample++) {
         if (sample->stack && is_of(sample, frame) &&
-            (state == ANY_STATE || state == (int)sample->state) && strstr(sample->stack, text)) {
+            (state == ANY_STATE || state == (int)sample->state) &&
+            fnmatch(pattern, sample->stack, FNM_NOESCAPE) == 0) {
             total.count += sample->total.count;
             total.weight_us += sample->total.weight_us;
         }
@@ -169,4 +183,27 @@ void print_heard(int64_t frame) {
         }
     }
     pthread_mutex_unlock(&lock);
+}
+
+const char *run_sampled(const char *const *command) {
+    fake_daemon *daemon = fake_new();
+    hear_stacks(daemon);
+    fake_start(daemon);
+    setenv("FRAMEWATCH_URL", fake_url(daemon), 1);
+    setenv("FRAMEWATCH_STACKS", "1", 1);
+    run_result result = run_program(command, NULL);
+    unsetenv("FRAMEWATCH_URL");
+    unsetenv("FRAMEWATCH_STACKS");
+    fake_free(daemon);
+    if (result.status != 0) {
+        fail_test("%s ended with %d: %s%s", command[0], result.status, result.out, result.err);
+    }
+    return result.out;
+}
+
+void expect_heard(int64_t frame, int state, const char *text) {
+    if (heard(frame, state, text).count < 3) {
+        print_heard(frame);
+        fail_test("there are not three samples with %s", text);
+    }
 }

@@ -22,17 +22,21 @@ game_rig open_sampled(fw_options options);
 play_frame_call *load_game(const char *path);
 /* Plays it as a frame of its own, in which no wait may be cut short. Returns the frame's number. */
 int64_t play(fw_client *fw, play_frame_call *game, frame_plan plan);
+/* Runs a program with stacks on and a daemon of its own. It must succeed. Returns its output. */
+const char *run_sampled(const char *const *command);
 
 typedef struct {
     int64_t count;
     int64_t weight_us;
 } sample_total;
 
-/* Of the samples whose stack holds this text. A stack is written from the outside in, as
+/* Of the samples whose stack holds this shell pattern. A stack is written from the outside in, as
  * "main>think>libc.so.6>". A function that dladdr cannot name stands as its file, and unknown code
- * as "?". A caller that is a guess has a "~" before it. The phase comes first, as "[update]". A
+ * as "?". A caller that is a guess has a "~" before it. The phase comes first, as "(update)". A
  * script's call is "plan(ai.lua:12)". */
 sample_total heard(int64_t frame, int state, const char *text);
+/* At least three. */
+void expect_heard(int64_t frame, int state, const char *text);
 bool was_kept(int64_t frame);
 /* For a failure's message. */
 void print_heard(int64_t frame);

@@ -32,10 +32,10 @@ TEST(a_slow_frame_has_its_scripts_samples_beside_the_others) {
     fw_script_stack(rig.fw, "endless", UINT64_MAX, UINT32_MAX);
     int64_t frame = finish_slow_frame(&rig);
     sample_total plan =
-        heard(frame, SAMPLE_RUNNING, "[ai]update(main.lua:3)>plan(C:\\game\\ai.lua:12)>sort(:0)>");
+        heard(frame, SAMPLE_RUNNING, "(ai)update(main.lua:3)>plan(C:\\game\\ai.lua:12)>sort(:0)>");
     assert_int_equal(plan.count, 3);
     assert_int_equal(plan.weight_us, 12000);
-    assert_int_equal(heard(frame, ANY_STATE, "[]odd(:0)>?(x.lua:0)>").count, 1);
+    assert_int_equal(heard(frame, ANY_STATE, "()odd(:0)>[?](x.lua:0)>").count, 1);
     assert_int_equal(heard(frame, ANY_STATE, "endless").weight_us, 10000);
     assert_int_equal(heard(frame, ANY_STATE, ")>").count, 5);
     assert_true(heard(frame, ANY_STATE, "").count > 5);

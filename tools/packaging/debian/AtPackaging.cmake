@@ -31,3 +31,5 @@ foreach(library IN LISTS CPACK_FRAMEWATCH_CLIENT_LIBRARIES)
   list(APPEND packages "${CMAKE_MATCH_1}")
 endforeach()
 list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+# The client loads it only when it is asked for stacks, so dpkg-shlibdeps cannot see it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
