@@ -84,7 +84,8 @@ size_t fwi_pool_list(copy_pool *pool, copy_slot *slots[POOL_SLOTS]) {
 }
 
 void fwi_pool_free(copy_pool *pool, copy_slot *slot) {
-    pool->last_wait = slot == pool->last_wait ? NULL : pool->last_wait;
+    copy_slot *expected = slot;
+    atomic_compare_exchange_strong(&pool->last_wait, &expected, NULL);
     pool->filled &= ~bit_of(pool, slot);
     pool->claimed &= ~bit_of(pool, slot);
 }

@@ -29,7 +29,7 @@ typedef struct {
     frame_recorder *recorder;
     _Atomic uint32_t era;             /* the unwinder's */
     _Atomic uint64_t claimed, filled; /* a bit for each slot */
-    copy_slot *last_wait;
+    _Atomic(copy_slot *) last_wait;
     _Atomic bool has_scripts; /* one has given a sample */
     copy_slot slots[POOL_SLOTS];
 } copy_pool;

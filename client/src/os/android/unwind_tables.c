@@ -75,7 +75,7 @@ step_outcome fwi_tables_step(unwind_tables *tables, stack_place *place) {
         return STEP_HAS_NO_TABLE;
     }
     if (!place->knows_fp) {
-        return STEP_NEEDS_REGISTER;
+        return place->is_innermost ? STEP_NEEDS_LINK : STEP_NEEDS_FP;
     }
     stack_place caller = {.sp = place->fp + WORD_BYTES + WORD_BYTES, .knows_fp = true};
     uint64_t address = 0;

@@ -30,7 +30,7 @@ typedef struct thread_entry {
 static pthread_mutex_t entries_lock = PTHREAD_MUTEX_INITIALIZER;
 static thread_entry *entries;
 static pthread_key_t own_entry;
-static bool has_key;
+static _Atomic bool has_key;
 
 static void forget_thread(void *argument) {
     thread_entry *entry = argument;
@@ -106,6 +106,9 @@ static void describe_thread(sampled_thread *thread) {
 }
 
 uint32_t fwi_stack_probe_admit_thread(void) {
+    if (!has_key) {
+        return fwi_probe_this_thread(); /* no probe has opened */
+    }
     thread_entry *entry = pthread_getspecific(own_entry);
     if (entry || fwi_forked()) {
         return entry ? entry->thread.number : 0;

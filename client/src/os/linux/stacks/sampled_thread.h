@@ -16,7 +16,7 @@ typedef struct {
     int call_file; /* says which system call it waits in; or -1 */
 } sampled_thread;
 
-/* Before any other call here, and before fwi_stack_probe_admit_thread. */
+/* Before any other call here. Until then, no thread is admitted. */
 bool fwi_sampled_threads_prepare(void);
 /* The caller closes call_file. If the thread was never admitted or has ended, its number is 0. */
 sampled_thread fwi_sampled_thread_find(uint32_t number);
