@@ -15,6 +15,7 @@
     .gc_pause = " (in Lua, fw:gc())", .loading = " (in Lua, fw:section_loading())",                \
     .garbage = " In Lua, new tables, closures and joined strings are the usual garbage."
 
+#define STACKS_VARIABLE "run the game with FRAMEWATCH_STACKS=1"
 #define LUA_STACKS "set stacks = true in the options"
 
 static const dialect CAPTURE = {
@@ -23,7 +24,7 @@ static const dialect CAPTURE = {
     .unphased = "This capture cannot show what the game was doing. See what happens on screen at "
                 "those times, or record the game with framewatch's client, which can.",
 };
-static const dialect ANY_LANGUAGE = {NO_CALLS};
+static const dialect ANY_LANGUAGE = {NO_CALLS, .stacks = STACKS_VARIABLE};
 
 static const dialect C_LANGUAGE = {
     .phase = " (in C, fw_begin() and fw_end())",
@@ -36,7 +37,7 @@ static const dialect C_LANGUAGE = {
     .target = " (in C, the target_fps option)",
     .garbage = "",
     .elsewhere = "on another thread",
-    .stacks = "run the game with FRAMEWATCH_STACKS=1",
+    .stacks = STACKS_VARIABLE,
 };
 
 /* The first row whose tag the session has. */

@@ -151,7 +151,7 @@ bool module_is_own(const code_module *file, const code_module *program, bool is_
         LEAST_NAME_BYTES = 4 /* a shorter name is in too many paths by chance */
     };
     if (file->is_program) {
-        return !is_scripted;
+        return !is_scripted && !fits(file->path, "/system/*"); /* Android's app_process */
     }
     if (FITS_ANY(code_module_name(file), RUNTIME_MODULES)) {
         return false;
