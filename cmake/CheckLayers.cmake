@@ -10,12 +10,13 @@ set(system_layers "(daemon/core|client/src|tools/demo)/os/")
 # Pairs of patterns: a library's headers, and the only files that may include them. The wire_
 # headers are those of proto/ that would bring msgpack-c with them.
 set(libraries
-  "uv[./]" "daemon/(core/os/|main|session|store|setup|ingest|alerts|console|http)|tools/(cli|remote)/"
+  "uv[./]" "daemon/(core/os/|main|session|store|symbols|setup|ingest|alerts|console|http)|tools/(cli|remote)/"
   "nng/" "client/|daemon/ingest/|tools/cli/"
   "msgpack[./]|wire_(read|write)[.]|decode_parts[.]" "proto/"
   "sqlite3" "daemon/store/"
   "zstd|zdict" "daemon/core/codec/"
   "jansson" "daemon/core/(codec|render)/|tools/(capture|cli|remote)/"
+  "elfutils/|gelf[.]|dwarf[.]|libiberty/|zlib[.]" "daemon/symbols/reader/"
   "microhttpd" "daemon/http/"
   "n?curses|editline/|histedit" "tools/cli/"
   "gc[./]" "tools/demo/")

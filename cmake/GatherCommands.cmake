@@ -4,7 +4,8 @@
 #   command_list.c   COMMANDS, by each one's .help_order and then by name.
 #   cli_stand_ins.c  A copy of each of the CLI's descriptions, less its .run_in_cli line. With them
 #                    the daemon and the manual describe commands whose code they lack. The CLI
-#                    defines the same names itself, so its link never takes this file.
+#                    defines the same names itself, so its link never takes this file. One that
+#                    has a .run too takes that function from daemon/core/command.
 cmake_minimum_required(VERSION 3.16)
 
 set(rows)
@@ -26,6 +27,9 @@ foreach(file IN LISTS DAEMON_FILES CLI_FILES)
     string(APPEND command_list "extern const command ${name};\n")
     if(file IN_LIST CLI_FILES)
       string(REGEX REPLACE "\n *[.]run_in_cli = [^\n]*" "" description "${description}")
+      if(description MATCHES "[.]run = ([a-z0-9_]+),")
+        string(APPEND cli_stand_ins "command_function ${CMAKE_MATCH_1};\n")
+      endif()
       string(APPEND cli_stand_ins "${description}\n\n")
     endif()
   endwhile()

@@ -33,9 +33,12 @@ add_subdirectory(web)
 framewatch_library(fw_session FOLDER session PUBLIC fw_metrics fw_proto PRIVATE fw_os)
 framewatch_library(fw_store FOLDER store PUBLIC fw_model
                    PRIVATE fw_codec fw_os dep::sqlite)
+framewatch_library(fw_symbol_files FOLDER symbols/files PUBLIC fw_model fw_os PRIVATE fw_codec)
+add_subdirectory(symbols/reader)
 framewatch_library(fw_daemon_usage FOLDER setup/usage PUBLIC fw_base)
 framewatch_library(fw_setup FOLDER setup PUBLIC fw_daemon_usage fw_session fw_os)
-framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_setup fw_store PRIVATE dep::nng)
+framewatch_library(fw_symbols FOLDER symbols PUBLIC fw_setup fw_store fw_symbol_files)
+framewatch_library(fw_ingest FOLDER ingest PUBLIC fw_symbols PRIVATE dep::nng)
 framewatch_library(fw_alerts FOLDER alerts PUBLIC fw_setup fw_store PRIVATE fw_explain fw_render)
 framewatch_library(fw_console FOLDER console PUBLIC fw_ingest fw_alerts fw_command fw_render
                    PRIVATE fw_codec)
@@ -46,6 +49,6 @@ framewatch_program(framewatchd INSTALL LINK fw_http)
 add_custom_target(fw_check_layers COMMENT "Checking the layers"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
           -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")
-add_dependencies(framewatchd fw_check_layers)
+add_dependencies(framewatchd fw_check_layers framewatch-symbolizer)
 
 include("${PROJECT_SOURCE_DIR}/tools/packaging/InstallServer.cmake")

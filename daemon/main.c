@@ -101,6 +101,7 @@ static void announce(const daemon_state *self) {
 }
 
 static void stop(daemon_state *self) {
+    naming_stop(self->parts.names);
     monitor_stop(self->alerts);
     store_interrupt(self->parts.store);
     receiver_stop(self->games);
@@ -203,9 +204,15 @@ static bool run_with_store(const settings *chosen, const access_tokens *tokens, 
     if (!sessions) {
         return false;
     }
-    daemon_state state = {
-        .parts = {chosen, tokens, sessions, registry_new(chosen->limits), refusals_new()}};
+    buffer symbols = {0};
+    buffer_printf(&symbols, "%s/" KEPT_SYMBOLS_FOLDER_NAME, chosen->data);
+    kept_symbols kept = {chosen->symbols ? chosen->symbols : symbols.bytes,
+                         chosen->keep_symbols_bytes};
+    daemon_state state = {.parts = {chosen, tokens, sessions, registry_new(chosen->limits),
+                                    refusals_new(), naming_start(sessions, kept)}};
     bool ok = serve(&state, error);
+    naming_free(state.parts.names);
+    buffer_free(&symbols);
     registry_free(state.parts.running);
     refusals_free(state.parts.refused);
     fault closing;

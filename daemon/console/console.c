@@ -1,7 +1,7 @@
 /* A connection does one thing at a time, and advance() chooses the next:
  *
- *   reading     until its input holds a line
- *   working     a worker thread answers that line, or makes the next part of a dump
+ *   reading     until its input holds a line, or a piece of an upload
+ *   working     a worker thread answers that line, takes that piece, or makes a part of a dump
  *   writing     the answer; then it advances again
  *   following   after `alerts --follow`, a timer sends each change, and no more is read
  *   lingering   our side is shut, and input is thrown away for a second
@@ -24,6 +24,7 @@ enum {
     /* On sockets, and as many on TCP, so that strangers there cannot keep the owner out. */
     MOST_CONNECTIONS = 128,
     READ_BYTES = 16384,
+    UPLOAD_PIECE_BYTES = 1 << 20,
     TOKEN_WITHIN_MS = 5000,
     /* A dump holds a read transaction, and with it the store's log, while its reader stalls. */
     STALL_MS = 60000,
@@ -140,6 +141,10 @@ static void work_out_answer(uv_work_t *work) {
         conversation_continue(&self->talk, &self->output);
         return;
     }
+    if (self->talk.upload) {
+        conversation_take_upload(&self->talk, &self->input, &self->output);
+        return;
+    }
     conversation_answer(&self->talk, self->input.bytes, self->line_length, &self->output);
     bool has_break = self->line_length < self->input.length;
     buffer_consume(&self->input, self->line_length + has_break);
@@ -196,6 +201,14 @@ static bool find_line(connection *self) {
     return end || (input->length > 0 && (self->skips_line || self->has_ended));
 }
 
+static bool has_something_to_answer(connection *self) {
+    if (self->talk.upload) {
+        return self->input.length >= UPLOAD_PIECE_BYTES ||
+               (int64_t)self->input.length >= upload_bytes_left(self->talk.upload);
+    }
+    return self->talk.dump || (!self->talk.is_over && find_line(self));
+}
+
 /* The end of its input does not mean that a follower has gone: `nc -N` sends that at once. */
 static void on_follow(uv_timer_t *timer) {
     connection *self = timer->data;
@@ -213,13 +226,16 @@ static void advance(connection *self) {
     uv_read_stop(&self->socket.stream);
     if (self->talk.follower) {
         uv_timer_start(&self->deadline, on_follow, FOLLOW_MS, FOLLOW_MS);
-    } else if (self->talk.dump || (!self->talk.is_over && find_line(self))) {
+    } else if (has_something_to_answer(self)) {
         uv_timer_stop(&self->deadline);
         self->holds++;
         uv_queue_work(&self->owner->loop, &self->work, work_out_answer, on_answer);
     } else if (self->talk.is_over || self->has_ended) {
         finish(self);
     } else {
+        if (self->talk.upload) {
+            uv_timer_start(&self->deadline, on_deadline, STALL_MS, 0);
+        }
         uv_read_start(&self->socket.stream, on_allocate, on_read);
     }
 }

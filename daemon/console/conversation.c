@@ -1,5 +1,6 @@
 #include "conversation.h"
 
+#include "frame_samples.h"
 #include "locate.h"
 #include "os_libc.h"
 #include "range_flags.h"
@@ -102,6 +103,7 @@ static bool begin_dump(conversation *self, const words *line, buffer *out, fault
 
 typedef struct {
     format_version version;
+    symbol_table *addresses;
     buffer bytes;
     int64_t rows;
     int64_t touched_end; /* of the blocks so far */
@@ -118,16 +120,18 @@ static bool add_to_dump(void *context, const frames *block, fault *error) {
         return false;
     }
     session_stream_add(block, part->version, &part->bytes);
+    frames_list_addresses(block, part->addresses);
     part->rows += (int64_t)block->count;
     part->touched_end = touched.end;
     return true;
 }
 
 void conversation_continue(conversation *self, buffer *out) {
-    dump_part part = {.version = self->dump_version, .end = -1};
+    dump_part part = {.version = self->dump_version, .addresses = &self->dump_addresses, .end = -1};
     fault error;
     bool is_whole = self->dump->scan(self->dump, self->dump_left, add_to_dump, &part, &error);
     if (is_whole) {
+        session_stream_add_names(self->dump, part.addresses, part.version, &part.bytes);
         session_stream_end(&part.bytes);
     }
     add_piece(self, "out", &part.bytes, out);
@@ -141,6 +145,22 @@ void conversation_continue(conversation *self, buffer *out) {
     } else {
         add_failure(self, &error, true, "err", out);
     }
+}
+
+void conversation_take_upload(conversation *self, buffer *input, buffer *out) {
+    upload_take(self->upload, input);
+    if (upload_bytes_left(self->upload) > 0) {
+        return;
+    }
+    buffer answer = {0};
+    fault error;
+    if (upload_answer(self->upload, &answer, &error)) {
+        add_piece(self, "out", &answer, out);
+        add_end(self, EXIT_OK, out);
+    } else {
+        add_failure(self, &error, true, "err", out);
+    }
+    conversation_free(self);
 }
 
 static text_style style_from(const words *line) {
@@ -170,6 +190,13 @@ static void run_directive(conversation *self, const words *line, buffer *out) {
         buffer json = {0};
         if (locate_answer(&self->service->catalog, line, &json, &error)) {
             add_piece(self, "out", &json, out);
+            add_end(self, EXIT_OK, out);
+        } else {
+            add_failure(self, &error, true, "err", out);
+        }
+    } else if (self->is_framed && upload_is_line(name)) {
+        self->upload = upload_begin(self->service->parts.names, line, &error);
+        if (self->upload) {
             add_end(self, EXIT_OK, out);
         } else {
             add_failure(self, &error, true, "err", out);
@@ -252,4 +279,7 @@ void conversation_free(conversation *self) {
     self->follower = NULL;
     source_close(self->dump);
     self->dump = NULL;
+    symbol_table_free(&self->dump_addresses);
+    upload_free(self->upload);
+    self->upload = NULL;
 }

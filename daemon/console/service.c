@@ -51,6 +51,10 @@ static bool list_alerts(catalog *base, alert **alerts, size_t *count, fault *err
     return store_list_alerts(((service *)base)->parts.store, alerts, count, &(int64_t){0}, error);
 }
 
+static bool list_symbols(catalog *base, report *out, fault *error) {
+    return naming_report(((service *)base)->parts.names, out, error);
+}
+
 static void add_urls(const service *self, value_list *list) {
     const listen_url *url;
     for (size_t i = 0; (url = receiver_url(self->games, i)); i++) {
@@ -125,7 +129,7 @@ static void describe_daemon(catalog *base, report *out) {
 
 void service_init(service *self, const daemon_parts *parts, receiver *games, monitor *alerts) {
     *self = (service){.catalog = {open_session, list_sessions, edit_session, remove_session,
-                                  describe_daemon, list_alerts},
+                                  describe_daemon, list_alerts, list_symbols},
                       .parts = *parts,
                       .games = games,
                       .alerts = alerts,

@@ -219,6 +219,8 @@ void ingest_receive(ingest *self, void *asked, const void *bytes, size_t length,
         intake_hang_samples(&batch, &job->delivery.hang_samples);
         registry_hear_samples(self->running, &job->delivery);
     }
+    job->delivery.is_local =
+        batch.stacks.module_count > 0 && self->ports.is_local(self->ports.context, asked);
     session_progress session;
     job->is_newcomer = !registry_hear(self->running, &job->delivery.key, &job->heartbeat,
                                       job->arrived_us, &session);

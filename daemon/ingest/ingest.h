@@ -15,6 +15,8 @@ typedef struct {
     bool (*is_open)(void *context, uint32_t connection);
     /* Starts a commit. Hand each delivery to ingest_finish() later, in the same order. */
     void (*submit)(void *context, delivery *arrived, bool urgent);
+    /* Whether the request came from this machine. Asked only of one that has stack samples. */
+    bool (*is_local)(void *context, void *asked);
 } ingest_ports;
 
 typedef struct ingest ingest;

@@ -139,3 +139,16 @@ phrase listener_peer_name(nng_pipe pipe) {
     nng_pipe_get_addr(pipe, NNG_OPT_REMADDR, &remote);
     return address_of_peer(&remote);
 }
+
+bool listener_peer_is_local(nng_pipe pipe) {
+    char *behind_gate = NULL;
+    if (nng_pipe_get_string(pipe, NNG_OPT_WS_REQUEST_HEADER WEBSOCKET_PEER_HEADER, &behind_gate) ==
+        0) {
+        nng_strfree(behind_gate);
+        return false;
+    }
+    nng_sockaddr remote = {0}, own = {0};
+    nng_pipe_get_addr(pipe, NNG_OPT_REMADDR, &remote);
+    nng_pipe_get_addr(pipe, NNG_OPT_LOCADDR, &own);
+    return peer_is_this_machine(&remote, &own);
+}

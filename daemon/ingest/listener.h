@@ -40,6 +40,8 @@ void listener_free(listener *self);
 
 /* The address of whoever is at the other end. */
 phrase listener_peer_name(nng_pipe pipe);
+/* Whether that is a program on this machine. A web page is not. */
+bool listener_peer_is_local(nng_pipe pipe);
 
 /* In listener_watch.c, for listener_tend() and listener_free(). */
 void listener_watch(listener *self, nng_socket socket);

@@ -29,6 +29,11 @@ static void submit(void *self, delivery *arrived, bool urgent) {
     writer_submit(((receiver *)self)->writer, arrived, urgent);
 }
 
+static bool is_local(void *self, void *asked) {
+    (void)self;
+    return transport_is_local(asked);
+}
+
 static void on_request(void *games, request *asked, const void *bytes, size_t length) {
     ingest_receive(games, asked, bytes, length, monotonic_us());
 }
@@ -46,10 +51,10 @@ static void on_tick(uv_timer_t *timer) {
 receiver *receiver_new(uv_loop_t *loop, const daemon_parts *parts) {
     receiver *self = alloc_zeroed(1, sizeof *self);
     self->ingest = ingest_new(parts->settings, parts->tokens, parts->running,
-                              (ingest_ports){self, answer, hold, is_open, submit});
+                              (ingest_ports){self, answer, hold, is_open, submit, is_local});
     self->transport =
         transport_new(loop, parts->settings, parts->refused, on_request, self->ingest);
-    self->writer = writer_start(loop, parts->store, on_receipt, self->ingest);
+    self->writer = writer_start(loop, parts->store, parts->names, on_receipt, self->ingest);
     uv_timer_init(loop, &self->tick);
     self->tick.data = self->ingest;
     uv_timer_start(&self->tick, on_tick, INGEST_TICK_MS, INGEST_TICK_MS);

@@ -3,8 +3,8 @@
 #define FRAMEWATCH_RECEIVER_H
 
 #include "ingest.h"
+#include "naming.h"
 #include "refusals.h"
-#include "store.h"
 
 #include <uv.h>
 
@@ -17,6 +17,7 @@ typedef struct {
     store *store;
     registry *running;
     refusals *refused;
+    naming *names;
 } daemon_parts;
 
 receiver *receiver_new(uv_loop_t *loop, const daemon_parts *parts);

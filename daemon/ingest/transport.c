@@ -174,6 +174,10 @@ void transport_answer(transport *self, request *asked, const wire_reply *reply) 
     nng_msg_free(asked);
 }
 
+bool transport_is_local(request *asked) {
+    return listener_peer_is_local(nng_msg_get_pipe(asked));
+}
+
 uint32_t transport_hold(transport *self, request *asked) {
     uint32_t pipe = nng_msg_get_pipe(asked).id;
     peers_allow_silence(self->peers, pipe);

@@ -30,6 +30,8 @@ void transport_answer(transport *self, request *asked, const wire_reply *reply);
 /* For a request that is not yet answered: keeps its connection through the silence that may follow,
  * and returns a number for it, which is never 0. */
 uint32_t transport_hold(transport *self, request *asked);
+/* Whether a request that is not yet answered came from this machine. */
+bool transport_is_local(request *asked);
 bool transport_is_open(transport *self, uint32_t connection);
 
 /* Any thread may call these. The URL has the port that was bound, and is null past the last. */

@@ -36,6 +36,7 @@ typedef struct {
 
 struct writer {
     store *store;
+    naming *names;
     receipt_handler handle;
     void *context;
     uv_thread_t thread;
@@ -83,6 +84,9 @@ static void commit(writer *self, queue group) {
     /* A group of duplicates succeeds even on a full disk. */
     if (!ok || wrote_something(&group)) {
         note_health(self, &self->commits, ok, &error);
+    }
+    for (size_t i = 0; i < group.count; i++) {
+        naming_note(self->names, group.items[i]);
     }
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < group.count; i++) {
@@ -144,9 +148,11 @@ static void hand_back(uv_async_t *wake) {
     free(done.items);
 }
 
-writer *writer_start(uv_loop_t *loop, store *sessions, receipt_handler handle, void *context) {
+writer *writer_start(uv_loop_t *loop, store *sessions, naming *names, receipt_handler handle,
+                     void *context) {
     writer *self = alloc_zeroed(1, sizeof *self);
     self->store = sessions;
+    self->names = names;
     self->handle = handle;
     self->context = context;
     self->commits.work = "store frames";

@@ -2,7 +2,7 @@
 #ifndef FRAMEWATCH_WRITER_H
 #define FRAMEWATCH_WRITER_H
 
-#include "store.h"
+#include "naming.h"
 
 #include <uv.h>
 
@@ -11,7 +11,8 @@ typedef struct writer writer;
 /* Runs on the loop, in the order of submission, once the receipt is filled. */
 typedef void (*receipt_handler)(void *context, delivery *done);
 
-writer *writer_start(uv_loop_t *loop, store *sessions, receipt_handler handle, void *context);
+writer *writer_start(uv_loop_t *loop, store *sessions, naming *names, receipt_handler handle,
+                     void *context);
 /* Commits and hands back whatever was submitted, and ends the thread. */
 void writer_stop(writer *self);
 /* After the loop has run out. */

@@ -30,6 +30,8 @@ typedef struct {
     bool no_auth;
     int64_t keep_bytes;
     int64_t keep_us;
+    char *symbols; /* null for the default */
+    int64_t keep_symbols_bytes;
     session_limits limits;
     int64_t most_sessions;
     int64_t most_connections;

@@ -33,8 +33,24 @@ static const char *const MIGRATIONS[] = {
     "session TEXT NOT NULL, name TEXT NOT NULL, message TEXT NOT NULL, phase TEXT,"
     "resolution TEXT, pattern TEXT, cause TEXT, evidence TEXT, remedy TEXT);",
 
-    /* No table changes. New blocks are of version 2, so an older daemon must refuse the file. */
-    "",
+    /* New blocks are of version 2, too. */
+    "CREATE TABLE modules("
+    "id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, build_id TEXT NOT NULL, path TEXT NOT NULL,"
+    "local_path TEXT NOT NULL DEFAULT '', kept_unix_us INT NOT NULL DEFAULT 0,"
+    "problem TEXT NOT NULL DEFAULT '', addresses INT NOT NULL DEFAULT 0,"
+    "unnamed INT NOT NULL DEFAULT 0);"
+    "CREATE TABLE module_uses("
+    "session INT NOT NULL, module INT NOT NULL, PRIMARY KEY(session, module)) WITHOUT ROWID;"
+    "CREATE INDEX uses_of_module ON module_uses(module);"
+    "CREATE TABLE names(id INTEGER PRIMARY KEY, module INT NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX names_of_module ON names(module);"
+    "CREATE TRIGGER uses_go_with_session AFTER DELETE ON sessions BEGIN "
+    "DELETE FROM module_uses WHERE session = old.id; END;"
+    "CREATE TRIGGER module_goes_with_last_use AFTER DELETE ON module_uses "
+    "WHEN NOT EXISTS (SELECT 1 FROM module_uses WHERE module = old.module) BEGIN "
+    "DELETE FROM modules WHERE id = old.module; END;"
+    "CREATE TRIGGER names_go_with_module AFTER DELETE ON modules BEGIN "
+    "DELETE FROM names WHERE module = old.id; END;",
 };
 
 static bool check_integrity(database *db, fault *error) {

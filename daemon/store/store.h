@@ -50,6 +50,40 @@ bool store_save_alerts(store *self, const alert *alerts, size_t count, int64_t n
 /* As catalog.alerts. `last_id` is the highest that there has ever been. */
 bool store_list_alerts(store *self, alert **alerts, size_t *count, int64_t *last_id, fault *error);
 
+/* What is stored of one module. */
+typedef struct {
+    symbol_table table;   /* with that module alone */
+    char *local_path;     /* where a game on this machine had it, or null */
+    int64_t kept_unix_us; /* when the file that its names were sought in was added, or 0 */
+    size_t pieces;        /* 0 if nothing is stored */
+} stored_names;
+
+/* `session` matters only for a module with no build id. Free the result even after a failure. */
+bool store_load_names(store *self, const code_module *file, int64_t session, stored_names *found,
+                      fault *error);
+void stored_names_free(stored_names *names);
+/* Records that these sessions use the module. `changed` is what to add: null for nothing, and the
+ * whole of `all->table` to replace what there is. */
+bool store_save_names(store *self, const stored_names *all, const symbol_table *changed,
+                      const int64_t *sessions, size_t session_count, fault *error);
+
+typedef struct {
+    symbol_module module;
+    int64_t address_count;
+    int64_t unnamed;
+    int64_t session_count;
+    int64_t last_session;
+} stored_module;
+
+/* In the order of their last sessions. The module is only lent. */
+typedef void (*module_visitor)(void *context, const stored_module *module);
+bool store_visit_modules(store *self, module_visitor visit, void *context, fault *error);
+
+/* What a source calls for its names, since some may first have to be found. Set it while no source
+ * is open. */
+typedef void (*address_namer)(void *context, int64_t session, symbol_table *wanted);
+void store_set_namer(store *self, address_namer namer, void *context);
+
 typedef struct {
     int64_t sessions;
     int64_t ended; /* these two leave out imports */

@@ -33,6 +33,8 @@ struct store {
     char *path;
     store_options options;
     atomic_bool interrupted;
+    address_namer namer;
+    void *namer_context;
 
     /* Held through every change. It guards everything below. */
     uv_mutex_t write_lock;

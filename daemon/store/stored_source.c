@@ -83,6 +83,13 @@ static bool stored_frame_at(source *base, int64_t time_us, int64_t *number, faul
     return check(self, error);
 }
 
+static void stored_name_addresses(source *base, symbol_table *wanted) {
+    const store *owner = ((stored_source *)base)->store;
+    if (owner->namer) {
+        owner->namer(owner->namer_context, base->info.id, wanted);
+    }
+}
+
 static void stored_release(source *base) {
     stored_source *self = (stored_source *)base;
     database_close(&self->db);
@@ -132,8 +139,10 @@ static bool take_snapshot(stored_source *self, int64_t id, fault *error) {
 
 source *store_read(store *self, const source_name *name, fault *error) {
     stored_source *made = alloc_zeroed(1, sizeof *made);
-    made->base =
-        (source){.scan = stored_scan, .frame_at = stored_frame_at, .release = stored_release};
+    made->base = (source){.scan = stored_scan,
+                          .frame_at = stored_frame_at,
+                          .release = stored_release,
+                          .name_addresses = stored_name_addresses};
     made->store = self;
     int64_t id = 0;
     if (database_open(&made->db, self->path, false, error) &&

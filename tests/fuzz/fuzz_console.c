@@ -90,6 +90,12 @@ static void describe(catalog *self, report *out) {
     report_field(out, "version", "version", value_text(FRAMEWATCH_VERSION));
 }
 
+static bool list_symbols(catalog *self, report *out, fault *error) {
+    (void)error;
+    describe(self, out);
+    return true;
+}
+
 static bool list_alerts(catalog *self, alert **alerts, size_t *count, fault *error) {
     (void)self, (void)error;
     *alerts = NULL;
@@ -117,8 +123,8 @@ static void check_quoting(const words *typed) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    catalog sources = {open_session,   list_sessions, edit_session,
-                       remove_session, describe,      list_alerts};
+    catalog sources = {open_session, list_sessions, edit_session, remove_session,
+                       describe,     list_alerts,   list_symbols};
     words typed;
     fault error;
     if (words_split((const char *)bytes, length, &typed, &error)) {

@@ -46,9 +46,9 @@ static bool run_here(cli *self, const invocation *call, exit_status *status, fau
     self->stdout_taken = false;
     self->call = call;
     const command *which = call->command;
-    assert(!which->run != !which->run_in_cli);
-    bool ok = which->run ? which->run(call, &self->sources, out, error)
-                         : which->run_in_cli(call, self, out, error);
+    assert(which->run || which->run_in_cli);
+    bool ok = which->run_in_cli ? which->run_in_cli(call, self, out, error)
+                                : which->run(call, &self->sources, out, error);
     if (ok) {
         print_report(self, out, invocation_format(call));
         *status = out->status;
@@ -58,8 +58,8 @@ static bool run_here(cli *self, const invocation *call, exit_status *status, fau
     return ok;
 }
 
-static bool run_in_daemon(const cli *self, const char *const *list, size_t count,
-                          exit_status *status, fault *error) {
+bool cli_run_in_daemon(const cli *self, const char *const *list, size_t count, exit_status *status,
+                       fault *error) {
     console_answer answer;
     console_client console = self->console;
     console.style = terminal_style(stdout);
@@ -74,8 +74,8 @@ static bool run_in_daemon(const cli *self, const char *const *list, size_t count
 }
 
 static bool belongs_here(const invocation *call) {
-    return !call->command->run || call->command->needs_no_daemon || invocation_reads_files(call) ||
-           invocation_flag(call, "rules");
+    return call->command->run_in_cli || call->command->needs_no_daemon ||
+           invocation_reads_files(call) || invocation_flag(call, "rules");
 }
 
 exit_status cli_run(cli *self, const char *const *list, size_t count) {
@@ -86,7 +86,7 @@ exit_status cli_run(cli *self, const char *const *list, size_t count) {
     call.read_rules = cli_read_rules;
     self->console.prints_at_once = invocation_flag(&call, "follow") != NULL;
     ok = ok && (belongs_here(&call) ? run_here(self, &call, &status, &error)
-                                    : run_in_daemon(self, list, count, &status, &error));
+                                    : cli_run_in_daemon(self, list, count, &status, &error));
     if (!ok) {
         cli_print_fault(&error, call.json);
     }

@@ -20,6 +20,9 @@ cli cli_new(const char *address);
 
 /* Prints the result or the failure. */
 exit_status cli_run(cli *self, const char *const *list, size_t count);
+/* Has the daemon run a line, and prints its answer. False only if none came. */
+bool cli_run_in_daemon(const cli *self, const char *const *list, size_t count, exit_status *status,
+                       fault *error);
 exit_status cli_print_fault(const fault *error, bool json);
 
 /* Refuses to replace the source that `spelling` names. */

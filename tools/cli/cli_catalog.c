@@ -3,6 +3,7 @@
 
 #include "alloc.h"
 #include "capture.h"
+#include "later_names.h"
 #include "remote_session.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static source *open_source(catalog *sources, const source_name *name, const file
         fault missing = *error;
         fail(error, missing.code, "%s. If you meant tags, put tags: before them.", missing.message);
     }
-    return opened;
+    return with_later_names(opened, &self->console);
 }
 
 /* Only the id, the app, the state and the frame count: opening a session gives the rest. */

@@ -11,6 +11,7 @@
 #include "remote_session.h"
 
 #include "alloc.h"
+#include "later_names.h"
 #include "session_stream.h"
 
 #include <assert.h>
@@ -149,6 +150,10 @@ static bool remote_frame_at(source *base, int64_t time_us, int64_t *number, faul
     return true;
 }
 
+static void remote_name_addresses(source *base, symbol_table *wanted) {
+    names_from_daemon(((remote_session *)base)->console, base->info.id, wanted);
+}
+
 static void remote_release(source *base) {
     source_close(((remote_session *)base)->part);
 }
@@ -161,11 +166,11 @@ source *remote_session_open(const console_client *console, const char *spelling,
     }
     phrase id = phrase_of("%" PRId64, described->info.id);
     remote_session *self = alloc_zeroed(1, sizeof *self);
-    *self = (remote_session){
-        .base = {source_info_copy(&described->info), remote_scan, remote_frame_at, remote_release},
-        .console = console,
-        .section_name = section_name,
-        .id = id};
+    *self = (remote_session){.base = {source_info_copy(&described->info), remote_scan,
+                                      remote_frame_at, remote_release, remote_name_addresses},
+                             .console = console,
+                             .section_name = section_name,
+                             .id = id};
     source_close(described);
     location found;
     if (!locate(self, NULL, 0, &found, error)) {

@@ -164,8 +164,20 @@ static bool greet(const console_client *self, os_connection *connection, fault *
     return ok;
 }
 
-bool console_ask(const console_client *self, const char *const *list, size_t count,
-                 console_answer *answer, fault *error) {
+static bool send_upload(os_connection *connection, const console_upload *body, fault *error) {
+    buffer piece = {0};
+    bool ok = true;
+    for (int64_t sent = 0; ok && sent < body->bytes; sent += (int64_t)piece.length) {
+        buffer_resize(&piece, 0);
+        ok = body->next(body->context, &piece, error);
+        os_send(connection, &piece);
+    }
+    buffer_free(&piece);
+    return ok;
+}
+
+static bool converse(const console_client *self, const char *const *list, size_t count,
+                     const console_upload *body, console_answer *answer, fault *error) {
     *answer = (console_answer){0};
     buffer line = {0};
     os_connection *connection =
@@ -175,11 +187,19 @@ bool console_ask(const console_client *self, const char *const *list, size_t cou
         os_send(connection, &line);
         ok = read_answer(connection, self->prints_at_once, answer, error);
     }
+    if (ok && body && answer->status == EXIT_OK) {
+        ok = send_upload(connection, body, error) && read_answer(connection, false, answer, error);
+    }
     if (connection) {
         os_disconnect(connection);
     }
     buffer_free(&line);
     return ok;
+}
+
+bool console_ask(const console_client *self, const char *const *list, size_t count,
+                 console_answer *answer, fault *error) {
+    return converse(self, list, count, NULL, answer, error);
 }
 
 void console_answer_free(console_answer *answer) {
@@ -203,8 +223,13 @@ static bool adopt_failure(const console_answer *answer, fault *error) {
 
 bool console_fetch(const console_client *self, const char *const *list, size_t count,
                    buffer *result, fault *error) {
+    return console_send(self, list, count, NULL, result, error);
+}
+
+bool console_send(const console_client *self, const char *const *list, size_t count,
+                  const console_upload *body, buffer *result, fault *error) {
     console_answer answer;
-    bool ok = console_ask(self, list, count, &answer, error) &&
+    bool ok = converse(self, list, count, body, &answer, error) &&
               (answer.status != EXIT_ERROR || adopt_failure(&answer, error));
     *result = answer.out;
     buffer_free(&answer.err);

@@ -39,4 +39,15 @@ bool console_fetch(const console_client *self, const char *const *list, size_t c
 json_t *console_fetch_json(const console_client *self, const char *const *list, size_t count,
                            fault *error);
 
+/* The bytes that follow a line. */
+typedef struct {
+    int64_t bytes;
+    bool (*next)(void *context, buffer *piece, fault *error); /* fills an empty piece */
+    void *context;
+} console_upload;
+
+/* As console_fetch(), for a line that such bytes follow once the daemon has accepted it. */
+bool console_send(const console_client *self, const char *const *list, size_t count,
+                  const console_upload *body, buffer *result, fault *error);
+
 #endif

@@ -1,7 +1,9 @@
 #include "session_stream.h"
 
 #include "alloc.h"
+#include "frame_samples.h"
 #include "info_codec.h"
+#include "names_codec.h"
 
 #include <string.h>
 
@@ -54,6 +56,17 @@ void session_stream_add(const frames *set, format_version version, buffer *out) 
     frames_free(&part);
 }
 
+void session_stream_add_names(source *from, symbol_table *sampled, format_version version,
+                              buffer *out) {
+    source_info_list_addresses(&from->info, sampled);
+    if (version > FORMAT_V1 && sampled->address_count > 0) {
+        source_name_addresses(from, sampled);
+        size_t start = begin_piece(out);
+        names_encode(sampled, out);
+        end_piece(out, start);
+    }
+}
+
 void session_stream_end(buffer *out) {
     begin_piece(out);
 }
@@ -73,6 +86,7 @@ typedef struct {
     source base;
     held_block *blocks;
     size_t block_count;
+    symbol_table names;
 } stream_source;
 
 static bool stream_scan(source *self, frame_range range, frames_visitor visit, void *context,
@@ -112,12 +126,17 @@ static bool stream_frame_at(source *self, int64_t time_us, int64_t *number, faul
     return true;
 }
 
+static void stream_name_addresses(source *self, symbol_table *wanted) {
+    symbol_table_fill(wanted, &((stream_source *)self)->names);
+}
+
 static void stream_release(source *self) {
     stream_source *stream = (stream_source *)self;
     for (size_t i = 0; i < stream->block_count; i++) {
         buffer_free(&stream->blocks[i].bytes);
     }
     free(stream->blocks);
+    symbol_table_free(&stream->names);
 }
 
 static bool read_piece(stream_reader read, void *context, size_t most, buffer *piece,
@@ -198,15 +217,21 @@ static bool read_header(stream_reader read, void *context, source_info *info, fa
 
 source *session_stream_read(stream_reader read, void *context, fault *error) {
     stream_source *stream = alloc_zeroed(1, sizeof *stream);
-    stream->base =
-        (source){.scan = stream_scan, .frame_at = stream_frame_at, .release = stream_release};
+    stream->base = (source){.scan = stream_scan,
+                            .frame_at = stream_frame_at,
+                            .release = stream_release,
+                            .name_addresses = stream_name_addresses};
     frames block = {0};
     bool ok = read_header(read, context, &stream->base.info, error);
     for (bool ended = false; ok && !ended;) {
         buffer piece = {0};
         ok = read_piece(read, context, MOST_BLOCK_BYTES, &piece, error);
         ended = piece.length == 0;
-        ok = ok && (ended || hold_block(stream, &piece, &block, error));
+        if (ok && !ended) {
+            ok = piece.bytes[0] == NAMES_FIRST_BYTE && stream->names.module_count == 0
+                     ? names_decode(piece.bytes, piece.length, &stream->names, error)
+                     : hold_block(stream, &piece, &block, error);
+        }
         buffer_free(&piece);
     }
     frames_free(&block);

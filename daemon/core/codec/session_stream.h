@@ -1,4 +1,4 @@
-/* A whole source as a stream of bytes: its info, then compressed blocks, then an end mark. It is
+/* A whole source as a stream of bytes: its info, compressed blocks, names and an end mark. It is
  * the session file's format, and how the daemon sends frames to the CLI. */
 #ifndef FRAMEWATCH_SESSION_STREAM_H
 #define FRAMEWATCH_SESSION_STREAM_H
@@ -10,6 +10,10 @@
  * same version. */
 void session_stream_begin(const source_info *info, format_version version, buffer *out);
 void session_stream_add(const frames *set, format_version version, buffer *out);
+/* The names that `from` has for its hang and for `sampled`, which lists the addresses in those
+ * frames. Version 1 has no names. */
+void session_stream_add_names(source *from, symbol_table *sampled, format_version version,
+                              buffer *out);
 void session_stream_end(buffer *out);
 
 enum {
@@ -22,8 +26,8 @@ bool session_stream_detect(const void *bytes, size_t length);
 /* Fills `bytes` with exactly `length` bytes, or fails. */
 typedef bool (*stream_reader)(void *context, void *bytes, size_t length, fault *error);
 
-/* Reads one stream, of any version, up to its end mark, and no further. The source keeps the blocks compressed,
- * and has checked each of them. */
+/* Reads one stream, of any version, up to its end mark, and no further. The source keeps the blocks
+ * compressed, and has checked each of them. */
 source *session_stream_read(stream_reader read, void *context, fault *error);
 
 #endif

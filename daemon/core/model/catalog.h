@@ -36,6 +36,8 @@ struct catalog {
     void (*status)(catalog *self, report *out);
     /* Every alert, oldest first. The caller frees them, even after a failure. */
     bool (*alerts)(catalog *self, alert **alerts, size_t *count, fault *error);
+    /* Describes the symbol files that were added, and the modules of stored sessions. */
+    bool (*symbols)(catalog *self, report *out, fault *error);
 };
 
 #endif

@@ -40,6 +40,7 @@ typedef struct {
     session_hang hang; /* replaces the session's; the store sets its frame */
     buffer hang_samples;
     bool bye;
+    bool is_local; /* it came from this machine; known only if it has stack samples */
     bool wants_session;
     receipt receipt;
     /* The stored session's description, if that was wanted or has changed. Else its id is 0. */

@@ -73,8 +73,7 @@ static code_module read_module(cursor *in) {
     code_module read = {.path = cursor_text(in)};
     read.build_id = cursor_text(in);
     read.is_program = cursor_at_most(in, 1);
-    size_t digits = strspn(read.build_id, "0123456789abcdef");
-    in->failed |= read.build_id[digits] || digits % 2 || digits / 2 > WIRE_MAX_BUILD_ID_BYTES;
+    in->failed |= !build_id_is_valid(read.build_id);
     return read;
 }
 

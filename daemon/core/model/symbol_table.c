@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "text.h"
+#include "wire_limits.h"
 
 #include <string.h>
 
@@ -12,12 +13,7 @@ void symbol_table_free(symbol_table *table) {
         free(table->modules[i].problem);
     }
     for (size_t i = 0; i < table->address_count; i++) {
-        symbol_address *address = &table->addresses[i];
-        for (size_t n = 0; n < address->name_count; n++) {
-            free(address->names[n].function);
-            free(address->names[n].file);
-        }
-        free(address->names);
+        symbol_table_clear_names(table, i);
     }
     free(table->modules);
     free(table->addresses);
@@ -66,6 +62,17 @@ void symbol_table_add_name(symbol_table *table, size_t address, const char *func
     APPEND(named->names, named->name_count, name);
 }
 
+void symbol_table_clear_names(symbol_table *table, size_t address) {
+    symbol_address *named = &table->addresses[address];
+    for (size_t n = 0; n < named->name_count; n++) {
+        free(named->names[n].function);
+        free(named->names[n].file);
+    }
+    free(named->names);
+    named->names = NULL;
+    named->name_count = 0;
+}
+
 void symbol_table_set_problem(symbol_table *table, size_t module, const char *problem) {
     char *copy = import_unless_empty(problem);
     free(table->modules[module].problem);
@@ -93,14 +100,37 @@ void symbol_table_fill(symbol_table *wanted, const symbol_table *known) {
     for (size_t i = 0; i < wanted->address_count; i++) {
         const symbol_address *address = &wanted->addresses[i];
         const symbol_address *found =
-            address->name_count == 0
-                ? symbol_table_find(known, &wanted->modules[address->module].file, address->offset)
-                : NULL;
-        for (size_t n = 0; found && n < found->name_count; n++) {
-            const code_name *name = &found->names[n];
-            symbol_table_add_name(wanted, i, name->function, name->file, name->line);
+            symbol_table_find(known, &wanted->modules[address->module].file, address->offset);
+        if (found && symbol_table_improve(wanted, i, found)) {
+            symbol_table_set_problem(wanted, address->module,
+                                     known->modules[found->module].problem);
         }
     }
+}
+
+bool symbol_address_has_line(const symbol_address *address) {
+    return address->name_count > 0 && address->names[0].file && address->names[0].line > 0;
+}
+
+static int detail_of(const symbol_address *address) {
+    return (address->name_count > 0) + symbol_address_has_line(address);
+}
+
+bool symbol_table_improve(symbol_table *table, size_t address, const symbol_address *other) {
+    if (!other || detail_of(other) <= detail_of(&table->addresses[address])) {
+        return false;
+    }
+    symbol_table_clear_names(table, address);
+    for (size_t n = 0; n < other->name_count; n++) {
+        const code_name *name = &other->names[n];
+        symbol_table_add_name(table, address, name->function, name->file, name->line);
+    }
+    return true;
+}
+
+bool build_id_is_valid(const char *build_id) {
+    size_t digits = strspn(build_id, "0123456789abcdef");
+    return !build_id[digits] && digits % 2 == 0 && digits / 2 <= WIRE_MAX_BUILD_ID_BYTES;
 }
 
 const char *code_module_name(const code_module *file) {

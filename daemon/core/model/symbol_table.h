@@ -54,14 +54,24 @@ size_t symbol_table_address(symbol_table *table, size_t module, int64_t offset);
  * may be null. */
 void symbol_table_add_name(symbol_table *table, size_t address, const char *function,
                            const char *file, int64_t line);
+void symbol_table_clear_names(symbol_table *table, size_t address);
 void symbol_table_set_problem(symbol_table *table, size_t module, const char *problem);
 
 /* Null if the table does not have it. */
 const symbol_address *symbol_table_find(const symbol_table *table, const code_module *file,
                                         int64_t offset);
-/* Copies from `known` the names and the problems that `wanted` lacks. */
+/* Copies from `known` the names and the problems that `wanted` lacks. A module that gains a name
+ * takes the problem that goes with it. */
 void symbol_table_fill(symbol_table *wanted, const symbol_table *known);
 
+/* Gives an address the names of `other` if those say more, as a line does beside a bare function.
+ * True if it did. `other` may be null. */
+bool symbol_table_improve(symbol_table *table, size_t address, const symbol_address *other);
+/* Whether it has a function, a file and a line, so that no symbols could say more. */
+bool symbol_address_has_line(const symbol_address *address);
+
+/* Whether it is whole bytes in lower-case hex, within the wire's limit. An empty one is. */
+bool build_id_is_valid(const char *build_id);
 /* The last part of a module's path. */
 const char *code_module_name(const code_module *file);
 

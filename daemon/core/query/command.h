@@ -23,8 +23,7 @@ typedef struct invocation invocation;
 struct cli;
 
 /* Fills `out`, and never prints. After a failure `out` is thrown away. */
-typedef bool (*command_handler)(const invocation *call, catalog *sources, report *out,
-                                fault *error);
+typedef bool command_function(const invocation *call, catalog *sources, report *out, fault *error);
 
 #define ANY_NUMBER ((size_t)-1)
 
@@ -42,9 +41,10 @@ typedef struct {
     unsigned shared_flags;
     const flag *flags;    /* its own, or null */
     bool needs_no_daemon; /* so the CLI runs it itself */
-    command_handler run;
-    /* In place of `run`, for a command that writes files or needs the terminal. It is set only
-     * within the CLI, and the daemon refuses a command that has no `run`. */
+    command_function *run;
+    /* For a command that opens files of its own or needs the terminal. It is set only within the
+     * CLI, which then calls it in place of `run`. The daemon refuses a command that has no `run`.
+     */
     bool (*run_in_cli)(const invocation *call, struct cli *self, report *out, fault *error);
 } command;
 

@@ -5,6 +5,7 @@
 #include "flags.h"
 
 #define DEFAULT_HTTP_ADDRESS "127.0.0.1:7422"
+#define DEFAULT_KEEP_SYMBOLS "4GB"
 
 /* Its flags are the rows of daemon_flags.inc, in order. */
 extern const program_usage DAEMON_USAGE;

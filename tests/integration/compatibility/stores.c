@@ -1,6 +1,7 @@
 #include "stores.h"
 
 #include "recorded.h"
+#include "sampled_game.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -34,6 +35,10 @@ static void complete_session(const test_daemon *daemon, json_t *session) {
         json_object_get(cli_json(daemon, ARGS("frames", id, "--window")), "frame_count"));
     json_object_set_new(session, "ended",
                         json_boolean(strcmp(text_at(session, "state"), "ended") == 0));
+    const char *names = names_of(daemon, id).text;
+    if (names[0]) {
+        json_object_set_new(session, "names", json_string(names));
+    }
     forget(session, ARGS("state", "phase", "hung_ms"));
 }
 
@@ -77,6 +82,13 @@ static void fill(const test_daemon *daemon) {
                         ":1100", "-o", part));
     cli_json(daemon, ARGS("import", part));
     cli_json(daemon, ARGS("tag", "last", "device=pixel7", "--pin"));
+    game_file game = compile_routes("arena", "-g");
+    cli_json(daemon, ARGS("symbols", "add", game.path));
+    game.path = "/opt/arena/arena";
+    assert_string_equal(
+        names_of(daemon, play_game_with(daemon->tcp_url, game, (game_options){.host = "eu-1"}))
+            .text,
+        ALL_LINES);
     play_recorded(daemon, "client", 1, 6);
 }
 

@@ -68,7 +68,7 @@ static int start(void **state) {
     rig.store = store_open(folder, (store_options){0}, &error);
     rig.running = registry_new(rig.settings.limits);
     rig.ingest = ingest_new(&rig.settings, &rig.tokens, rig.running,
-                            (ingest_ports){NULL, answer, hold, is_open, submit});
+                            (ingest_ports){NULL, answer, hold, is_open, submit, NULL});
     return rig.store ? 0 : -1;
 }
 

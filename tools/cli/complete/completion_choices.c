@@ -153,6 +153,11 @@ static void add_operand(choices *self, const command *which, size_t index) {
         add_commands(self);
     } else if (strstr(kinds, "GAME")) {
         self->also = index == 0 ? ALSO_PROGRAMS : ALSO_FILES;
+    } else if (strstr(kinds, "add PATH") && index == 0) {
+        choices_add(self, "add", "give the daemon a file with symbols");
+        choices_add(self, "list", "show what it has, and what lacks names");
+    } else if (strstr(kinds, "PATH")) {
+        self->also = ALSO_FILES;
     } else if (strstr(kinds, "APP")) {
         self->sessions = SESSIONS_APPS;
     } else if (strcmp(kinds, "FILE") != 0 && (index == 0 || index < which->frame_sources)) {

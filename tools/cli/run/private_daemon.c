@@ -1,6 +1,7 @@
 #include "private_daemon.h"
 
 #include "console_client.h"
+#include "kept_symbols.h"
 #include "os_file.h"
 
 #include <stdlib.h>
@@ -36,12 +37,16 @@ bool private_daemon_start(private_daemon *self, const char *url, fault *error) {
     self->console = phrase_of("%s/" CONSOLE_SOCKET_NAME, folder);
     phrase data = phrase_of("%s/data", folder);
     char *program = places_sibling_program(DAEMON_NAME);
+    /* It uses the symbols that were added for this user's default daemon. */
+    char *symbols = kept_symbols_default_folder(&(fault){0});
     const char *arguments[] = {
         program,  "--listen", self->url.text, "--console",         self->console.text,
-        "--data", data.text,  "--http=off",   "--log-level=error", NULL};
+        "--data", data.text,  "--http=off",   "--log-level=error", symbols ? "--symbols" : NULL,
+        symbols,  NULL};
     bool ok = kept_process_start(&self->process, arguments, (char *[]){NULL}, error) ||
               fail_within(error, "run needs %s beside framewatch or on PATH", DAEMON_NAME);
     free(program);
+    free(symbols);
     return ok && await_console(self, error);
 }
 

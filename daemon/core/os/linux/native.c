@@ -20,6 +20,22 @@ int native_unnamed_file(void) {
     return memfd_create("framewatch", MFD_CLOEXEC);
 }
 
+int64_t native_data_bytes(void) {
+    static const char LABEL[] = "VmData:";
+    char line[256];
+    int64_t kilobytes = 0;
+    FILE *file = fopen("/proc/self/status", "re");
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, LABEL, strlen(LABEL)) == 0) {
+            kilobytes = strtoll(line + strlen(LABEL), NULL, 10);
+        }
+    }
+    if (file) {
+        fclose(file);
+    }
+    return kilobytes * 1024;
+}
+
 void native_become_keeper(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -2,12 +2,16 @@
 #ifndef FRAMEWATCH_NATIVE_H
 #define FRAMEWATCH_NATIVE_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 /* A stream socket that no child inherits, or -1 with errno set. */
 int native_socket(int family);
 /* The same for a file with no name, which is gone once it is closed. */
 int native_unnamed_file(void);
+
+/* The private memory that this process has mapped. Under a sanitizer it starts at terabytes. */
+int64_t native_data_bytes(void);
 
 /* Makes this process the parent of its descendants' orphans, and has it sent SIGTERM when its own
  * parent dies. */

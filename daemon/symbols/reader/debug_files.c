@@ -1,0 +1,89 @@
+#include "debug_files.h"
+
+#include <elfutils/libdwelf.h>
+#include <string.h>
+#include <zlib.h>
+
+#define SYSTEM_FOLDER "/usr/lib/debug"
+
+bool debug_file_try(code_file *found, const char *build_id, const char *format, ...) {
+    buffer path = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&path, format, arguments);
+    va_end(arguments);
+    fault ignored;
+    bool fits = code_file_open(found, path.bytes, &ignored) &&
+                strcmp(found->build_id.text, build_id) == 0 && found->detail >= DETAIL_FUNCTIONS;
+    if (!fits) {
+        code_file_close(found);
+    }
+    buffer_free(&path);
+    return fits;
+}
+
+static bool try_installed(code_file *found, const char *id) {
+    return id[0] && debug_file_try(found, id, SYSTEM_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
+}
+
+/* With no build id, only the link's checksum shows that a debug file is the right one. */
+static bool has_checksum(code_file *found, uint32_t expected) {
+    size_t length = 0;
+    const unsigned char *bytes = (const unsigned char *)elf_rawfile(found->elf, &length);
+    if (!bytes || crc32_z(0, bytes, length) != expected) {
+        code_file_close(found);
+    }
+    return found->elf != NULL;
+}
+
+bool debug_file_find(const code_file *stripped, code_file *found) {
+    static const struct {
+        const char *before, *after; /* the stripped file's folder */
+    } PLACES[] = {{"", ""}, {"", ".debug/"}, {SYSTEM_FOLDER, ""}};
+    const char *id = stripped->build_id.text, *path = stripped->path;
+    int folder_length = (int)(text_file_name(path) - path);
+    *found = (code_file){0};
+    if (stripped->format != CODE_ELF) {
+        const char *pdb = stripped->pdb_path;
+        return pdb &&
+               (debug_file_try(found, id, "%.*s%s", folder_length, path, text_file_name(pdb)) ||
+                debug_file_try(found, id, "%s", pdb));
+    }
+    if (try_installed(found, id)) {
+        return true;
+    }
+    GElf_Word checksum = 0;
+    const char *link = dwelf_elf_gnu_debuglink(stripped->elf, &checksum);
+    for (size_t i = 0; link && i < sizeof PLACES / sizeof *PLACES; i++) {
+        if (debug_file_try(found, id, "%s%.*s%s%s", PLACES[i].before, folder_length, path,
+                           PLACES[i].after, text_file_name(link)) &&
+            (id[0] || has_checksum(found, checksum))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool debug_file_find_shared(const code_file *debug, const char *kept_folder, bool may_follow_paths,
+                            code_file *found, fault *error) {
+    *found = (code_file){0};
+    Elf_Scn *section = elf_find_section(debug->elf, SHT_NULL, ".gnu_debugaltlink");
+    if (!section) {
+        return true;
+    }
+    /* It holds a path, a NUL and a build id. */
+    Elf_Data *data = elf_getdata(section, NULL);
+    const char *link = data ? data->d_buf : NULL;
+    size_t used = link ? strnlen(link, data->d_size) + 1 : 0;
+    if (!link || used >= data->d_size) {
+        return fail(error, FAULT_INPUT, "its debug information is damaged");
+    }
+    phrase id = build_id_text(link + used, data->d_size - used);
+    int folder_length = link[0] == '/' ? 0 : (int)(text_file_name(debug->path) - debug->path);
+    return (kept_folder && debug_file_try(found, id.text, "%s/%s", kept_folder, id.text)) ||
+           try_installed(found, id.text) ||
+           (may_follow_paths &&
+            debug_file_try(found, id.text, "%.*s%s", folder_length, debug->path, link)) ||
+           fail(error, FAULT_NOT_FOUND, "part of its debug information is in %s, which is missing",
+                quote(link).text);
+}

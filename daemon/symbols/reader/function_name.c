@@ -1,0 +1,45 @@
+#include "function_name.h"
+
+#include "alloc.h"
+
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares it again, in conflict with glibc */
+#include <libiberty/demangle.h>
+
+bool function_name_is_mangled(const char *symbol) {
+    return strncmp(symbol, "_Z", 2) == 0 || strncmp(symbol, "_R", 2) == 0;
+}
+
+/* A list, since a dot alone may be part of the name, as in Go's main.update. */
+static void cut_suffixes(char *name) {
+    static const char *const SUFFIXES[] = {
+        "@",          ".cold",       ".part.",   ".isra.", ".constprop.",
+        ".lto_priv.", ".localalias", ".__uniq.", ".llvm.",
+    };
+    for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
+        char *found = strstr(name, SUFFIXES[i]);
+        if (found && found > name) {
+            *found = '\0';
+        }
+    }
+}
+
+void function_name_add(buffer *out, const char *symbol) {
+    static const char *const NOISE[] = {
+        "(anonymous namespace)::", "`anonymous namespace'::", "[abi:cxx11]"};
+    char *bare = alloc_text(symbol);
+    cut_suffixes(bare);
+    char *demangled =
+        function_name_is_mangled(bare) ? cplus_demangle(bare, DMGL_AUTO | DMGL_ANSI) : NULL;
+    char *name = demangled ? demangled : bare;
+    for (size_t i = 0; i < COUNT_OF(NOISE); i++) {
+        for (char *found; (found = strstr(name, NOISE[i]));) {
+            const char *rest = found + strlen(NOISE[i]);
+            memmove(found, rest, strlen(rest) + 1);
+        }
+    }
+    buffer_add_text(out, name);
+    free(demangled);
+    free(bare);
+}
