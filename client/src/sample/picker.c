@@ -73,11 +73,12 @@ static bool is_drawn(frame_picker *picker) {
         picker->frames_to_skip--;
         return false;
     }
-    if (picker->frames_to_pick == 0) {
+    if (picker->frames_to_pick > 0) {
+        picker->frames_to_pick--;
+    } else {
+        /* The next run is planned now, so that nothing just before it has a say. */
         picker->frames_to_pick =
-            1 + (uint64_t)at_most(PICKED_RUN_NS / picker->usual_length_ns, LONGEST_RUN_FRAMES - 1);
-    }
-    if (--picker->frames_to_pick == 0) {
+            (uint64_t)at_most(PICKED_RUN_NS / picker->usual_length_ns, LONGEST_RUN_FRAMES - 1);
         double longest_ns = picker->age_ns < picker->eager_until_ns ? EAGER_GAP_NS : LONGEST_GAP_NS;
         picker->frames_to_skip = frames_in_gap(
             picker, at_most(at_least(GAP_SHARE * picker->age_ns, SHORTEST_GAP_NS), longest_ns));

@@ -3,8 +3,8 @@
  *
  * Slow frames are kept: those that are late, and those that ran far longer than usual before they
  * waited. So are some others, to compare with. These are picked by counting frames, without a look
- * at them, so they are a fair draw: ten a second at the start, falling to one a second, and four a
- * second after a slow frame.
+ * at them, so they are a fair draw: about eight a second at the start, falling to one a second, and
+ * four a second after a slow frame.
  *
  * Each kind has an allowance of calls, which refills with time. That bounds the bytes sent. A game
  * that is slow in every frame spends only half of its allowance on that, so its hitches are still
