@@ -16,6 +16,7 @@ void bench_capacity(void);
 void bench_cells(void);
 void bench_clock(void);
 void bench_compare(void);
+void bench_culprits(void);
 void bench_disk(void);
 void bench_files(void);
 void bench_frame(void);

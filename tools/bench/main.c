@@ -16,6 +16,7 @@ static const benchmark benchmarks[] = {
      bench_frame},
     {"sender", "the client's background CPU and wire bytes at 60 FPS, beside Tracy", bench_sender},
     {"stacks", "what sampling stacks costs a healthy game, in time and in bytes", bench_stacks},
+    {"culprits", "how often the shortest planted stalls get the right culprit", bench_culprits},
     {"clock", "frame times against the monotonic clock", bench_clock},
     {"state", "the states of planted stalls, alone and beside three busy processes", bench_state},
     {"absent", "cost, memory and fw_close with the daemon absent or frozen", bench_absent},

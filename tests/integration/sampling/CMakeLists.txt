@@ -2,7 +2,7 @@
 foreach(kind with_fp without_fp)
   add_library(planted_${kind} MODULE programs/planted_game.c)
   framewatch_configure(planted_${kind})
-  target_compile_options(planted_${kind} PRIVATE -O2 -fno-sanitize=all)
+  target_compile_options(planted_${kind} PRIVATE -O2 -g -fno-sanitize=all)
 endforeach()
 target_compile_options(planted_with_fp PRIVATE -fno-omit-frame-pointer)
 target_compile_options(planted_without_fp PRIVATE -fomit-frame-pointer)

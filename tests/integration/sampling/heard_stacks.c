@@ -11,8 +11,7 @@ enum {
     MOST_SAMPLES = 200000,
 };
 
-const char *const STALL_FUNCTIONS[STALL_KINDS] = {
-    "", "stall_compute", "stall_faults", "stall_sleep", "stall_poll", "stall_lock", "stall_pipe"};
+const char *const STALL_FUNCTIONS[STALL_KINDS] = {STALL_FUNCTION_NAMES};
 const sample_state STALL_STATES[STALL_KINDS] = {SAMPLE_RUNNING,  SAMPLE_RUNNING, SAMPLE_RUNNING,
                                                 SAMPLE_ON_SLEEP, SAMPLE_ON_POLL, SAMPLE_ON_LOCK,
                                                 SAMPLE_ON_FILE};
