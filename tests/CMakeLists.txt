@@ -3,6 +3,7 @@ target_compile_definitions(fw_test_support PRIVATE
   PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 framewatch_library(fw_test_samples FOLDER support/samples
                    PUBLIC fw_test_support fw_command fw_render)
+framewatch_library(fw_test_sampled_game FOLDER support/sampled_game PUBLIC fw_test_samples)
 framewatch_library(fw_test_scene FOLDER support/scene PUBLIC fw_test_support fw_metrics)
 
 # framewatch_tests([FOLDER dir] [LABEL label] [TIMEOUT seconds] [LINK target...])

@@ -4,6 +4,7 @@
 #include "fuzz_checks.h"
 
 #include "alloc.h"
+#include "intake_samples.h"
 #include "registry.h"
 #include "store.h"
 
@@ -37,6 +38,10 @@ static bool take_in(registry *running, const wire_batch *batch) {
     session_progress session;
     fault error;
     arrived.hang = registry_hang_after(running, &heard, batch->bye, false);
+    if (arrived.hang.length_us > 0) {
+        intake_hang_samples(batch, &arrived.hang_samples);
+        registry_hear_samples(running, &arrived);
+    }
     registry_hear(running, &arrived.key, &heard, 0, &session);
     if (registry_admit(running, &arrived, &error)) {
         HOLDS(store_commit(sessions, (delivery *[]){&arrived}, 1, 0, &error));
@@ -65,6 +70,13 @@ static void read_back(int64_t id) {
     HOLDS((int64_t)all.count == stored->info.frame_count);
     HOLDS(frames_dropped(&all) == stored->info.dropped);
     fuzz_check_frames(&all);
+    frame_samples samples = {0};
+    for (size_t i = 0; i < all.events[EVENT_SAMPLES].count; i++) {
+        const frame_event *sampled = &all.events[EVENT_SAMPLES].items[i];
+        HOLDS(frame_samples_decode(sampled->payload, sampled->payload_bytes, &samples));
+    }
+    frame_samples_free(&samples);
+    fuzz_check_stacks(&stored->info, &all);
     frames_free(&all);
     source_close(stored);
 }

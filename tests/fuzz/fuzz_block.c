@@ -8,6 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     fault error;
     if (block_decode(bytes, length, &set, &error)) {
         fuzz_check_frames(&set);
+        fuzz_check_stacks(&(source_info){0}, &set);
     }
     frames_free(&set);
     return 0;

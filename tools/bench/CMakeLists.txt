@@ -12,12 +12,14 @@ target_compile_definitions(framewatch-bench PRIVATE
   SHARED_FRAME_MODULE="$<TARGET_FILE:bench_shared_frame>"
   SHARED_LIBRARY="$<TARGET_FILE:framewatch_shared>")
 
-# The tests' game with planted stalls.
-add_dependencies(framewatch-bench planted_with_fp planted_without_fp)
-target_include_directories(framewatch-bench PRIVATE
-  "${PROJECT_SOURCE_DIR}/tests/integration/sampling/programs")
-target_compile_definitions(framewatch-bench PRIVATE GAME_WITH_FP="$<TARGET_FILE:planted_with_fp>"
-  GAME_WITHOUT_FP="$<TARGET_FILE:planted_without_fp>")
+foreach(build fp nofp)
+  framewatch_program(framewatch-planted-${build} SOURCES planted/main.c
+                     LINK framewatch_static Threads::Threads)
+  target_compile_options(framewatch-planted-${build} PRIVATE -O2 -g)
+  add_dependencies(framewatch-bench framewatch-planted-${build})
+endforeach()
+target_compile_options(framewatch-planted-fp PRIVATE -fno-omit-frame-pointer)
+target_compile_options(framewatch-planted-nofp PRIVATE -fomit-frame-pointer)
 
 # Tracy starts to broadcast as it is loaded, so it is a module that is opened only in a namespace.
 set(FRAMEWATCH_TRACY "" CACHE PATH "Where Tracy's client is installed, for the benchmarks")

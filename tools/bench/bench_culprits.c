@@ -1,81 +1,70 @@
-/* Plants stalls of the shortest lengths that must be named, in an optimised game at 60 FPS, and
- * asks the daemon for each frame's culprit. A stall comes first in its frame, so one of 15 ms is
- * over before the budget is. Then a steady function works for 8 ms, which in all outweighs the
- * stalls. */
+/* Plays planted/main.c in each shape of loop, built with and without frame pointers, and counts the
+ * stalls for which `hitches` names the right function. */
 #include "bench.h"
-#include "planted_game.h"
 
-#include <dlfcn.h>
-#include <framewatch.h>
+#include "alloc.h"
 
-enum {
-    ROUNDS = 20,
-    USUAL_FRAMES = 11, /* before each stall */
-    STEADY_US = 8000,
-    COMPUTING_US = 15000,
-    BLOCKED_US = 30000,
-};
+static const char *const SHAPES[] = {"free", "limiter, no phases", "vsync, idle phase",
+                                     "vsync, no phases"};
 
-static const char *const FUNCTIONS[STALL_KINDS] = {STALL_FUNCTION_NAMES};
+typedef struct {
+    double stalls, right, misnamed, innocents, cut_short;
+} score;
 
-/* Returns how many waits were cut short. */
-static int play(const char *path, const char *url, uint64_t frames[ROUNDS][STALL_KINDS]) {
-    void *library = dlopen(path, RTLD_NOW);
-    void *found = library ? dlsym(library, "play_frame") : NULL;
-    play_frame_call *game;
-    require(found);
-    memcpy(&game, &found, sizeof game);
-    fw_client *fw = fw_open(&(fw_options){.url = url, .target_fps = 60, .stacks = true});
-    int cut_short = 0;
-    for (size_t round = 0; round < ROUNDS; round++) {
-        for (stall_kind kind = STALL_COMPUTE; kind < STALL_KINDS; kind++) {
-            for (int left = USUAL_FRAMES; left >= 0; left--) {
-                double start_ns = clock_ns(CLOCK_MONOTONIC);
-                fw_frame(fw);
-                frames[round][kind] = fw_frame_number(fw);
-                cut_short += game(&(frame_plan){left ? STALL_NONE : kind,
-                                                kind == STALL_COMPUTE ? COMPUTING_US : BLOCKED_US,
-                                                STEADY_US});
-                sleep_until_ns(start_ns + 1e9 / 60);
-            }
-        }
-    }
-    fw_frame(fw);
-    fw_close(fw);
-    return cut_short;
+static const char *culprit_in(const json_t *hitch) {
+    const json_t *named = json_object_get(hitch, "culprit");
+    const char *function = json_string_value(json_object_get(named, "function"));
+    return function ? function : json_is_object(named) ? "an address" : NULL;
 }
 
-static const char *culprit_of(const test_daemon *daemon, uint64_t frame) {
-    run_result answer = cli(daemon, ARGS("stacks", "last", "--json", "--frame",
-                                         formatted("%llu", (unsigned long long)frame)));
-    json_t *culprit = answer.status ? NULL : json_object_get(parsed_json(answer.out), "culprit");
-    return json_string_value(json_object_get(culprit, "function"));
-}
-
-static void score(const char *build, const char *path) {
-    static uint64_t frames[ROUNDS][STALL_KINDS];
-    test_daemon daemon = daemon_prepare(NULL);
-    daemon_start(&daemon);
-    int cut_short = play(path, daemon.tcp_url, frames), missed = 0;
-    WAIT_UNTIL(!strstr(cli(&daemon, ARGS("stacks", "last")).out, "+0x"));
-    for (stall_kind kind = STALL_COMPUTE; kind < STALL_KINDS; kind++) {
-        int right = 0, unnamed = 0;
-        for (size_t round = 0; round < ROUNDS; round++) {
-            const char *function = culprit_of(&daemon, frames[round][kind]);
-            unnamed += !function;
-            right += function && strcmp(function, FUNCTIONS[kind]) == 0;
-        }
-        printf("%s, %-14s %d right, %d unnamed, %d wrong\n", build, FUNCTIONS[kind], right, unnamed,
-               ROUNDS - right - unnamed);
-        missed += ROUNDS - right;
+static void score_game(const test_daemon *daemon, const char *program, const char *shape,
+                       score *total) {
+    run_result played = run_program(ARGS(program_path(program), daemon->ipc_url, shape), NULL);
+    total->cut_short += played.status;
+    json_t *hitches = array_at(
+               cli_json(daemon, ARGS("hitches", "last", "--over", "19", "--limit", "2000")),
+               "hitches"),
+           *hitch;
+    const char *truth = formatted("\n%s", played.out);
+    size_t index, right = 0, stalls = 0;
+    for (const char *at = played.out; *at; at++) {
+        stalls += *at == '\n';
     }
-    daemon_stop(&daemon, SIGTERM);
-    target_at_most(formatted("%s: stalls without the right culprit, %%", build),
-                   100.0 * missed / (ROUNDS * (STALL_KINDS - 1)), 5);
-    target_at_most(formatted("%s: waits cut short", build), cut_short, 0);
+    json_array_foreach(hitches, index, hitch) {
+        double frame = number_at(hitch, "frame");
+        const char *named = culprit_in(hitch),
+                   *planted = strstr(truth, formatted("\n%.0f ", frame));
+        if (named && strstr(truth, formatted("\n%.0f %s\n", frame, named))) {
+            right++;
+        } else if (planted || named) {
+            *(planted ? &total->misnamed : &total->innocents) += named != NULL;
+            const char *line = planted ? planted + 1 : formatted("%.0f, healthy\n", frame);
+            printf("  frame %.*s: %s\n", (int)strcspn(line, "\n"), line,
+                   text_at(hitch, "evidence"));
+        }
+    }
+    printf("%s: %zu of %zu right\n", shape, right, stalls);
+    total->stalls += (double)stalls;
+    total->right += (double)right;
 }
 
 void bench_culprits(void) {
-    score("no frame pointers", GAME_WITHOUT_FP);
-    score("frame pointers", GAME_WITH_FP);
+    static const char *const BUILDS[][2] = {{"framewatch-planted-fp", "with frame pointers"},
+                                            {"framewatch-planted-nofp", "without frame pointers"}};
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    for (size_t build = 0; build < COUNT_OF(BUILDS); build++) {
+        const char *title = BUILDS[build][1];
+        score total = {0};
+        printf("-- %s\n", title);
+        for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
+            score_game(&daemon, BUILDS[build][0], SHAPES[i], &total);
+        }
+        printf("stalls given another function: %.0f; healthy frames given one: %.0f\n",
+               total.misnamed, total.innocents);
+        target_at_most(formatted("%s: stalls without the right culprit, %%", title),
+                       100 * (1 - total.right / total.stalls), 5);
+        target_at_most(formatted("%s: waits that were cut short", title), total.cut_short, 0);
+    }
+    daemon_stop(&daemon, SIGTERM);
 }

@@ -100,3 +100,28 @@ void fuzz_run_line(catalog *sources, const char *line, size_t length) {
     invocation_free(&call);
     words_free(&split);
 }
+
+typedef struct {
+    catalog base;
+    const source_info *info;
+    const frames *set;
+} frames_catalog;
+
+static source *open_copy(catalog *base, const source_name *name, const file_options *options,
+                         fault *error) {
+    (void)name, (void)options, (void)error;
+    const frames_catalog *self = (frames_catalog *)base;
+    source_info info = source_info_copy(self->info);
+    frames copy = {0};
+    frames_append(&copy, self->set, ALL_FRAMES);
+    return source_from_frames(&info, &copy);
+}
+
+void fuzz_check_stacks(const source_info *info, const frames *set) {
+    static const char *const LINES[] = {"diagnose 1", "hitches 1", "stacks 1", "compare 1 1"};
+    frames_catalog sources = {{.open = open_copy}, info, set};
+    bool has_samples = set->events[EVENT_SAMPLES].count > 0 || info->hang_samples.length > 0;
+    for (size_t i = 0; has_samples && i < sizeof LINES / sizeof *LINES; i++) {
+        fuzz_run_line(&sources.base, LINES[i], strlen(LINES[i]));
+    }
+}

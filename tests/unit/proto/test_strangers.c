@@ -106,6 +106,16 @@ TEST(a_broken_rule_is_refused_with_its_key) {
         {"'sections':[[5,'a'],[5,'b']]", "sections must be in order"},
         {"'sections':[[8,'a']]", "sections must be in order"},
         {"'sections':[[5,'a',1]]", "loading in sections"},
+        {"'stacks':[[7,[]]]", "stacks must be in rising order"},
+        {"'stacks':[[5,[]],[5,[]]]", "stacks must be in rising order"},
+        {"'first':9000,'stacks':[[807,[]]]", "or the 8192 before them"},
+        {"'frame_us':[],'stacks':[[4,[]]]", "stacks must be in rising order"},
+        {"'stacks':[[5]]", "a frame's list of samples must be an array"},
+        {"'stacks':[[5,[[[0],1]]]]", "a call in a sample's stack"},
+        {"'stacks':[[5,[[[]]]]]", "weight and count must be at least 1"},
+        {"'stacks':[[5,[[[],1,1,0,'',1]]]]", "a sample's unsure calls"},
+        {"'calls':[[0,16]],'open_samples':[]", "a call's module"},
+        {"'modules':[['a','b']],'open_samples':[]", "a module's build id"},
         {"'paused':1", "paused must be true or false"},
         {"'token':1", "token must be text"},
         {"'meta':{'app':''}", "needs an app"},
@@ -151,6 +161,12 @@ TEST(each_limit_is_accepted_and_one_more_is_refused) {
         {"'meta':{'app':'", "x", "'}", WIRE_MAX_NAME_BYTES},
         {"'sections':[[5,'", "x", "']]", WIRE_MAX_NAME_BYTES},
         {"'markers':[[5,'", "x", "']]", WIRE_MAX_TEXT_BYTES},
+        {"'stacks':[[5,[", "[[],1%d],", "]]]", WIRE_MAX_SAMPLES},
+        {"'calls':[[]],'open_samples':[[[", "0,", "],1]]", WIRE_MAX_STACK_DEPTH},
+        {"'open_samples':[],'modules':[", "['%d'],", "]", WIRE_MAX_MODULES},
+        {"'open_samples':[],'calls':[", "[],", "]", WIRE_MAX_CALLS},
+        {"'open_samples':[],'calls':[['", "x", "']]", WIRE_MAX_PATH_BYTES},
+        {"'first':2000,'stacks':[", "[%d,[]],", "]", WIRE_MAX_SAMPLED_FRAMES},
         {"'token':'", "x", "'", WIRE_MAX_TEXT_BYTES},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -162,6 +178,28 @@ TEST(each_limit_is_accepted_and_one_more_is_refused) {
             decode_repeated(cases[i].before, cases[i].item, cases[i].limit + 1, cases[i].after));
         assert_contains(error.message, reason);
     }
+}
+
+TEST(names_that_would_be_stored_too_many_times_are_refused) {
+    char before[4096];
+    snprintf(before, sizeof before,
+             "'first':2000,'calls':[['%01000d','%01000d'],['%01000d']],'stacks':[", 0, 0, 0);
+    assert_true(decode_repeated(before, "[%d,[[[0,1,0],1]]],", 690, "]"));
+    assert_false(decode_repeated(before, "[%d,[[[0,1,0],1]]],", 710, "]"));
+    assert_contains(error.message, "once for each frame that uses them");
+}
+
+TEST(a_sample_needs_only_its_stack_and_its_weight) {
+    require(decode("'modules':[['/a','bin:id',true]],'calls':[[0,16],['f','a.lua',3],[]],"
+                   "'stacks':[[2,[]],[6,[[[1,0,2],4000],[[],9,3,77,'ai',null,'later']]]]"));
+    const wire_stacks *stacks = &batch.stacks;
+    assert_true(stacks->calls[0].module->is_program && stacks->calls[0].offset == 16);
+    assert_true(!stacks->calls[1].module && stacks->calls[1].line == 3);
+    assert_true(stacks->frames[0].frame == 2 && stacks->frames[0].sample_count == 0);
+    const wire_sample *samples = stacks->frames[1].samples;
+    assert_true(samples[0].count == 1 && samples[0].state == SAMPLE_RUNNING &&
+                samples[0].calls[2] == 2);
+    assert_true(samples[1].count == 3 && samples[1].state == SAMPLE_ON_OTHER);
 }
 
 TEST(a_name_given_twice_is_refused) {
@@ -204,6 +242,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_broken_rule_is_refused_with_its_key),
         cmocka_unit_test(each_limit_is_accepted_and_one_more_is_refused),
+        cmocka_unit_test(names_that_would_be_stored_too_many_times_are_refused),
+        cmocka_unit_test(a_sample_needs_only_its_stack_and_its_weight),
         cmocka_unit_test(a_name_given_twice_is_refused),
         cmocka_unit_test(a_count_that_the_bytes_cannot_hold_is_refused_before_it_is_allocated),
         cmocka_unit_test(unknown_keys_nil_and_whole_floats_are_accepted),

@@ -39,6 +39,7 @@ static void add_time(branch *to, const profile_sample *sample, double us, bool i
     } else {
         to->node.us += us;
         to->node.wait_us += sample->is_wait ? us : 0;
+        to->node.blocked_us += sample->state != SAMPLE_RUNNING ? us : 0;
         to->node.samples += sample->count;
     }
 }

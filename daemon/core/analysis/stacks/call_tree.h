@@ -10,8 +10,9 @@ typedef struct {
     size_t place; /* the line of its heaviest sample */
     double us;
     double usual_us;
-    double wait_us;   /* the part of `us` that was the wait for the next frame */
-    double excess_us; /* over the usual, without that wait; not negative */
+    double wait_us;    /* the part of `us` that was the wait for the next frame */
+    double blocked_us; /* the part of `us` in which the thread was not running */
+    double excess_us;  /* over the usual, without that wait; not negative */
     double samples;
     bool is_unsure; /* it was a guessed caller in most of its time */
 } call_node;

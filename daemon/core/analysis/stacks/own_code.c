@@ -166,6 +166,9 @@ static const char *after_return_type(const char *function) {
     const char *name = function;
     int depth = 0;
     for (const char *at = function; *at && (depth > 0 || *at != '('); at++) {
+        if (depth == 0 && strncmp(at, "operator", strlen("operator")) == 0) {
+            break; /* its name may have spaces and brackets */
+        }
         depth += (*at == '<') - (*at == '>');
         name = depth == 0 && *at == ' ' ? at + 1 : name;
     }

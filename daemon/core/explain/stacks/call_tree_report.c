@@ -39,6 +39,7 @@ static void add_times(const tree_view *view, const call_node *node, report *out)
     report_field(out, "excess_ms", NULL,
                  time_if(view->has_slow && view->has_usual, node->excess_us));
     report_field(out, "wait_ms", NULL, time_if(view->has_slow, node->wait_us));
+    report_field(out, "blocked_ms", NULL, time_if(view->has_slow, node->blocked_us));
     report_field(out, "samples", NULL, value_count((int64_t)node->samples));
 }
 
