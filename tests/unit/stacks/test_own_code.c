@@ -38,6 +38,10 @@ TEST(within_the_program_the_standard_library_is_known_by_its_headers_or_its_name
     assert_true(function_is_own("std::string Save::name<std::string>(int)", NULL));
     assert_true(function_is_own("Node::_process", "/home/a/include/node.h"));
     assert_true(function_is_own("plan_routes", NULL));
+    assert_false(function_is_own("now_ms", "/home/a/src/game.c"));
+    assert_false(function_is_own("GetTime", NULL));
+    assert_true(function_is_own("get_users", NULL) && function_is_own("sleep_ms", NULL) &&
+                function_is_own("tick", NULL));
     assert_true(script_is_own("main.lua"));
     assert_false(script_is_own("[C]"));
     assert_false(script_is_own(NULL));

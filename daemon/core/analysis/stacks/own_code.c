@@ -4,7 +4,8 @@
  * 2. Nor is any other library in a folder of the system, unless its path has the program's name in
  *    it, as /usr/lib/arena/libai.so has.
  * 3. Within its own modules, the standard library's templates are known by their headers or their
- *    namespace, and a statically linked C library by its names.
+ *    namespace, and a statically linked C library by its names. A function that only reads the
+ * clock counts as a library's too.
  *
  * Another library that is linked in, or shipped with the game, counts as the game's own. The
  * callers that are shown beside a culprit then lead back to the game. */
@@ -175,10 +176,36 @@ static const char *after_return_type(const char *function) {
     return name;
 }
 
+static size_t word_at(const char *text, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (starts_with(text, words[i], strlen(words[i]))) {
+            return strlen(words[i]);
+        }
+    }
+    return 0;
+}
+
+/* Such as now_ms or GetTime. A loop that spins on the clock spends its time there, and is at fault
+ * itself. */
+static bool is_named_for_the_clock(const char *name) {
+    static const char *const TIMES[] = {"now",    "clock",  "time", "ticks", "seconds", "nanos",
+                                        "micros", "millis", "ns",   "us",    "ms"};
+    static const char *const OTHERS[] = {"_",    "get", "read",   "current", "monotonic", "mono",
+                                         "wall", "cpu", "thread", "sec",     "s"};
+    bool has_time = false;
+    for (size_t length = 1; *name && length > 0; name += length) {
+        length = word_at(name, TIMES, COUNT_OF(TIMES));
+        has_time |= length > 0;
+        length = length > 0 ? length : word_at(name, OTHERS, COUNT_OF(OTHERS));
+    }
+    return has_time && !*name;
+}
+
 bool function_is_own(const char *function, const char *file) {
     if (strncmp(function, "operator new", strlen("operator new")) == 0 ||
         strncmp(function, "operator delete", strlen("operator delete")) == 0 ||
-        FITS_ANY(after_return_type(function), RESERVED_FUNCTIONS)) {
+        FITS_ANY(after_return_type(function), RESERVED_FUNCTIONS) ||
+        is_named_for_the_clock(function)) {
         return false;
     }
     return file ? !FITS_ANY(file, SYSTEM_SOURCES) : !FITS_ANY(function, LIBRARY_FUNCTIONS);
