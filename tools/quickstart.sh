@@ -54,6 +54,12 @@ play() {
 
 play coins "each coin that is collected makes new particles"
 play coins-pooled "the same game, with its particles in a pool"
-say "The programs are in $bin. Start framewatchd, run your game, and ask framewatch."
-
 play logic "every path is planned again in one frame out of 30"
+
+say "The programs are in $bin. Start framewatchd, run your game, and ask framewatch."
+say "framewatch stacks last"
+stacks=$("$bin/framewatch" stacks last) || true
+echo "$stacks"
+# Where the demo could not sample, it has said why.
+culprit=$(sed -n 's/^Culprit  *//p' <<<"$stacks")
+[[ -z $culprit ]] || say "The slow function is $culprit"

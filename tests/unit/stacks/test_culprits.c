@@ -194,6 +194,20 @@ TEST(a_game_that_is_never_on_time_gets_its_longest_function_and_its_spikes_their
     frames_free(&game.set);
 }
 
+TEST(a_game_that_is_held_to_a_lower_rate_has_no_culprit_but_a_sleep_in_each_frame_is_one) {
+    static const char *const WAITS[][2] = {{"main>end_frame>libc!nanosleep", ""},
+                                           {"main>retry>libc!nanosleep", "retry"}};
+    for (size_t i = 0; i < 2; i++) {
+        sampled_game game = {.seed = 16};
+        for (int frame = 0; frame < 300; frame++) {
+            PLAY(&game, {"main>animate", 6, NULL, SAMPLE_RUNNING},
+                 {WAITS[i][0], 27, NULL, SAMPLE_ON_SLEEP});
+        }
+        assert_string_equal(culprit_in(first_finding(&game)), WAITS[i][1]);
+        frames_free(&game.set);
+    }
+}
+
 TEST(without_usual_samples_only_more_than_a_whole_usual_frame_is_named) {
     for (int is_sampled = 0; is_sampled < 2; is_sampled++) {
         sampled_game game = {.seed = 10, .keeps_one_in = 1000000};
@@ -342,6 +356,8 @@ int main(void) {
         cmocka_unit_test(functions_that_share_each_frame_get_their_caller),
         cmocka_unit_test(
             a_game_that_is_never_on_time_gets_its_longest_function_and_its_spikes_their_own),
+        cmocka_unit_test(
+            a_game_that_is_held_to_a_lower_rate_has_no_culprit_but_a_sleep_in_each_frame_is_one),
         cmocka_unit_test(without_usual_samples_only_more_than_a_whole_usual_frame_is_named),
         cmocka_unit_test(a_collection_and_a_wait_for_another_track_have_no_culprit),
         cmocka_unit_test(time_that_the_samples_missed_is_blamed_on_no_one),

@@ -273,6 +273,20 @@ static double measured_excess_us(const culprit_search *self) {
     return sum_us / (double)self->kept_count;
 }
 
+/* Without a baseline every function has an excess. But work that fits the budget is not why the
+ * game is late: it is held to a lower rate, or kept waiting. */
+static bool work_fits_budget(const culprit_search *self) {
+    sample_filter whole = {.of_scripts = self->filter.of_scripts, .phase = ANY_PHASE};
+    double work_us = 0;
+    for (size_t i = 0; i < self->kept_count; i++) {
+        for (size_t n = 0; n < self->kept[i].sampled->sample_count; n++) {
+            const profile_sample *sample = &self->kept[i].sampled->samples[n];
+            work_us += filter_takes(&whole, sample) ? sample->weight_us : 0;
+        }
+    }
+    return work_us <= self->study->load.pacing.budget_us * (double)self->kept_count;
+}
+
 static bool is_beyond_chance(const culprit_search *self, const sampled_time *slow,
                              double gained_us) {
     double gained_count = slow->count * gained_us * self->slow.frames / slow->us;
@@ -294,7 +308,8 @@ culprit culprit_judge(culprit_search *self, size_t function) {
     bool is_found = function != NO_FUNCTION;
     const sampled_time *slow = is_found ? &self->slow.by_function[function] : &self->slow.all;
     double gained_us = is_found ? culprit_excess_us(self, function) : self->excess_us;
-    bool is_seen = gained_us >= LEAST_MEASURED_SHARE * measured_excess_us(self) && gained_us > 0;
+    bool is_seen = gained_us >= LEAST_MEASURED_SHARE * measured_excess_us(self) && gained_us > 0 &&
+                   !(self->baseline == AGAINST_NOTHING && work_fits_budget(self));
     found.outcome = slow->count < LEAST_SAMPLES                ? CULPRIT_TOO_FEW
                     : !is_seen                                 ? CULPRIT_UNSEEN
                     : !is_beyond_chance(self, slow, gained_us) ? CULPRIT_TOO_FEW

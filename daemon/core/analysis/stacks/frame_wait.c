@@ -3,8 +3,9 @@
  *
  * 1. A sample in an idle phase is the wait. If the usual frames have such samples, that is all.
  * 2. Otherwise the wait is found in the usual frames. It is the place where they block longest, and
- *    any function named for waiting in which they spin. Either must take a tenth of their time, and
- *    no more than a budget.
+ *    any function named for waiting in which they spin. Either must take a tenth of their time.
+ * 3. In a game that is never on time, more than a budget of waiting may be the very fault. It is
+ *    then the wait only if the function that waits is named for pacing frames.
  *
  * A place is known by its callers too. So a sleep_ms() that the limiter calls is the wait, and the
  * same function called from a retry loop is not. A limiter that spins under another name is taken
@@ -21,6 +22,9 @@ enum {
 static const double LEAST_WAIT_SHARE = 0.1;
 static const char WAITING_WORDS[] =
     "wait sleep delay idle limit limiter pace throttle vsync vblank swap present flip ";
+
+static const char PACING_WORDS[] =
+    "limit limiter pace throttle vsync vblank swap present flip frame tick fps rate ";
 
 typedef struct {
     size_t calls[SITE_CALLS];
@@ -82,7 +86,19 @@ static bool mark_idle_phases(stack_study *study) {
 typedef struct {
     wait_site site;
     double usual_us; /* in one frame */
+    bool is_named_for_pacing;
 } usual_site;
+
+/* Looks from the innermost call out to the game's own. */
+static bool is_named_for_pacing(const profile *samples, const profile_sample *sample) {
+    bool is_named = false, is_past = false;
+    for (size_t depth = 0; depth < sample->depth && !is_named && !is_past; depth++) {
+        const profile_function *function = profile_function_at(samples, sample->places[depth]);
+        is_named = function->name && series_name_has_word(function->name, PACING_WORDS);
+        is_past = function->is_own;
+    }
+    return is_named;
+}
 
 static usual_site *list_usual_sites(const stack_study *study, const bool *is_named_for_waiting,
                                     numbering *numbers) {
@@ -95,7 +111,8 @@ static usual_site *list_usual_sites(const stack_study *study, const bool *is_nam
             if (site_of(&study->profile, is_named_for_waiting, sample, &site)) {
                 size_t number = numbering_add(numbers, &site, sizeof site);
                 if (number == count) {
-                    APPEND(sites, count, (usual_site){.site = site});
+                    APPEND(sites, count,
+                           (usual_site){site, 0, is_named_for_pacing(&study->profile, sample)});
                 }
                 sites[number].usual_us += sample->weight_us / (double)study->usual_count;
             }
@@ -109,7 +126,8 @@ static bool *choose_waits(const workload *load, const usual_site *sites, size_t 
     bool *is_wait = alloc_zeroed(count, sizeof *is_wait);
     for (size_t i = 0; i < count; i++) {
         is_wait[i] = sites[i].usual_us >= LEAST_WAIT_SHARE * load->usual_frame_us &&
-                     (!load->always_slow || sites[i].usual_us <= load->pacing.budget_us);
+                     (!load->always_slow || sites[i].is_named_for_pacing ||
+                      sites[i].usual_us <= load->pacing.budget_us);
         if (is_wait[i] && sites[i].site.is_blocked) {
             double *longest = &longest_us[sites[i].site.is_script];
             *longest = fmax(*longest, sites[i].usual_us);

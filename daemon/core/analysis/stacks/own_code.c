@@ -55,10 +55,13 @@ static const char *const SYSTEM_SOURCES[] = {
     "/rustc/*",
     "*/src/runtime/proc.go",
     "*/framewatch.h",
+    "*/client/src/record/*",
+    "*/client/src/os/*",
 };
 
 static const char *const RESERVED_FUNCTIONS[] = {
-    "std::*", "__*", "_start", "_int_*", "_io_*", "_dl_*", "_unwind_*", "pthread_*", "*@plt",
+    "std::*",    "__*",       "_start", "_int_*", "_io_*", "_dl_*",
+    "_unwind_*", "pthread_*", "*@plt",  "fw_*",   "fwi_*",
 };
 
 /* These have no source file where a library without debug information was linked in. */

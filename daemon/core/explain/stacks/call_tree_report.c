@@ -18,15 +18,22 @@ typedef struct {
     bool has_usual;
 } tree_view;
 
-static bool is_culprit(const tree_view *view, const call_node *node) {
+/* The culprit that this node is, or null. */
+static const culprit *culprit_at(const tree_view *view, const call_node *node) {
     for (size_t i = 0; i < view->culprit_count && node->excess_us > 0; i++) {
         if (view->culprits[i].outcome == CULPRIT_NAMED &&
             profile_function_at(view->samples, view->culprits[i].place) ==
                 profile_function_at(view->samples, node->place)) {
-            return true;
+            return &view->culprits[i];
         }
     }
-    return false;
+    return NULL;
+}
+
+/* A culprit has the same line wherever it is shown. */
+static size_t place_of(const tree_view *view, const call_node *node) {
+    const culprit *named = culprit_at(view, node);
+    return named ? named->place : node->place;
 }
 
 static value time_if(bool is_there, double us) {
@@ -53,12 +60,12 @@ static void add_boxes(const tree_view *view, const call_tree *tree, report *out)
         stack_say_function(view->samples, node->place, &label);
         report_field(box, "depth", NULL, value_count((int64_t)node->depth));
         report_field(box, "label", NULL, value_text(buffer_text(&label)));
-        stack_describe_place(view->samples, node->place, box);
+        stack_describe_place(view->samples, place_of(view, node), box);
         add_times(view, node, box);
         report_field(box, "own", NULL,
                      value_flag(profile_function_at(view->samples, node->place)->is_own));
         report_field(box, "unsure", NULL, value_flag(node->is_unsure));
-        report_field(box, "culprit", NULL, value_flag(is_culprit(view, node)));
+        report_field(box, "culprit", NULL, value_flag(culprit_at(view, node) != NULL));
         list_add(boxes, value_report(box));
         buffer_free(&label);
     }
@@ -80,12 +87,12 @@ static void add_lines(const tree_view *view, const call_tree *tree, report *out)
         buffer_printf(&call, "%*s",
                       (int)(node->depth < DEEPEST_INDENT ? node->depth : DEEPEST_INDENT), "");
         if (profile_function_at(view->samples, node->place)->is_own) {
-            stack_say_place(view->samples, node->place, &call);
+            stack_say_place(view->samples, place_of(view, node), &call);
         } else {
             stack_say_function(view->samples, node->place, &call);
         }
         buffer_printf(&call, "%s%s", node->is_unsure ? "?" : "",
-                      is_culprit(view, node)                      ? "  <- culprit"
+                      culprit_at(view, node)                      ? "  <- culprit"
                       : node->us > 0 && node->wait_us >= node->us ? "  (the frame's wait)"
                                                                   : "");
         table_add_row(
