@@ -183,6 +183,22 @@ TEST(the_example_has_collections_with_its_fault_on) {
     assert_true(number_at(ask("memory"), "collection_count") >= 2);
 }
 
+TEST(the_examples_slow_function_is_named) {
+    pid_t game = process_start(ARGS("env", "FRAMEWATCH_TAGS=fault=slow", "love",
+                                    source_path("client/bindings/lua/examples/love"), "--slow"),
+                               scratch_path("example.log"));
+    WAIT_UNTIL(json_array_size(array_at(ask_about("sessions", "fault=slow"), "sessions")) > 0);
+    WAIT_UNTIL(
+        number_at(json_array_get(array_at(ask_about("sessions", "fault=slow"), "sessions"), 0),
+                  "frames") > 250);
+    kill(game, SIGTERM);
+    assert_int_equal(process_wait(game), 0);
+    const json_t *culprit =
+        json_object_get(entry(ask("diagnose"), "findings", "phase", "update"), "culprit");
+    assert_string_equal(text_at(culprit, "function"), "find_richest_spot");
+    assert_string_equal(text_at(culprit, "file"), "main.lua");
+}
+
 static int start_display_and_daemon(void **state) {
     const char *number = scratch_file("display", "");
     display_server = process_start(
@@ -222,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_frame_with_the_hud_makes_no_garbage_compiled_or_interpreted),
         cmocka_unit_test(without_the_library_the_game_runs_unhooked),
         cmocka_unit_test(the_example_has_collections_with_its_fault_on),
+        cmocka_unit_test(the_examples_slow_function_is_named),
     };
     skip_all_without(ARGS("love", "Xvfb"));
     return cmocka_run_group_tests(tests, start_display_and_daemon, stop_display_and_daemon);

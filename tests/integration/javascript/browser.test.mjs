@@ -1,17 +1,17 @@
 // The example game and the client in headless Chromium, against the real daemon.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { copyFileSync, cpSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launch } from "../../../daemon/web/tests/support.js";
 import { inPackage, inProject, scratch } from "./places.mjs";
 import { freePort, startDaemon, until } from "./real_daemon.mjs";
 
 const site = scratch("site");
-["src", "example", "node_modules/@msgpack"].forEach((path) => cpSync(inPackage(path), `${site}/${path}`, { recursive: true }));
+["package.json", "src", "example", "node_modules/@msgpack"].forEach((path) => cpSync(inPackage(path), `${site}/${path}`, { recursive: true }));
 copyFileSync(inProject("tests/integration/javascript/frame_garbage.mjs"), `${site}/frame_garbage.mjs`);
 const sitePort = await freePort();
-const server = spawn(inPackage("node_modules/.bin/esbuild"), [`--servedir=${site}`, `--serve=127.0.0.1:${sitePort}`], { stdio: ["pipe", "ignore", "ignore"] });
+const server = spawn(process.execPath, [`${site}/example/serve.js`, sitePort], { stdio: "ignore" });
 await until(() => fetch(`http://127.0.0.1:${sitePort}/`).catch(() => false));
 const browser = await launch();
 after(() => server.kill() && browser.close());
@@ -88,6 +88,38 @@ test("with the fault, memory shows the collections that are in Chromium's own tr
   assert.ok(found.length >= 2 && found.every((frame) => real.some((one) => isNear(one.frame, frame))), story);
   const large = real.filter(({ frame, freedBytes }) => freedBytes > 8e6 && frame > LOADING_FRAMES + MOST_FRAMES_LATE && frame < starts.length - MOST_FRAMES_LATE);
   assert.ok(large.every((one) => found.some((frame) => isNear(one.frame, frame))), story);
+});
+
+test("the example's slow function is named, with its file and line", async (t) => {
+  const daemon = await startDaemon(t);
+  const { page, printed, play } = await openPage(t);
+  await play(gameAt(daemon.url, "?slow"));
+  await reach(page, 400);
+  assert.ok(await page.evaluate(() => globalThis.game.stop() ?? globalThis.game.fw.close()));
+  const line = readFileSync(inPackage("example/world.js"), "utf8").split("\n").findIndex((text) => text.startsWith("function planRoute")) + 1;
+  const { findings } = daemon.json("diagnose", "last");
+  const story = daemon.run("diagnose", "last");
+  t.diagnostic(story);
+  const { culprit } = findings.find(({ phase }) => phase === "update");
+  assert.deepEqual([culprit?.function, culprit?.file, culprit?.line], ["planRoute", "example/world.js", line], story);
+  assert.deepEqual(printed, []);
+});
+
+test("without the header or a profiler, the reports say why there are no stacks", async (t) => {
+  const daemon = await startDaemon(t);
+  const { page, printed, play } = await openPage(t);
+  const expectNote = async (query, note) => {
+    const count = daemon.sessions().length;
+    await play(gameAt(daemon.url, query));
+    await until(() => daemon.sessions()[count]?.frames > 40);
+    assert.match(daemon.run("stats", "last").replace(/\s+/g, " "), note);
+  };
+  await page.route("**/example/?bare", (route) => route.fulfill({ path: `${site}/example/index.html` }));
+  await page.context().grantPermissions(["local-network-access"]).catch(() => {});
+  await expectNote("?bare", /No stacks: .* Document-Policy: js-profiling/);
+  await page.addInitScript(() => delete globalThis.Profiler);
+  await expectNote("?other", /No stacks: this runtime has no Profiler/);
+  assert.deepEqual(printed, []);
 });
 
 test("a hidden tab is paused and records nothing, and a closed one has ended", async (t) => {

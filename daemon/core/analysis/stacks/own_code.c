@@ -114,8 +114,10 @@ static const char *const LIBRARY_FUNCTIONS[] = {
     "sdl_*",
 };
 
-static const char *const RUNTIME_SCRIPTS[] = {"[c]",      "=[c]",   "[builtin*", "[love *",
-                                              "=[love *", "node:*", "native *"};
+static const char *const RUNTIME_SCRIPTS[] = {
+    "[c]", "=[c]", "[builtin*", "[love *", "=[love *", "node:*", "native *",
+    /* Our own bindings wrap the game's callbacks and the engine's waits. */
+    "*framewatch/love_*", "*framewatch/client.lua", "*node_modules/framewatch/*"};
 
 static bool starts_with(const char *text, const char *start, size_t length) {
     for (size_t i = 0; i < length; i++) {
