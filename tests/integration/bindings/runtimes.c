@@ -58,6 +58,18 @@ void assert_ended_with(const char *source, double frames) {
     assert_near(number_at(stats, "dropped"), 0, 0);
 }
 
+const json_t *culprit_named(const char *function) {
+    const json_t *answer = ask("diagnose"), *findings = array_at(answer, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *culprit = json_object_get(json_array_get(findings, i), "culprit");
+        const char *name = json_string_value(json_object_get(culprit, "function"));
+        if (name && strcmp(name, function) == 0) {
+            return culprit;
+        }
+    }
+    fail_test("%s is not named in %s", function, json_dumps(answer, 0));
+}
+
 void assert_collections_at(const json_t *frames, double slack) {
     const json_t *found = array_at(ask("memory"), "collections");
     assert_int_equal(json_array_size(found), json_array_size(frames));

@@ -17,6 +17,8 @@ json_t *ask(const char *command);
 json_t *ask_about(const char *command, const char *source);
 /* The element of the answer's list with this value for the key. */
 json_t *entry(const json_t *answer, const char *list, const char *key, const char *value);
+/* The culprit with this name in the newest session's diagnosis, which must have one. */
+const json_t *culprit_named(const char *function);
 /* A figure of one of the newest session's frames. */
 double frame_figure(const json_t *frames, size_t frame, const char *key);
 

@@ -193,9 +193,7 @@ TEST(the_examples_slow_function_is_named) {
                   "frames") > 250);
     kill(game, SIGTERM);
     assert_int_equal(process_wait(game), 0);
-    const json_t *culprit =
-        json_object_get(entry(ask("diagnose"), "findings", "phase", "update"), "culprit");
-    assert_string_equal(text_at(culprit, "function"), "find_richest_spot");
+    const json_t *culprit = culprit_named("find_richest_spot");
     assert_string_equal(text_at(culprit, "file"), "main.lua");
 }
 

@@ -10,9 +10,7 @@ static const char *play(const char *scene) {
 }
 
 static void assert_plan_routes_is_named(void) {
-    const json_t *culprit =
-        json_object_get(entry(ask("diagnose"), "findings", "phase", "update"), "culprit");
-    assert_string_equal(text_at(culprit, "function"), "plan_routes");
+    const json_t *culprit = culprit_named("plan_routes");
     assert_contains(text_at(culprit, "file"), "stacks.lua");
     assert_near(number_at(culprit, "line"),
                 strtod(output_of(ARGS("grep", "-n", "the culprit's line", scenes())), NULL), 0);

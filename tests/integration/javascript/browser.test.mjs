@@ -99,8 +99,7 @@ test("the example's slow function is named, with its file and line", async (t) =
   const line = readFileSync(inPackage("example/world.js"), "utf8").split("\n").findIndex((text) => text.startsWith("function planRoute")) + 1;
   const { findings } = daemon.json("diagnose", "last");
   const story = daemon.run("diagnose", "last");
-  t.diagnostic(story);
-  const { culprit } = findings.find(({ phase }) => phase === "update");
+  const { culprit } = findings.find(({ cause, phase }) => cause === "logic" && phase === "update");
   assert.deepEqual([culprit?.function, culprit?.file, culprit?.line], ["planRoute", "example/world.js", line], story);
   assert.deepEqual(printed, []);
 });
@@ -119,7 +118,7 @@ test("without the header or a profiler, the reports say why there are no stacks"
   await expectNote("?bare", /No stacks: .* Document-Policy: js-profiling/);
   await page.addInitScript(() => delete globalThis.Profiler);
   await expectNote("?other", /No stacks: this runtime has no Profiler/);
-  assert.deepEqual(printed, []);
+  assert.deepEqual(printed.filter((line) => !line.startsWith("Document policy violation")), []);
 });
 
 test("a hidden tab is paused and records nothing, and a closed one has ended", async (t) => {

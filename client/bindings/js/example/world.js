@@ -70,7 +70,7 @@ function makeParticles() {
 }
 
 /**
- * Gives the coin that starts the shortest of many random routes. That is far too much for one frame.
+ * Gives the coin that starts the shortest of many shuffled routes. That is far too much for one frame.
  * @param {{ x: number, y: number }[]} coins
  */
 function planRoute(coins) {
@@ -80,7 +80,7 @@ function planRoute(coins) {
   for (let tries = 0; tries < ROUTES_TRIED; tries++) {
     let length = 0;
     for (let i = 1; i < route.length; i++) {
-      const other = Math.floor(Math.random() * route.length);
+      const other = (tries * i + (tries >> i)) % route.length;
       const coin = route[other];
       route[other] = route[i];
       route[i] = coin;

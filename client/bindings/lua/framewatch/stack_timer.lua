@@ -10,8 +10,8 @@ local _, ffi = pcall(require, "ffi")
 -- The usual tick of the kernel, which fires a CPU timer no more often.
 local INTERVAL_MS = 4
 local NS_PER_MS, NS_PER_S = 1e6, 1e9
--- Compiled code looks for a due sample as it enters and leaves each function, and in each loop.
-local PRECISION = "f"
+-- Compiled code looks for a due sample at each line. With "f" it would not look inside a loop.
+local PRECISION = "l"
 
 local SIGPROF, SIG_DFL, SIG_IGN, ITIMER_PROF = 27, 0, 1, 2
 local CLOCK_THREAD_CPUTIME_ID, SIGEV_THREAD_ID = 3, 4
