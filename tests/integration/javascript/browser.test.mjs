@@ -181,7 +181,7 @@ test("a frame allocates nothing in a page", async (t) => {
   const bytes = await page.evaluate(async (options) => {
     const [{ open }, { bytesPerFrame }] = await Promise.all([import("framewatch"), import("/frame_garbage.mjs")]);
     return bytesPerFrame(open, options, () => performance.memory.usedJSHeapSize);
-  }, { url });
+  }, { url, stacks: true });
   t.diagnostic(JSON.stringify(bytes));
   assert.ok(bytes.client < 1 && bytes.oneObject >= 12, JSON.stringify(bytes));
 });

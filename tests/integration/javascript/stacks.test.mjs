@@ -42,7 +42,7 @@ function simulateProfiled() {
     for (const { calls, stacks = [], first, frame_us: lengths, bye } of game.batches) {
       for (const [frame, samples] of stacks) {
         assert.ok(frame < first + lengths.length && (lengths.length > 0 || bye));
-        kept.set(frame, Object.fromEntries(samples.map(([stack, weightUs]) => [stack.map((index) => calls[index][0]).join(" < "), weightUs])));
+        kept.set(frame, Object.fromEntries(samples.map(([stack, weightUs, , , phase]) => [stack.map((index) => calls[index][0]).join(" < ") + (phase && ` in ${phase}`), weightUs])));
       }
     }
     return kept;
@@ -52,7 +52,8 @@ function simulateProfiled() {
 
 test("every stall is kept whole with its frame, across rounds and an outage, up to the goodbye", async () => {
   const game = simulateProfiled();
-  const stall = (frame) => frame % 37 === 36 && game.work(["plan", "tick"], 100);
+  const think = game.fw.phase("ai").wrap(() => game.work(["plan", "tick"], 100));
+  const stall = (frame) => frame % 37 === 36 && think();
   await game.run(400, stall);
   game.answer = () => null;
   await game.run(400, stall);
@@ -63,7 +64,8 @@ test("every stall is kept whole with its frame, across rounds and an outage, up 
   assert.ok(await closed);
   const kept = game.kept();
   for (let frame = 0; frame < 1999; frame++) {
-    assert.equal(kept.get(frame)?.["plan < tick"], frame % 37 === 36 ? 100_000 : undefined, `frame ${frame}`);
+    assert.equal(kept.get(frame)?.["plan < tick in ai"], frame % 37 === 36 ? 100_000 : undefined, `frame ${frame}`);
+    assert.equal(kept.get(frame)?.["move < tick in ai"], undefined);
   }
   assert.deepEqual(game.batches.find(({ calls }) => calls).calls[0].slice(1), ["js/ai.js", 7]);
   assert.equal(game.running.size, 0);

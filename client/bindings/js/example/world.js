@@ -76,7 +76,7 @@ function makeParticles() {
 function planRoute(coins) {
   const route = [...coins];
   let best = route[0];
-  let shortest = Infinity;
+  let shortest = 1e9;
   for (let tries = 0; tries < ROUTES_TRIED; tries++) {
     let length = 0;
     for (let i = 1; i < route.length; i++) {
@@ -84,7 +84,7 @@ function planRoute(coins) {
       const coin = route[other];
       route[other] = route[i];
       route[i] = coin;
-      length += Math.sqrt((coin.x - route[i - 1].x) ** 2 + (coin.y - route[i - 1].y) ** 2);
+      length += Math.abs((coin.x - route[i - 1].x) | 0) + Math.abs((coin.y - route[i - 1].y) | 0);
     }
     best = length < shortest ? route[0] : best;
     shortest = Math.min(shortest, length);

@@ -181,6 +181,7 @@ export class Recorder {
       this.#depth--;
     }
     this.#phases[this.#depth++] = phase;
+    this.stacks?.notePhase(this);
   }
 
   /** @param {Series} phase */
@@ -203,6 +204,7 @@ export class Recorder {
   unwind(depth) {
     this.charge();
     this.#depth = Math.min(this.#depth, depth);
+    this.stacks?.notePhase(this);
   }
 
   get openPhase() {

@@ -2,12 +2,12 @@
 //
 // The slowest are kept, and some others to compare with. Those are drawn without a look at them, so
 // they are fair: 20 in the first round, 8 in one with a slow frame, and otherwise 2.
-import { cut, MOST_TEXT_BYTES } from "./limits.js";
+import { cut, MOST_NAME_BYTES, MOST_TEXT_BYTES } from "./limits.js";
 /** @import { Trace } from "./host.js" */
 
 /** @typedef {{ number: number, startUs: number, endUs: number, lengthUs: number, busyUs: number }} Frame */
-/** @typedef {{ atUs: number, weightUs: number, trace: Trace, stackId: number }} Sample */
-/** @typedef {[stack: number[], weightUs: number, count: number]} WireSample */
+/** @typedef {{ atUs: number, weightUs: number, phase: string, trace: Trace, stackId: number }} Sample */
+/** @typedef {[stack: number[], weightUs: number, count: number, state: number, phase: string]} WireSample */
 /** @typedef {{ calls: [string, string, number][], stacks: [number, WireSample[]][], bytes: number }} Parcel */
 
 /** As in docs/metrics.md: a game within 10% of its budget is locked to it, and jitters. */
@@ -23,6 +23,8 @@ const MOST_DEPTH = 64;
 const FULL_BYTES = 48_000;
 const INDEX_BYTES = 3;
 const ENTRY_BYTES = 16;
+/** The protocol's state of a thread. */
+const RUNNING = 0;
 
 /** @param {number[]} values */
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
@@ -102,16 +104,16 @@ export function makeParcel(frames, samples, budgetUs, round) {
     }
     /** @type {Map<string, WireSample>} */
     const merged = new Map();
-    for (const { weightUs, trace, stackId } of samples.filter(({ atUs }) => atUs >= frame.startUs && atUs < frame.endUs)) {
+    for (const { weightUs, phase, trace, stackId } of samples.filter(({ atUs }) => atUs >= frame.startUs && atUs < frame.endUs)) {
       /** @type {number[]} */
       const stack = [];
       for (let id = /** @type {number | undefined} */ (stackId); id !== undefined && stack.length < MOST_DEPTH; id = trace.stacks[id].parentId) {
         stack.push(indexOf(trace, trace.stacks[id].frameId));
       }
-      const key = stack.join();
+      const key = `${stack} ${phase}`;
       if (!merged.has(key) && merged.size < MOST_DISTINCT_SAMPLES) {
-        merged.set(key, [stack, 0, 0]);
-        parcel.bytes += ENTRY_BYTES + INDEX_BYTES * stack.length;
+        merged.set(key, [stack, 0, 0, RUNNING, phase]);
+        parcel.bytes += ENTRY_BYTES + MOST_NAME_BYTES + INDEX_BYTES * stack.length;
       }
       const sample = merged.get(key);
       if (sample) {

@@ -12,6 +12,7 @@ import { MOST_LATE_FRAMES } from "./limits.js";
 import { joinParcels, makeParcel } from "./stack_parcel.js";
 /** @import { Backlog } from "./backlog.js" */
 /** @import { Profiler, Timer, Trace } from "./host.js" */
+/** @import { Recorder } from "./recorder.js" */
 /** @import { Parts } from "./sender.js" */
 /** @import { Parcel, Sample } from "./stack_parcel.js" */
 
@@ -24,6 +25,8 @@ const MOST_INTERVALS_A_SAMPLE = 2;
 const MOST_SAMPLES = 3000;
 /** In a round. Any more go unsampled. */
 const MOST_FRAMES = 4096;
+/** In a round. After the last, the samples do not say their phase. */
+const MOST_PHASE_CHANGES = 16_384;
 /** A minute's outage. */
 const MOST_PARCELS = 30;
 /** A frame's number, its start and end on the real clock, its length and its busy time. */
@@ -32,6 +35,10 @@ const FIGURES = 5;
 export class StackSampler {
   #figures = new Float64Array(MOST_FRAMES * FIGURES);
   #frameCount = 0;
+  #changeUs = new Float64Array(MOST_PHASE_CHANGES);
+  /** @type {string[]} */
+  #changePhases = new Array(MOST_PHASE_CHANGES).fill("");
+  #changeCount = 0;
   /** @type {Sample[]} */
   #samples = [];
   #lastSampleUs = 0;
@@ -71,6 +78,18 @@ export class StackSampler {
   }
 
   /**
+   * On the frame's path, once the innermost phase has changed.
+   * @param {Recorder} recorder
+   */
+  notePhase(recorder) {
+    if (this.#changeCount < MOST_PHASE_CHANGES) {
+      this.#changeUs[this.#changeCount] = recorder.nowUs;
+      this.#changePhases[this.#changeCount] = this.#changeCount + 1 < MOST_PHASE_CHANGES ? (recorder.openPhase ?? "") : "";
+      this.#changeCount++;
+    }
+  }
+
+  /**
    * Starts another round unless the recorder is stopped.
    * @returns {Promise<void>} once the samples so far are in a parcel
    */
@@ -82,11 +101,16 @@ export class StackSampler {
     if (this.#profiler) {
       this.#timer = host.later(() => this.endRound(), ROUND_MS);
     }
+    const round = {
+      figures: this.#figures.slice(0, this.#frameCount * FIGURES),
+      changeUs: this.#changeUs.slice(0, this.#changeCount),
+      changePhases: this.#changePhases.slice(0, this.#changeCount),
+    };
+    this.#frameCount = this.#changeCount = 0;
+    this.notePhase(recorder);
     if (ended) {
-      const figures = this.#figures.slice(0, this.#frameCount * FIGURES);
-      this.#frameCount = 0;
       this.#gathered = Promise.all([ended.stop(), this.#gathered])
-        .then(([trace]) => this.#gather(trace, ended.sampleInterval, figures))
+        .then(([trace]) => this.#gather(trace, ended.sampleInterval, round))
         .catch(() => this.#fail("the browser's profiler failed"));
     }
     return this.#gathered;
@@ -111,16 +135,20 @@ export class StackSampler {
   /**
    * @param {Trace} trace
    * @param {number} intervalMs
-   * @param {Float64Array} figures
+   * @param {{ figures: Float64Array, changeUs: Float64Array, changePhases: string[] }} round
    */
-  #gather(trace, intervalMs, figures) {
+  #gather(trace, intervalMs, { figures, changeUs, changePhases }) {
+    let change = 0;
     for (const { timestamp, stackId } of trace.samples) {
       const atUs = timestamp * 1000;
       const weightUs = Math.min(atUs - this.#lastSampleUs, MOST_INTERVALS_A_SAMPLE * intervalMs * 1000);
       this.#lastSampleUs = Math.max(this.#lastSampleUs, atUs);
-      // One with no stack fell outside the page's scripts.
+      while (changeUs[change + 1] <= atUs) {
+        change++;
+      }
+      // One with no stack fell outside the page's scripts, or the browser could not tell.
       if (stackId !== undefined && weightUs >= 1) {
-        this.#samples.push({ atUs, weightUs, trace, stackId });
+        this.#samples.push({ atUs, weightUs, phase: changePhases[change], trace, stackId });
       }
     }
     const frames = [];
