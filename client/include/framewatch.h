@@ -284,7 +284,9 @@ static inline void fw_stats(fw_client *fw, fw_client_stats *stats) {
     fw_stats_sized(fw, stats, sizeof *stats);
 }
 
-/* A phase that is named at its place of use, with no id to keep. */
+/* ---- Phases named at their place of use. Only a name's first use locks. ---- */
+
+/* As fw_begin and fw_end. */
 static inline void fw_begin_named(fw_client *fw, const char *name) {
     fw_begin(fw, fw_phase(fw, name));
 }
@@ -295,12 +297,16 @@ static inline void fw_end_named(fw_client *fw, const char *name) {
 
 /* FW_PHASE(fw, "physics"); times the rest of its block, however that is left, short of longjmp. It
  * needs gcc or clang, or else C++ and framewatch.hpp. */
-#define FW_SCOPE_ON_LINE(line) FW_SCOPE_NAMED(line)
-#define FW_SCOPE_NAMED(line) fw_scope_##line
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_PHASE(fw, name)                                                                         \
     __attribute__((cleanup(fw_scope_end), unused)) const fw_scope FW_SCOPE_ON_LINE(__LINE__) =     \
         fw_scope_begin(fw, name)
+#endif
+
+/* ---- Not API. What FW_PHASE is made of. ---- */
+
+#define FW_SCOPE_ON_LINE(line) FW_SCOPE_NAMED(line)
+#define FW_SCOPE_NAMED(line) fw_scope_##line
 
 typedef struct {
     fw_client *fw;
@@ -316,7 +322,6 @@ static inline fw_scope fw_scope_begin(fw_client *fw, const char *name) {
 static inline void fw_scope_end(const fw_scope *scope) {
     fw_end(scope->fw, scope->phase);
 }
-#endif
 
 /* ---- Not API. A call costs more than the usual case of the five hottest, so that case is inline.
  * Define FRAMEWATCH_NO_INLINE to make plain calls. ---- */
