@@ -27,8 +27,15 @@ static floor_trend judge_recording(const char *name, bool counted) {
     return trend;
 }
 
-/* Of the runs that leak, or of those that do not. */
-static answers ask_about(bool leaking, bool counted) {
+static answers answer_of(floor_trend trend) {
+    return (answers){.yes = trend == FLOOR_LEAKING,
+                     .unknown = trend == FLOOR_UNCLEAR || trend == FLOOR_UNKNOWN,
+                     .no = trend == FLOOR_LEVEL || trend == FLOOR_WARMED_UP};
+}
+
+/* Of the runs that leak, or of those that do not. Each must get the same answer whether its
+ * collections are counted or inferred. */
+static answers ask_about(bool leaking) {
     answers given = {0};
     const char *entry =
         strchr(file_text(source_path("tests/data/traces/churn/index.tsv")), '\n') + 1;
@@ -36,38 +43,35 @@ static answers ask_about(bool leaking, bool counted) {
         char name[64], leak[8];
         require(sscanf(entry, "%63s %7s", name, leak) == 2);
         if ((strcmp(leak, "yes") == 0) == leaking) {
-            floor_trend trend = judge_recording(name, counted);
-            given.yes += trend == FLOOR_LEAKING;
-            given.unknown += trend == FLOOR_UNCLEAR || trend == FLOOR_UNKNOWN;
-            given.no += trend == FLOOR_LEVEL || trend == FLOOR_WARMED_UP;
+            answers inferred = answer_of(judge_recording(name, false));
+            answers counted = answer_of(judge_recording(name, true));
+            assert_memory_equal(&inferred, &counted, sizeof counted);
+            given.yes += counted.yes;
+            given.unknown += counted.unknown;
+            given.no += counted.no;
         }
     }
-    print_message("%s, collections %s: leak true %d, null %d, false %d\n",
-                  leaking ? "leaks" : "no leaks", counted ? "counted" : "inferred", given.yes,
-                  given.unknown, given.no);
+    print_message("%s: leak true %d, null %d, false %d\n", leaking ? "leaks" : "no leaks",
+                  given.yes, given.unknown, given.no);
     assert_int_equal(given.yes + given.unknown + given.no, 12);
     return given;
 }
 
-TEST(most_leaks_under_churn_are_found_and_few_are_denied) {
-    for (int counted = 0; counted < 2; counted++) {
-        answers given = ask_about(true, counted);
-        assert_in_range(given.yes, counted ? 10 : 11, 12);
-        assert_in_range(given.no, 0, counted ? 1 : 0);
-    }
+TEST(most_leaks_under_churn_are_found_and_none_is_denied) {
+    answers given = ask_about(true);
+    assert_in_range(given.yes, 11, 12);
+    assert_int_equal(given.no, 0);
 }
 
 TEST(churn_warm_up_and_a_full_cache_are_no_leak) {
-    for (int counted = 0; counted < 2; counted++) {
-        answers given = ask_about(false, counted);
-        assert_int_equal(given.yes, 0);
-        assert_in_range(given.no, 10, 12);
-    }
+    answers given = ask_about(false);
+    assert_int_equal(given.yes, 0);
+    assert_in_range(given.no, 8, 12);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(most_leaks_under_churn_are_found_and_few_are_denied),
+        cmocka_unit_test(most_leaks_under_churn_are_found_and_none_is_denied),
         cmocka_unit_test(churn_warm_up_and_a_full_cache_are_no_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

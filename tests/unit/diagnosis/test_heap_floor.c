@@ -101,6 +101,40 @@ TEST(a_leak_is_found_after_a_far_larger_warm_up) {
     assert_near(found.bytes_per_s, 20 * MB / 14.4, 0.03 * MB);
 }
 
+TEST(a_curved_warm_up_is_no_leak_whatever_its_length) {
+    for (int percent = 10; percent <= 55; percent += 3) {
+        for (int halves = 1; halves <= 4; halves++) {
+            frames set = collected_heap(SCENE_FRAMES);
+            double *heap = scene_series(&set, SERIES_HEAP, "");
+            EACH_ROW(&set) {
+                double left = fmax(0, 1 - 100.0 * (double)row / (double)set.count / percent);
+                heap[row] += rint(60 * MB * (1 - pow(left, halves / 2.0)));
+            }
+            assert_int_equal(judge(&set).trend, FLOOR_WARMED_UP);
+        }
+    }
+}
+
+TEST(a_brief_spike_is_not_taken_for_the_only_major_collection) {
+    for (int tenths = 0; tenths <= 9; tenths += 3) {
+        frames set = collected_heap(SCENE_FRAMES);
+        retain(&set, 10 * MB, 0, 1);
+        retain(&set, 40 * MB, tenths / 10.0, tenths / 10.0 + 0.002);
+        retain(&set, -40 * MB, tenths / 10.0 + 0.003, tenths / 10.0 + 0.0031);
+        assert_int_equal(judge(&set).trend, FLOOR_LEAKING);
+    }
+}
+
+TEST(frames_without_a_heap_figure_hide_no_leak) {
+    frames set = collected_heap(SCENE_FRAMES);
+    retain(&set, 10 * MB, 0, 1);
+    double *heap = scene_series(&set, SERIES_HEAP, "");
+    EACH_ROW(&set) {
+        heap[row] = row % 7 == 0 ? UNKNOWN : heap[row];
+    }
+    assert_int_equal(judge(&set).trend, FLOOR_LEAKING);
+}
+
 TEST(growth_that_is_given_back_is_no_leak) {
     for (int percent = 55; percent <= 95; percent += 10) {
         frames set = collected_heap(SCENE_FRAMES);
@@ -186,6 +220,9 @@ int main(void) {
         cmocka_unit_test(garbage_that_is_not_yet_collected_is_no_leak_unless_the_heap_doubles),
         cmocka_unit_test(a_tiny_heap_that_no_collector_has_needed_to_visit_is_no_leak),
         cmocka_unit_test(a_leak_is_found_after_a_far_larger_warm_up),
+        cmocka_unit_test(a_curved_warm_up_is_no_leak_whatever_its_length),
+        cmocka_unit_test(a_brief_spike_is_not_taken_for_the_only_major_collection),
+        cmocka_unit_test(frames_without_a_heap_figure_hide_no_leak),
         cmocka_unit_test(growth_that_is_given_back_is_no_leak),
         cmocka_unit_test(a_leak_shows_under_promoted_garbage_five_times_its_size),
         cmocka_unit_test(one_major_collection_settles_nothing),

@@ -1,160 +1,251 @@
-/* Fits the floor by least squares, as
+/* Weighs every explanation of the floor, each of the form
  *
- *     bytes = base + slope * shape(at) + share * recent[lifetime]
+ *     reading = base + rise * shape(at) + short-lived objects + garbage
  *
- * The last term is the short-lived objects that a collection finds alive. A game that keeps 20 MB,
- * and whose particles live for 30 frames, reads 20 MB in a lull and 35 MB just after an explosion.
- * That scatter would hide a leak of 15 MB, but it follows the allocations, so it can be taken out.
+ * Short-lived objects follow the allocations. A game that keeps 20 MB, and whose particles live for
+ * 30 frames, reads 20 MB in a lull and 35 MB just after an explosion. Garbage is whatever is left.
+ * It is never negative, so the curve runs under the readings and touches the lowest: one low
+ * reading late in the run rules out more than several high ones suggest.
  *
- *   1. Fit a steady rise, with each lifetime and with none. Keep one only if it clearly helps.
- *   2. Fit each rival in the same way: a rise that stops, one step, and a rise that is given back.
- *   3. Measure the slope and the leads against what the steady rise leaves unexplained.
+ *   1. Try each shape (level, warm-up, step, leak) with each lifetime and amount of short-lived
+ *      objects, and with each size of rise that comes near the readings.
+ *   2. Weigh the try by how likely it was beforehand, and by how little garbage it needs. Over 10
+ *      readings, one that needs 4 MB in each weighs (5/4)^10, or 9 times, as much as one that needs
+ *      5 MB. That is the likelihood of exponential noise whose scale is unknown.
+ *   3. Add up the weights of the tries that leak, and of those that do not.
  *
- * A few points can fall on any shape by chance, so their variance is never taken to be near zero.
- * Even so, a fit of five or six is the weakest evidence that this gives. */
+ * No single fit decides, so where few or noisy readings suit several shapes, neither side wins.
+ * Garbage that itself grows through the run is taken for a leak. Sizes here are in units of the
+ * mean reading. */
 #include "floor_fit.h"
 
-#include <assert.h>
+#include "alloc.h"
+
 #include <math.h>
 
-const size_t LIFETIME_FRAMES[LIFETIME_COUNT] = {8, 11, 16, 23, 32, 45, 64, 90, 128, 181, 256};
-
-enum {
-    NO_LIFETIME = -1,
-    /* With fewer points, some lifetime fits them by chance. */
-    LIFETIME_LEAST_POINTS = 5,
-    /* A rise is tried with its stop at each tenth of the run. Any later, and it is still rising. */
-    LAST_WARM_UP_TENTH = 5,
-    LAST_STOP_TENTH = 8,
-};
-/* The choice of a lifetime and its share use up about this many of the points. */
-static const double LIFETIME_POINTS = 1.5;
-/* Short-lived objects, or a late start, must leave at most this share of the squared error. */
-static const double LIFETIME_ERROR_SHARE = 0.85;
-static const double LATE_ERROR_SHARE = 0.5;
-static const double LATE_START = 0.5;
-/* The variance counts one more point, off by this share of the heap. Fragmentation does as much. */
-static const double CHANCE_ERROR_SHARE = 0.05;
-/* A small error from few spare points is partly luck, so it is raised by this many over them. */
-static const double LUCKY_POINTS = 2;
-
-/* Level until `from`, rising until `to`, and then level, or back where it began. */
+/* Part of the rise is steady through the run. The rest comes between `from` and `to`. */
 typedef struct {
     double from;
-    double to; /* a step, if it equals `from` */
-    bool given_back;
+    double to;
+    double steady_share;
+    bool eases; /* it slows as it goes, and is 95% done at `to` */
 } shape;
 
+/* Shapes that differ only in when they happen. */
+typedef struct {
+    double odds; /* of the family, before any reading is seen */
+    shape first;
+    size_t count;
+    double from_step;
+    double to_step;
+} family;
+
+/* The odds are round figures: a leak, a warm-up and a level floor are about equally likely. */
+static const double LEVEL_ODDS = 1;
+static const family FAMILIES[] = {
+    /* A leak: throughout, from half way, or on top of a warm-up of three sizes. */
+    {1, {.to = 1}, 1, 0, 0},
+    {0.05, {.from = 0.5, .to = 1}, 1, 0, 0},
+    {0.12, {.to = 0.02, .steady_share = 0.6}, 5, 0, 0.16},
+    {0.09, {.to = 0.02, .steady_share = 0.3}, 3, 0, 0.14},
+    {0.09, {.to = 0.02, .steady_share = 0.15}, 3, 0, 0.14},
+    /* A warm-up: at once, within the first half, later, or easing off. */
+    {0.2, {.to = 0.02}, 1, 0, 0},
+    {1, {.to = 0.05}, 10, 0, 0.05},
+    {0.05, {.to = 0.6}, 3, 0, 0.1},
+    {0.1, {.to = 0.2, .eases = true}, 3, 0, 0.2},
+    /* One step, such as a new level. */
+    {0.3, {.from = 0.1, .to = 0.101}, 9, 0.1, 0.1},
+};
+/* A rise that stops later than this may only have paused. */
+static const double LAST_STOP = 0.75;
+
+/* Growth over half of the run, as a share of the floor. Promoted garbage and fragmentation lift a
+ * floor by a few percent. */
+static const double LEAK_GROWTH_SHARE = 0.05;
+static const double NO_GROWTH_SHARE = 0.02;
+
+/* No shape is exact, so every try is charged this much more garbage than it needs. */
+static const double LEAST_GARBAGE = 0.01;
+/* Short-lived objects take up to this much, in the reading that has most. */
+static const double MOST_SHORT_LIVED = 1.2;
+/* The odds that there are none to speak of, where all other amounts together have 1. */
+static const double NO_SHORT_LIVED_ODDS = 0.3;
+/* Rises are tried within this many standard errors of the least-squares one. */
+static const double RISE_ERRORS = 4;
+/* Where the readings say nothing of the rise, the odds of one beyond this are slight. */
+static const double WIDEST_RISES = 4;
+/* To save time, a try is skipped if least squares puts it this far behind an earlier one. */
+static const double HOPELESS_ODDS = 1e6;
+enum {
+    SHORT_LIVED_STEPS = 12,
+    RISE_STEPS = 10,
+    /* A line through fewer always fits. */
+    LEAST_POINTS = 3,
+};
+
 static double height_of(shape form, double at) {
-    if (at >= form.to && form.given_back) {
-        return 0;
-    }
-    return form.from == form.to ? at >= form.to : fmin(fmax(at, form.from), form.to) - form.from;
+    double progress = fmax(0, (at - form.from) / (form.to - form.from));
+    double early = form.eases ? 1 - exp(-3 * progress) : fmin(1, progress);
+    return form.steady_share * at + (1 - form.steady_share) * early;
 }
 
+/* A shape, at the times of the readings. */
 typedef struct {
-    double error; /* the sum of squares */
-    double slope_bytes;
-    double end_bytes;
-    double leverage; /* the variance of a point over that of the slope */
-} line;
+    double odds;
+    double heights[FLOOR_MOST_POINTS];
+    double mean_height;
+    double end_slope; /* for the length of the whole run */
+    bool stops_late;
+} curve;
 
-static line fit_with(const floor_points *points, shape form, int lifetime) {
-    /* Means, and sums of products about them, of the height, the recent allocations and the bytes.
-     */
-    enum {
-        HEIGHT,
-        RECENT,
-        BYTES,
-        TERMS
-    };
-    double mean[TERMS] = {0};
-    double sum[TERMS][TERMS] = {{0}};
-    double least_recent = INFINITY;
+/* The readings, less one guess at their short-lived objects. */
+typedef struct {
+    double odds;
+    double sizes[FLOOR_MOST_POINTS];
+    double mean_size;
+    size_t count;
+} readings;
+
+/* Sums of weights, and of figures times their weights. */
+typedef struct {
+    double all, leak, no_leak;
+    double garbage, leak_slope, leak_end;
+    double hopeless_scatter; /* about a least-squares fit, going by the best one so far */
+} weights;
+
+static void weigh(const readings *seen, const curve *tried, double rise, double odds,
+                  weights *sums) {
+    double base = INFINITY;
+    for (size_t i = 0; i < seen->count; i++) {
+        double rest = seen->sizes[i] - rise * tried->heights[i];
+        base = rest < base ? rest : base;
+    }
+    double garbage = seen->mean_size - rise * tried->mean_height - base;
+    double weight = odds * pow(garbage + LEAST_GARBAGE, -(double)seen->count);
+    double growth = rise * tried->end_slope / 2;
+    double half_way = fmax(0, base + rise - growth);
+    sums->all += weight;
+    sums->garbage += weight * garbage;
+    if (growth > LEAK_GROWTH_SHARE * half_way) {
+        sums->leak += weight;
+        sums->leak_slope += weight * 2 * growth;
+        sums->leak_end += weight * (base + rise);
+    } else if (growth <= NO_GROWTH_SHARE * half_way &&
+               !(tried->stops_late && rise > LEAK_GROWTH_SHARE * base)) {
+        sums->no_leak += weight;
+    }
+}
+
+static void weigh_rises(const readings *seen, const curve *tried, weights *sums) {
+    /* Never zero, even if every reading is at one height of the shape. */
+    double height_squares = 1e-9;
+    double products = 0;
+    double size_squares = 0;
+    for (size_t i = 0; i < seen->count; i++) {
+        double height = tried->heights[i] - tried->mean_height;
+        double size = seen->sizes[i] - seen->mean_size;
+        height_squares += height * height;
+        products += height * size;
+        size_squares += size * size;
+    }
+    double best = products / height_squares;
+    double scatter =
+        sqrt(fmax(0, size_squares - best * products) / (double)seen->count) + LEAST_GARBAGE;
+    if (scatter > sums->hopeless_scatter) {
+        return;
+    }
+    sums->hopeless_scatter =
+        fmin(sums->hopeless_scatter, scatter * pow(HOPELESS_ODDS, 1 / (double)seen->count));
+    double reach = RISE_ERRORS * scatter / sqrt(height_squares);
+    double least = fmax(0, best - reach);
+    double step = (fmin(best + reach, least + WIDEST_RISES) - least) / RISE_STEPS;
+    for (int i = 0; step > 0 && i < RISE_STEPS; i++) {
+        double rise = least + (i + 0.5) * step;
+        /* Beforehand, a rise is expected to be about as large as the mean reading. */
+        weigh(seen, tried, rise, seen->odds * tried->odds * step * exp(-rise), sums);
+    }
+}
+
+/* `amount` is the size of the short-lived objects in the reading that has most. */
+static readings take_out(const floor_points *points, double mean_bytes, size_t lifetime,
+                         double amount, double odds) {
+    double most_alive = 1;
+    for (size_t i = 0; i < points->count; i++) {
+        most_alive = fmax(most_alive, points->items[i].alive[lifetime]);
+    }
+    readings seen = {.odds = odds, .count = points->count};
     for (size_t i = 0; i < points->count; i++) {
         const floor_point *point = &points->items[i];
-        double recent = lifetime == NO_LIFETIME ? 0 : point->recent[lifetime];
-        double off[TERMS] = {height_of(form, point->at) - mean[HEIGHT], recent - mean[RECENT],
-                             point->bytes - mean[BYTES]};
-        for (size_t one = 0; one < TERMS; one++) {
-            mean[one] += off[one] / (double)(i + 1);
-            for (size_t other = one; other < TERMS; other++) {
-                sum[one][other] += off[one] * off[other] * (double)i / (double)(i + 1);
-            }
-        }
-        least_recent = fmin(least_recent, recent);
+        seen.sizes[i] = point->bytes / mean_bytes - amount * point->alive[lifetime] / most_alive;
+        seen.mean_size += seen.sizes[i] / (double)points->count;
     }
-
-    /* Objects cannot take up less than no room, so a negative share is left out. */
-    bool has_share = sum[RECENT][RECENT] > 0 && sum[HEIGHT][HEIGHT] * sum[RECENT][BYTES] >=
-                                                    sum[HEIGHT][RECENT] * sum[HEIGHT][BYTES];
-    double per_recent = has_share ? 1 / sum[RECENT][RECENT] : 0;
-    double leverage = sum[HEIGHT][HEIGHT] - pow(sum[HEIGHT][RECENT], 2) * per_recent;
-    double product = sum[HEIGHT][BYTES] - sum[HEIGHT][RECENT] * sum[RECENT][BYTES] * per_recent;
-    double squares = sum[BYTES][BYTES] - pow(sum[RECENT][BYTES], 2) * per_recent;
-    double slope = leverage > 1e-9 ? product / leverage : 0;
-    double share = (sum[RECENT][BYTES] - slope * sum[HEIGHT][RECENT]) * per_recent;
-    return (line){
-        .error = fmax(0, squares - slope * product),
-        .slope_bytes = slope,
-        .end_bytes = mean[BYTES] + slope * (height_of(form, 1) - mean[HEIGHT]) +
-                     share * (least_recent - mean[RECENT]),
-        .leverage = fmax(0, leverage),
-    };
+    return seen;
 }
 
-static line fit(const floor_points *points, shape form, bool with_lifetimes) {
-    line best = fit_with(points, form, NO_LIFETIME);
-    for (int lifetime = 0; with_lifetimes && lifetime < LIFETIME_COUNT; lifetime++) {
-        line each = fit_with(points, form, lifetime);
-        best = each.error < best.error ? each : best;
+static curve curve_of(const floor_points *points, double start, const family *kind, size_t member) {
+    shape form = kind->first;
+    form.from += (double)member * kind->from_step;
+    form.to += (double)member * kind->to_step;
+    curve made = {.odds = kind->odds / (double)kind->count,
+                  .end_slope =
+                      (form.to < 1 ? form.steady_share : 1 / (1 - form.from)) / (1 - start),
+                  .stops_late = form.to > LAST_STOP && form.to < 1};
+    for (size_t i = 0; i < points->count; i++) {
+        made.heights[i] = height_of(form, (points->items[i].at - start) / (1 - start));
+        made.mean_height += made.heights[i] / (double)points->count;
     }
-    return best;
+    return made;
 }
 
-floor_fit floor_fit_of(const floor_points *points, bool may_start_late) {
-    assert(points->count >= FIT_LEAST_POINTS && points->count <= FIT_MOST_POINTS);
-    const shape steady = {.to = 1};
-    bool lifetimes =
-        points->count >= LIFETIME_LEAST_POINTS &&
-        fit(points, steady, true).error < LIFETIME_ERROR_SHARE * fit(points, steady, false).error;
-    line rise = fit(points, steady, lifetimes);
-    if (may_start_late) {
-        line late = fit(points, (shape){.from = LATE_START, .to = 1}, lifetimes);
-        rise = late.error < LATE_ERROR_SHARE * rise.error ? late : rise;
-    }
-
-    double warm_up_error = INFINITY;
-    double stop_error = INFINITY;
-    for (int tenth = 1; tenth <= LAST_STOP_TENTH; tenth++) {
-        double *least = tenth <= LAST_WARM_UP_TENTH ? &warm_up_error : &stop_error;
-        *least = fmin(*least, fit(points, (shape){.to = tenth / 10.0}, lifetimes).error);
-    }
-    double mean_bytes = points->items[0].bytes / (double)points->count;
-    for (size_t i = 1; i < points->count; i++) {
-        double at = points->items[i].at;
-        assert(at >= points->items[i - 1].at);
-        line step = fit(points, (shape){.from = at, .to = at}, lifetimes);
-        line given_back = fit(points, (shape){.to = at, .given_back = true}, lifetimes);
-        stop_error = fmin(stop_error, step.error);
-        stop_error = fmin(stop_error, given_back.slope_bytes > 0 ? given_back.error : INFINITY);
+static floor_fit fit_all(const floor_points *points, double start) {
+    /* At least a byte, for readings that are all zero. */
+    double mean_bytes = 1;
+    for (size_t i = 0; i < points->count; i++) {
         mean_bytes += points->items[i].bytes / (double)points->count;
     }
-
-    double spare = (double)points->count - 2 - (lifetimes ? LIFETIME_POINTS : 0);
-    double chance_error = pow(CHANCE_ERROR_SHARE * mean_bytes, 2);
-    /* At least a square byte, for points that are all zero or exactly in line. */
-    double variance = fmax(1, (rise.error + chance_error) / (spare + 1));
-    double rival_error = fmin(warm_up_error, stop_error);
-    double least_variance = (fmin(rise.error, rival_error) + chance_error) / (spare + 1);
-    return (floor_fit){
-        .slope_bytes = rise.slope_bytes,
-        .end_bytes = rise.end_bytes,
-        .slope_errors = rise.slope_bytes * sqrt(rise.leverage / variance),
-        .warm_up_lead = (warm_up_error - rise.error) / variance,
-        .stop_lead = (stop_error - rise.error) / variance,
-        .strict_lead = (rival_error - rise.error) / fmax(1, rise.error / spare),
-        /* Half way between the error of one point and that of the slope. */
-        .doubt_bytes = (1 + LUCKY_POINTS / spare) * sqrt(least_variance / sqrt(rise.leverage)),
+    enum {
+        GUESSES = LIFETIME_COUNT * SHORT_LIVED_STEPS
     };
+    readings *guesses = alloc_zeroed(GUESSES + 1, sizeof *guesses);
+    size_t guess_count = 0;
+    guesses[guess_count++] = take_out(points, mean_bytes, 0, 0, NO_SHORT_LIVED_ODDS);
+    for (size_t lifetime = 0; lifetime < LIFETIME_COUNT; lifetime++) {
+        for (int step = 1; step <= SHORT_LIVED_STEPS; step++) {
+            guesses[guess_count++] =
+                take_out(points, mean_bytes, lifetime, MOST_SHORT_LIVED * step / SHORT_LIVED_STEPS,
+                         1.0 / GUESSES);
+        }
+    }
+
+    weights sums = {.hopeless_scatter = INFINITY};
+    for (size_t i = 0; i < guess_count; i++) {
+        weigh(&guesses[i], &(curve){0}, 0, guesses[i].odds * LEVEL_ODDS, &sums);
+    }
+    for (size_t kind = 0; kind < sizeof FAMILIES / sizeof *FAMILIES; kind++) {
+        for (size_t member = 0; member < FAMILIES[kind].count; member++) {
+            curve tried = curve_of(points, start, &FAMILIES[kind], member);
+            for (size_t i = 0; i < guess_count; i++) {
+                weigh_rises(&guesses[i], &tried, &sums);
+            }
+        }
+    }
+    free(guesses);
+    return (floor_fit){
+        .leak_chance = sums.leak / sums.all,
+        .no_leak_chance = sums.no_leak / sums.all,
+        .scatter_bytes = mean_bytes * sums.garbage / sums.all,
+        .slope_bytes = sums.leak > 0 ? mean_bytes * sums.leak_slope / sums.leak : 0,
+        .end_bytes = sums.leak > 0 ? mean_bytes * sums.leak_end / sums.leak : 0,
+    };
+}
+
+floor_fit floor_fit_of(const floor_points *points, double start) {
+    floor_points later = {0};
+    for (size_t i = 0; i < points->count; i++) {
+        if (points->items[i].at >= start) {
+            later.items[later.count++] = points->items[i];
+        }
+    }
+    return later.count < LEAST_POINTS ? (floor_fit){0} : fit_all(&later, start);
 }
