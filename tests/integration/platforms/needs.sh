@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Cross compilers, what runs their programs, and local sources of nng and msgpack-c.
 
-install_missing make gcc-mingw-w64-x86-64 wine wine64 libwine-dev clang qemu-user \
+install_missing make gcc-mingw-w64-x86-64 wine wine64 libwine-dev clang llvm qemu-user \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
 
 # platforms_unpack_sources FOLDER: the system's own versions. apt keeps its state in a folder of

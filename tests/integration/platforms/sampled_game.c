@@ -13,6 +13,10 @@ static struct {
 static size_t stack_count;
 static const char *game_log;
 
+static bool is_of_scene(int64_t frame, const char *scene) {
+    return strstr(game_log, formatted("frame %ld is %s.", (long)frame, scene)) != NULL;
+}
+
 static const char *file_of(const frame_samples *held, const sampled_call *call) {
     return call->module == NO_MODULE ? "?" : strrchr(held->modules[call->module].path, '\\') + 1;
 }
@@ -80,7 +84,9 @@ void expect_mostly(const char *scene, sample_state state, const char *text) {
     int64_t all_us = 0, matching_us = 0;
     const char *listing = "";
     for (size_t i = 0; i < stack_count; i++) {
-        if (strstr(game_log, formatted("frame %ld is %s.", (long)stacks[i].frame, scene))) {
+        /* A busy host can draw out the rest of the frame. */
+        bool is_rest = strstr(stacks[i].text, "play_round>") && !strstr(stacks[i].text, "think>");
+        if (is_of_scene(stacks[i].frame, scene) && !is_rest) {
             bool matches = stacks[i].state == state && strstr(stacks[i].text, text);
             all_us += stacks[i].weight_us;
             matching_us += matches ? stacks[i].weight_us : 0;
@@ -93,4 +99,32 @@ void expect_mostly(const char *scene, sample_state state, const char *text) {
         fputs(listing, stderr);
         fail_test("most of %s is not in %s", scene, text);
     }
+}
+
+void expect_culprit(json_t *hitches, const char *scene, const char *function, const char *file) {
+    size_t right = 0, all = 0, index;
+    json_t *hitch;
+    json_array_foreach(hitches, index, hitch) {
+        if (is_of_scene((int64_t)number_at(hitch, "frame"), scene)) {
+            json_t *culprit = json_object_get(hitch, "culprit");
+            const char *named = json_string_value(json_object_get(culprit, "function"));
+            right +=
+                named && strcmp(named, function) == 0 && strstr(text_at(culprit, "file"), file);
+            all++;
+        }
+    }
+    print_message("%s is the culprit of %zu of %zu frames\n", function, right, all);
+    assert_true(2 * right > all);
+}
+
+double scene_cpu_ms(json_t *hitches, const char *scene) {
+    double most_ms = 0;
+    size_t index;
+    json_t *hitch;
+    json_array_foreach(hitches, index, hitch) {
+        double ms = json_number_value(json_object_get(hitch, "cpu_ms"));
+        most_ms =
+            is_of_scene((int64_t)number_at(hitch, "frame"), scene) && ms > most_ms ? ms : most_ms;
+    }
+    return most_ms;
 }

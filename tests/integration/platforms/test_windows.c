@@ -38,7 +38,8 @@ TEST(the_clocks_of_the_static_library_agree_with_wall_time) {
     expect_clocks_agree("wine game/static_game.exe");
 }
 
-/* The game itself checks that no wait was cut short, and that each library really unloads. */
+/* The game itself checks that no wait was cut short, and that each library really unloads. It
+ * also has to survive its scene "switching", which has no one stack. */
 TEST(stalls_are_traced_whether_they_run_or_wait_and_on_any_stack) {
     test_daemon daemon = daemon_prepare(NULL);
     daemon_start(&daemon);
@@ -57,6 +58,35 @@ TEST(stalls_are_traced_whether_they_run_or_wait_and_on_any_stack) {
     expect_mostly("reload", SAMPLE_RUNNING, "stall_reload>");
     expect_mostly("library", SAMPLE_RUNNING, ">think>keep_library>run_library>stall_library>");
     expect_mostly("thread", SAMPLE_RUNNING, ".dll>play_round>think>stall_thread>");
+}
+
+TEST(culprits_are_named_after_symbols_add) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    cross_shell("mkdir shipped; cp game/{stalls.exe,level.dll,framewatch.dll} shipped; "
+                "x86_64-w64-mingw32-strip shipped/stalls.exe");
+    sample_game(&daemon, "wine shipped/stalls.exe compute,sleep,lock,library");
+    cli_json(&daemon, ARGS("symbols", "add", "game/stalls.exe"));
+    cli_json(&daemon, ARGS("symbols", "add", "game/level.dll"));
+    json_t *hitches =
+        array_at(cli_json(&daemon, ARGS("hitches", "last", "--limit", "1000")), "hitches");
+    expect_culprit(hitches, "compute", "stall_compute", "windows_stalls.c");
+    expect_culprit(hitches, "sleep", "stall_sleep", "windows_stalls.c");
+    expect_culprit(hitches, "lock", "stall_lock", "windows_stalls.c");
+    expect_culprit(hitches, "library", "stall_library", "windows_level.c");
+
+    assert_true(scene_cpu_ms(hitches, "compute") > 45);
+    assert_true(scene_cpu_ms(hitches, "sleep") < 45);
+    json_t *sessions = array_at(cli_json(&daemon, ARGS("sessions")), "sessions");
+    assert_true(text_at(json_object_get(json_array_get(sessions, 0), "tags"), "cpu")[0]);
+    daemon_stop(&daemon, SIGTERM);
+}
+
+TEST(a_sampled_game_can_close_its_client_or_exit_without_doing_so) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    assert_contains(play_game(&daemon, "wine game/stalls.exe reopen"), "exiting");
+    daemon_stop(&daemon, SIGTERM);
 }
 
 TEST(the_dll_stays_loaded_after_free_library) {
@@ -118,11 +148,14 @@ TEST(the_client_compiles_in_the_dialect_of_msvc) {
 }
 
 int main(void) {
-    cross_require(ARGS("x86_64-w64-mingw32-gcc", "wine", "wineserver", "clang", WINE_HEADERS));
+    cross_require(ARGS("x86_64-w64-mingw32-gcc", "wine", "wineserver", "clang", "llvm-symbolizer",
+                       WINE_HEADERS));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_frames_arrive_exactly_from_the_dll_through_a_restart),
         cmocka_unit_test(the_clocks_of_the_static_library_agree_with_wall_time),
         cmocka_unit_test(stalls_are_traced_whether_they_run_or_wait_and_on_any_stack),
+        cmocka_unit_test(culprits_are_named_after_symbols_add),
+        cmocka_unit_test(a_sampled_game_can_close_its_client_or_exit_without_doing_so),
         cmocka_unit_test(the_dll_stays_loaded_after_free_library),
         cmocka_unit_test(the_dll_exports_the_api_alone_and_a_static_game_nothing),
         cmocka_unit_test(the_dll_needs_only_what_windows_has),

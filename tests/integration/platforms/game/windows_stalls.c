@@ -1,6 +1,7 @@
-/* A Windows game with stacks on. Its argument is a list of scenes, or none for all of them. Each
- * scene is a stall in a function stall_NAME, which comes several times among usual frames. The game
- * prints the frame of each, and fails if a wait was cut short or a result was wrong. */
+/* A Windows game with stacks on. Its argument is a list of scenes, none for all of them, or
+ * "reopen". Each scene is a stall in a function stall_NAME, which comes several times among usual
+ * frames. The game prints the frame of each, and fails if a wait was cut short or a result was
+ * wrong. */
 #include "framewatch.h"
 
 #include <stdbool.h>
@@ -28,12 +29,14 @@ static double now_ms(void) {
     return (double)fw_now_ns() / 1e6;
 }
 
-static inline __attribute__((always_inline)) void compute(int ms) {
-    for (double end_ms = now_ms() + ms; now_ms() < end_ms;) {
-        for (volatile int i = 0; i < 200000; i++) {
-        }
-    }
-}
+/* Not a function, which would be the culprit even if it were inlined. */
+#define COMPUTE(ms)                                                                                \
+    do {                                                                                           \
+        for (double until_ms = now_ms() + (ms); now_ms() < until_ms;) {                            \
+            for (volatile int turn = 0; turn < 200000; turn++) {                                   \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
 
 static void expect(bool holds, const char *what) {
     if (!holds) {
@@ -54,8 +57,17 @@ static void finish_thread(HANDLE thread) {
 
 /* ---- Running and waiting ---- */
 
+static double cpu_ms(void) {
+    FILETIME began, ended, kernel, user;
+    GetThreadTimes(GetCurrentThread(), &began, &ended, &kernel, &user);
+    return user.dwLowDateTime / 1e4;
+}
+
+/* It gets 80 ms of a CPU, however busy the host is. */
 OWN_FRAME void stall_compute(void) {
-    compute(STALL_MS);
+    for (double end_ms = cpu_ms() + 80; cpu_ms() < end_ms;) {
+        COMPUTE(STALL_MS);
+    }
 }
 
 OWN_FRAME void stall_sleep(void) {
@@ -100,14 +112,14 @@ static volatile size_t odd_bytes = 3000;
 OWN_FRAME void stall_alloca(void) {
     volatile char *room = __builtin_alloca(odd_bytes);
     room[0] = 1;
-    compute(STALL_MS);
+    COMPUTE(STALL_MS);
 }
 
 /* Its callers lie beyond the copy. */
 OWN_FRAME void stall_huge_frame(void) {
     volatile char room[300 * 1024];
     room[0] = 1;
-    compute(STALL_MS);
+    COMPUTE(STALL_MS);
     expect(room[0] == 1, "the stack changed");
 }
 
@@ -126,7 +138,7 @@ static void *main_fiber;
 OWN_FRAME void WINAPI stall_fiber(void *argument) {
     (void)argument;
     descend(20); /* through its guard pages */
-    compute(1);
+    COMPUTE(1);
     SwitchToFiber(main_fiber);
 }
 
@@ -140,8 +152,28 @@ OWN_FRAME void run_fibers(void) {
     ConvertFiberToThread();
 }
 
+OWN_FRAME void WINAPI bounce(void *argument) {
+    (void)argument;
+    for (;;) {
+        SwitchToFiber(main_fiber);
+    }
+}
+
+/* So that samples fall in the middle of a switch. */
+OWN_FRAME void stall_switching(void) {
+    main_fiber = ConvertThreadToFiber(NULL);
+    void *fiber = CreateFiber(0, bounce, NULL);
+    for (double end_ms = now_ms() + STALL_MS; now_ms() < end_ms;) {
+        for (int i = 0; i < 10000; i++) {
+            SwitchToFiber(fiber);
+        }
+    }
+    DeleteFiber(fiber);
+    ConvertFiberToThread();
+}
+
 OWN_FRAME void stall_coroutine(void) {
-    compute(STALL_MS);
+    COMPUTE(STALL_MS);
 }
 
 /* As libco does it: Windows is not told, and just above the stack is a page that cannot be read. */
@@ -159,7 +191,7 @@ OWN_FRAME void run_coroutine(void) {
 
 static LONG CALLBACK on_exception(EXCEPTION_POINTERS *exception) {
     expect(exception->ExceptionRecord->ExceptionCode == PLANTED_EXCEPTION, "a foreign exception");
-    compute(1);
+    COMPUTE(1);
     return EXCEPTION_CONTINUE_EXECUTION;
 }
 
@@ -186,23 +218,25 @@ OWN_FRAME void stall_jit(void) {
     VirtualFree(code, 0, MEM_RELEASE);
 }
 
-OWN_FRAME HMODULE run_library(long long turns) {
-    HMODULE library = LoadLibraryW(L"level.dll");
-    ((void (*)(long long))(void (*)(void))GetProcAddress(library, "stall_library"))(turns);
-    return library;
+OWN_FRAME void run_library(HMODULE library) {
+    ((void (*)(long long))(void (*)(void))GetProcAddress(library, "stall_library"))(500000);
+    STAY();
 }
 
 /* A game that reloads its code needs the library to be gone when FreeLibrary returns. */
 OWN_FRAME void stall_reload(void) {
     for (double end_ms = now_ms() + STALL_MS; now_ms() < end_ms;) {
-        FreeLibrary(run_library(500000));
+        HMODULE library = LoadLibraryW(L"level.dll");
+        run_library(library);
+        FreeLibrary(library);
         expect(!GetModuleHandleW(L"level.dll"), "a library stayed loaded");
     }
 }
 
 OWN_FRAME void keep_library(void) {
-    for (double end_ms = now_ms() + STALL_MS; now_ms() < end_ms;) {
-        run_library(5000000);
+    HMODULE library = LoadLibraryW(L"level.dll");
+    for (double end_ms = now_ms() + 2 * STALL_MS; now_ms() < end_ms;) {
+        run_library(library);
     }
 }
 
@@ -215,27 +249,21 @@ typedef struct {
 } scene;
 
 OWN_FRAME void stall_thread(void) {
-    compute(STALL_MS);
+    COMPUTE(STALL_MS);
 }
 
 static const scene SCENES[] = {
-    {"compute", stall_compute, false},
-    {"sleep", stall_sleep, false},
-    {"lock", stall_lock, false},
-    {"event", stall_event, false},
-    {"alloca", stall_alloca, false},
-    {"huge_frame", stall_huge_frame, false},
-    {"fiber", run_fibers, false},
-    {"coroutine", run_coroutine, false},
-    {"exceptions", stall_exceptions, false},
-    {"jit", stall_jit, false},
-    {"reload", stall_reload, false},
-    {"library", keep_library, false},
-    {"thread", stall_thread, true},
+    {"compute", stall_compute, false},   {"sleep", stall_sleep, false},
+    {"lock", stall_lock, false},         {"event", stall_event, false},
+    {"alloca", stall_alloca, false},     {"huge_frame", stall_huge_frame, false},
+    {"fiber", run_fibers, false},        {"switching", stall_switching, false},
+    {"coroutine", run_coroutine, false}, {"exceptions", stall_exceptions, false},
+    {"jit", stall_jit, false},           {"reload", stall_reload, false},
+    {"library", keep_library, false},    {"thread", stall_thread, true},
 };
 
 OWN_FRAME void steady_work(void) {
-    compute(STEADY_MS);
+    COMPUTE(STEADY_MS);
 }
 
 OWN_FRAME void think(const scene *played) {
@@ -257,7 +285,22 @@ OWN_FRAME DWORD WINAPI play_round(void *played) {
     return 0;
 }
 
+/* The last client is still sampling as the process exits. */
+static void open_and_close_clients(void) {
+    for (int ms = 0; ms < 40; ms++) {
+        fw_close(fw);
+        fw = fw_open(&(fw_options){.stacks = 1});
+        fw_frame(fw);
+        COMPUTE(ms);
+    }
+    puts("exiting");
+}
+
 int main(int count, char **arguments) {
+    if (count > 1 && strcmp(arguments[1], "reopen") == 0) {
+        open_and_close_clients();
+        return 0;
+    }
     fw = fw_open(&(fw_options){.target_fps = 60, .stacks = 1});
     fw_frame(fw);
     for (const scene *played = SCENES; played < SCENES + ARRAYSIZE(SCENES); played++) {

@@ -11,6 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
+/* On Android the first module may be the loader, and the program is the system's in any case. */
+#if defined(__ANDROID__)
+#define FIRST_IS_PROGRAM false
+#else
+#define FIRST_IS_PROGRAM true
+#endif
+
 typedef struct {
     module_list *list;
     size_t old_count;
@@ -80,8 +87,9 @@ static int read_module(struct dl_phdr_info *info, size_t size, void *argument) {
         list->count = 0;
     }
     size_t place = list->count++;
-    loaded_module module = {
-        .module.name.is_program = place == 0, .bias = info->dlpi_addr, .first_era = list->era};
+    loaded_module module = {.module.name.is_program = FIRST_IS_PROGRAM && place == 0,
+                            .bias = info->dlpi_addr,
+                            .first_era = list->era};
     strncpy(module.module.name.path, info->dlpi_name, MODULE_PATH_BYTES - 1);
     read_segments(&module, info, &list->code[place].start, &list->code[place].end);
     /* An unload moves the later libraries up the list. */

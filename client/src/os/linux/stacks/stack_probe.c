@@ -165,7 +165,7 @@ const char *fwi_stack_probe_look(stack_probe *probe, uint32_t thread, uint64_t n
     }
     return probe->timer_trouble ? probe->timer_trouble
                                 : "No stacks of waits: /proc/thread-self/syscall cannot be read, "
-                                  "as after setuid or without /proc.";
+                                  "as after setuid, without /proc or in an Android release.";
 }
 
 stack_probe *fwi_stack_probe_open(stack_sink *sink, const char **trouble) {

@@ -149,7 +149,8 @@ bool fwi_suspender_suspend(thread_suspender *self) {
         return false;
     }
     /* SuspendThread only asks. This returns once the thread has stopped. */
-    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+    context.ContextFlags |= CONTEXT_INTEGER;
     if (!GetThreadContext(self->thread, &context)) {
         fwi_suspender_resume(self);
         return false;

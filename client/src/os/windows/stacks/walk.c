@@ -51,7 +51,7 @@ enum {
 typedef struct {
     uint64_t reach_bytes;   /* at most this far above the stack pointer or the frame register */
     uint8_t frame_register; /* or 0, which is Rax and never one */
-    bool has_set_frame_register;
+    bool follows_frame_register; /* early in a prologue, it is still the caller's */
 } step_plan;
 
 static uint64_t padded_copy[WORDS_BELOW + STACK_COPY_WORDS + WORDS_ABOVE];
@@ -92,7 +92,7 @@ static bool plan_step(const loaded_image *image, const RUNTIME_FUNCTION *functio
         const uint16_t *slots = (const void *)(head + 1);
         if (head->frame_register_and_offset & 15) {
             plan->frame_register = head->frame_register_and_offset & 15;
-            plan->has_set_frame_register |= offset >= head->prologue_bytes;
+            plan->follows_frame_register |= offset >= head->prologue_bytes;
         }
         for (size_t i = 0; i < head->slot_count; i++) {
             unsigned code = slots[i] >> 8 & 15;
@@ -100,8 +100,9 @@ static bool plan_step(const loaded_image *image, const RUNTIME_FUNCTION *functio
                           (code == ALLOC_LARGE && slots[i] >> 12);
             bool is_near =
                 !is_far && (code == ALLOC_LARGE || code == SAVE_REGISTER || code == SAVE_XMM);
-            plan->has_set_frame_register |=
-                code == SET_FRAME_REGISTER && offset >= (uint8_t)slots[i];
+            bool is_save = (is_far || is_near) && code != ALLOC_LARGE;
+            plan->follows_frame_register |= plan->frame_register && offset >= (uint8_t)slots[i] &&
+                                            (is_save || code == SET_FRAME_REGISTER);
             i += is_far ? 2 : is_near;
             if (i >= head->slot_count) {
                 return false;
@@ -110,8 +111,7 @@ static bool plan_step(const loaded_image *image, const RUNTIME_FUNCTION *functio
                                : is_near ? (uint64_t)slots[i] * (code == SAVE_XMM ? 16 : WORD_BYTES)
                                          : 0;
             plan->reach_bytes += code == ALLOC_LARGE ? operand : SMALL_CODE_BYTES;
-            farthest_save =
-                code != ALLOC_LARGE && operand > farthest_save ? operand : farthest_save;
+            farthest_save = is_save && operand > farthest_save ? operand : farthest_save;
         }
         if (!is_chained) {
             plan->reach_bytes += farthest_save + SMALL_CODE_BYTES;
@@ -131,7 +131,7 @@ static bool step_by_table(const stack_copy *copy, const loaded_image *image,
         return false;
     }
     const size_t pointers[] = {REGISTER_RSP, plan.frame_register};
-    size_t pointer_count = plan.has_set_frame_register ? 2 : 1;
+    size_t pointer_count = plan.follows_frame_register ? 2 : 1;
     uint64_t moved[REGISTER_RIP + 1], start = (uintptr_t)(padded_copy + WORDS_BELOW);
     memcpy(moved, registers, sizeof moved);
     for (size_t i = 0; i < pointer_count; i++) {
