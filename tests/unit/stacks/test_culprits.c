@@ -166,6 +166,23 @@ TEST(two_culprits_in_one_phase_each_get_their_frames) {
     frames_free(&game.set);
 }
 
+TEST(of_many_culprits_text_tells_three_and_json_has_all) {
+    sampled_game game = {.seed = 17};
+    for (int frame = 0; frame < 900; frame++) {
+        int kind = frame / 30 % 6;
+        PLAY(&game, {"main>update>animate", 6, "update", SAMPLE_RUNNING},
+             {formatted("main>update>job%d", kind), frame % 30 == 29 ? 80 - 10 * kind : 0, "update",
+              SAMPLE_ON_LOCK});
+    }
+    json_t *found = first_finding(&game);
+    assert_int_equal(json_array_size(array_at(found, "culprits")), 6);
+    assert_string_equal(culprit_in(found), "job0");
+    assert_contains(
+        text_at(found, "summary"),
+        "job2 (src/game.c:1), blocked on a lock, is behind 5; and 3 more functions are behind 15");
+    frames_free(&game.set);
+}
+
 TEST(functions_that_share_each_frame_get_their_caller) {
     sampled_game game = {.seed = 8};
     for (int frame = 0; frame < 600; frame++) {
@@ -353,6 +370,7 @@ int main(void) {
         cmocka_unit_test(recursion_counts_once),
         cmocka_unit_test(a_guessed_caller_is_never_named),
         cmocka_unit_test(two_culprits_in_one_phase_each_get_their_frames),
+        cmocka_unit_test(of_many_culprits_text_tells_three_and_json_has_all),
         cmocka_unit_test(functions_that_share_each_frame_get_their_caller),
         cmocka_unit_test(
             a_game_that_is_never_on_time_gets_its_longest_function_and_its_spikes_their_own),

@@ -36,7 +36,7 @@ static bool write_collapsed(const frame_feed *feed, FILE *file, fault *error) {
                 buffer_add_text(&text, depth > 0 ? ";" : "");
             }
             size_t number = numbering_add(&stacks, text.bytes, text.length);
-            if (number == count) {
+            if (number >= count) {
                 APPEND(lines, count, (stack_line){alloc_text(text.bytes), 0});
             }
             lines[number].us += sample->weight_us;

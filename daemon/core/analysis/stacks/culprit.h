@@ -7,7 +7,7 @@
 #include "time_sums.h"
 
 enum {
-    MOST_CULPRITS = 4, /* in one finding */
+    MOST_CULPRITS = 8, /* in one finding */
     CULPRIT_PATH_CALLS = 4,
 };
 

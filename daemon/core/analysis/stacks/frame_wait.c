@@ -110,7 +110,7 @@ static usual_site *list_usual_sites(const stack_study *study, const bool *is_nam
             wait_site site;
             if (site_of(&study->profile, is_named_for_waiting, sample, &site)) {
                 size_t number = numbering_add(numbers, &site, sizeof site);
-                if (number == count) {
+                if (number >= count) {
                     APPEND(sites, count,
                            (usual_site){site, 0, is_named_for_pacing(&study->profile, sample)});
                 }

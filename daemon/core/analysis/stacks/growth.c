@@ -43,7 +43,7 @@ typedef struct {
 
 static size_t band_of(const workload *load, size_t row) {
     size_t at = 0;
-    while (load->set->frame_us[row] > BAND_BUDGETS[at] * load->pacing.budget_us) {
+    while (at + 1 < BANDS && load->set->frame_us[row] > BAND_BUDGETS[at] * load->pacing.budget_us) {
         at++;
     }
     return at;

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    TOLD_CULPRITS = 3, /* of one finding; JSON has the others */
+};
+
 static const profile *profile_of(const culprit_search *search) {
     return &culprit_search_stacks(search)->profile;
 }
@@ -76,6 +80,12 @@ void finding_words_free(finding_words *self) {
     buffer_free(&self->path);
 }
 
+static void say_is_behind(const culprit_search *search, const culprit *found, buffer *out) {
+    bool has_aside = stack_say_blocked(found->state) || found->callee != NO_PLACE;
+    culprit_say(search, found, out);
+    buffer_printf(out, "%s is behind ", has_aside ? "," : "");
+}
+
 static void say_headline(const culprit_search *search, const finding *found,
                          const culprit_list *list, int64_t slow_frames, buffer *out) {
     const culprit *first = list->items;
@@ -83,9 +93,7 @@ static void say_headline(const culprit_search *search, const finding *found,
     int64_t among = is_whole ? slow_frames : (int64_t)list->kept_frames;
     buffer_free(out);
     buffer_printf(out, "%s: ", cause_name(found->cause));
-    culprit_say(search, first, out);
-    bool has_aside = stack_say_blocked(first->state) || first->callee != NO_PLACE;
-    buffer_printf(out, "%s is behind ", has_aside ? "," : "");
+    say_is_behind(search, first, out);
     if (among == 1) {
         buffer_add_text(out, "the one slow frame");
     } else if ((int64_t)first->frames == among) {
@@ -98,10 +106,22 @@ static void say_headline(const culprit_search *search, const finding *found,
         buffer_printf(out, " that %s sampled, of %s like %s", among == 1 ? "was" : "were",
                       say_number((double)found->frames).text, among == 1 ? "it" : "them");
     }
+    size_t untold_frames = 0;
     for (size_t i = 1; i < list->count; i++) {
+        if (i >= TOLD_CULPRITS) {
+            untold_frames += list->items[i].frames;
+            continue;
+        }
         buffer_add_text(out, i + 1 < list->count ? "; " : "; and ");
-        culprit_say(search, &list->items[i], out);
-        buffer_printf(out, " is behind %s", say_number((double)list->items[i].frames).text);
+        say_is_behind(search, &list->items[i], out);
+        buffer_add_text(out, say_number((double)list->items[i].frames).text);
+    }
+    if (untold_frames > 0) {
+        buffer_printf(out, "; and %s behind %s, as 'stacks' shows",
+                      counted((int64_t)(list->count - TOLD_CULPRITS), "more function is",
+                              "more functions are")
+                          .text,
+                      say_number((double)untold_frames).text);
     }
     buffer_add_text(out, ".");
 }
@@ -213,6 +233,8 @@ void culprit_retell(culprit_search *search, const finding *found, int64_t slow_f
         say_headline(search, found, &list, slow_frames, &said->headline);
         for (size_t i = 0; i < list.count; i++) {
             list_add(all, culprit_value(search, &list.items[i], item));
+        }
+        for (size_t i = 0; i < list.count && i < TOLD_CULPRITS; i++) {
             buffer_add_text(&said->culprit_evidence, i > 0 ? " " : "");
             say_time(samples, &list.items[i], list.count == 1, &said->culprit_evidence);
         }
