@@ -67,24 +67,27 @@ static void hold_module(naming *self, naming_job *job, const code_module *file, 
 
 void naming_note(naming *self, const delivery *stored) {
     const receipt *result = &stored->receipt;
+    bool has_samples =
+        stored->frames.events[EVENT_SAMPLES].count > 0 || stored->hang_samples.length > 0;
+    if (result->status != RECEIPT_STORED || (!has_samples && !stored->bye)) {
+        return;
+    }
     symbol_table sampled = {0};
     frames_list_addresses(&stored->frames, &sampled);
     source_info_list_addresses(&(source_info){.hang_samples = stored->hang_samples}, &sampled);
-    if (result->status == RECEIPT_STORED && (sampled.address_count > 0 || stored->bye)) {
-        uv_mutex_lock(&self->lock);
-        for (size_t i = 0; i < sampled.module_count; i++) {
-            naming_job *job = naming_add_work(self, result->id, &sampled, i);
-            if (job && stored->is_local && !result->imported && result->id > job->local_session) {
-                hold_module(self, job, &sampled.modules[i].file, result->id);
-            }
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < sampled.module_count; i++) {
+        naming_job *job = naming_add_work(self, result->id, &sampled, i);
+        if (job && stored->is_local && !result->imported && result->id > job->local_session) {
+            hold_module(self, job, &sampled.modules[i].file, result->id);
         }
-        for (size_t i = 0; stored->bye && i < self->job_count; i++) {
-            if (self->jobs[i]->session == result->id) {
-                naming_hurry(self, self->jobs[i]);
-            }
-        }
-        uv_mutex_unlock(&self->lock);
     }
+    for (size_t i = 0; stored->bye && i < self->job_count; i++) {
+        if (self->jobs[i]->session == result->id) {
+            naming_hurry(self, self->jobs[i]);
+        }
+    }
+    uv_mutex_unlock(&self->lock);
     symbol_table_free(&sampled);
 }
 

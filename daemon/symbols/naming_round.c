@@ -23,6 +23,14 @@ static bool differs(const char *left, const char *right) {
     return strcmp(left ? left : "", right ? right : "") != 0;
 }
 
+static bool has_every_line(const symbol_table *all) {
+    size_t i = 0;
+    while (i < all->address_count && symbol_address_has_line(&all->addresses[i])) {
+        i++;
+    }
+    return i == all->address_count;
+}
+
 /* Returns whether any address gained by it. */
 static bool read_symbols(const symbol_search *search, stored_names *known, size_t first,
                          bool *is_unreadable) {
@@ -99,6 +107,9 @@ void naming_round(store *sessions, const naming_work *work, symbol_search search
     } else if (rereads || !*is_unreadable || !old_problem[0]) {
         bool has_gained = read_symbols(&search, &known, rereads ? 0 : old_count, is_unreadable);
         is_rewritten |= has_gained && rereads;
+    }
+    if (has_every_line(all)) {
+        symbol_table_set_problem(all, 0, NULL);
     }
     if (all->address_count >= MOST_ADDRESSES) {
         symbol_table_set_problem(

@@ -10,7 +10,7 @@ enum {
     NAMES_MAX_PER_ADDRESS = 64, /* calls inlined into one another */
 };
 
-/* Appends the table. docs/symbols.md gives the layout. */
+/* Appends the table. docs/storage.md gives the layout. */
 void names_encode(const symbol_table *table, buffer *out);
 /* Adds to `table`. An address or a module that it has already takes the new names or problem. The
  * bytes may come from anywhere. */

@@ -176,7 +176,8 @@ kept_draft *kept_draft_begin(const kept_symbols *self, int64_t bytes, fault *err
     }
     kept_draft *draft = alloc_zeroed(1, sizeof *draft);
     *draft = (kept_draft){.kept = self, .bytes = bytes};
-    bool ok = ((draft_bytes += bytes) <= most || most == 0 ||
+    int64_t asked_bytes = atomic_fetch_add(&draft_bytes, bytes) + bytes;
+    bool ok = (asked_bytes <= most || most == 0 ||
                fail(error, FAULT_LIMIT, "other files are being added; try again after them")) &&
               places_make_data_folder(self->folder, error);
     if (ok) {

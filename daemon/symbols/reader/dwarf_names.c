@@ -100,8 +100,10 @@ static Dwarf_Die declaration_of(Dwarf_Die die) {
     return die;
 }
 
-/* Appends "ai::Router::". An entry does not know its parent, but lies after it in the file, and
- * before that parent's next sibling. */
+static void add_function(Dwarf_Die *call, buffer *out);
+
+/* Fills an empty `out` with "ai::Router::". An entry does not know its parent, but lies after it in
+ * the file, and before that parent's next sibling. */
 static void add_scopes(Dwarf_Die *declared, buffer *out) {
     Dwarf_Die scope, next;
     Dwarf_Off wanted = dwarf_dieoffset(declared);
@@ -114,8 +116,15 @@ static void add_scopes(Dwarf_Die *declared, buffer *out) {
         goes_on = dwarf_dieoffset(&scope) < wanted;
         const char *name = text_of(&scope, DW_AT_name);
         int tag = dwarf_tag(&scope);
-        if (goes_on && (name || tag == DW_TAG_structure_type || tag == DW_TAG_class_type)) {
-            buffer_printf(out, "%s::", name ? name : "{unnamed}");
+        if (goes_on && tag == DW_TAG_subprogram) {
+            buffer outer = {0};
+            add_function(&scope, &outer);
+            buffer_resize(out, 0);
+            function_name_add(out, buffer_text(&outer));
+            buffer_add_text(out, "::");
+            buffer_free(&outer);
+        } else if (goes_on && (name || tag == DW_TAG_structure_type || tag == DW_TAG_class_type)) {
+            buffer_printf(out, "%s::", name ? name : "{lambda}");
         }
     }
 }
@@ -221,7 +230,9 @@ static bool search_units(lookup *self, Dwarf *dwarf, fault *error) {
 bool lookup_in_dwarf(lookup *self, const code_file *file, const code_file *shared, fault *error) {
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     Dwarf *common = dwarf && shared->elf ? dwarf_begin_elf(shared->elf, DWARF_C_READ, NULL) : NULL;
-    bool ok = (dwarf && (common || !shared->elf)) || refuse_damage(error);
+    /* Older versions of libdw cannot open a shared file that has only strings. Functions then
+     * have the names of their symbols, and inlined calls are left out. */
+    bool ok = dwarf || refuse_damage(error);
     if (ok && common) {
         dwarf_setalt(dwarf, common);
     }
@@ -233,5 +244,8 @@ bool lookup_in_dwarf(lookup *self, const code_file *file, const code_file *share
 
 bool dwarf_check(const code_file *file, fault *error) {
     bool has_units = elf_find_section(file->elf, SHT_NULL, ".debug_info") != NULL;
-    return !has_units || lookup_in_dwarf(&(lookup){0}, file, &(code_file){0}, error);
+    lookup nothing = lookup_over(&(symbol_table){0});
+    bool ok = !has_units || lookup_in_dwarf(&nothing, file, &(code_file){0}, error);
+    lookup_free(&nothing);
+    return ok;
 }

@@ -30,8 +30,10 @@ void function_name_add(buffer *out, const char *symbol) {
         "(anonymous namespace)::", "`anonymous namespace'::", "[abi:cxx11]"};
     char *bare = alloc_text(symbol);
     cut_suffixes(bare);
-    char *demangled =
-        function_name_is_mangled(bare) ? cplus_demangle(bare, DMGL_AUTO | DMGL_ANSI) : NULL;
+    /* These two may be linked into any program, as libiberty's cplus_demangle() may not. Rust goes
+     * first, since its older names are C++'s too, with a hash at the end. */
+    char *demangled = rust_demangle(bare, DMGL_NO_OPTS);
+    demangled = demangled ? demangled : cplus_demangle_v3(bare, DMGL_ANSI);
     char *name = demangled ? demangled : bare;
     for (size_t i = 0; i < COUNT_OF(NOISE); i++) {
         for (char *found; (found = strstr(name, NOISE[i]));) {

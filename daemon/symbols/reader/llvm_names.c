@@ -8,6 +8,7 @@
  */
 #include "lookup.h"
 
+#include "function_name.h"
 #include "os_file.h"
 #include "os_task.h"
 #include "output_file.h"
@@ -21,6 +22,7 @@
 #include <uv.h>
 
 static const char PROGRAM[] = "llvm-symbolizer";
+static const char SHORT_NAMES[] = "--functions=short", MANGLED_NAMES[] = "--functions=linkage";
 
 static bool write_stub(const char *path, fault *error) {
     output_file output;
@@ -34,15 +36,12 @@ static bool write_stub(const char *path, fault *error) {
     return output_file_close(&output, true, error);
 }
 
-static bool run_on(const char *object, const code_file *file, const buffer *addresses, buffer *out,
-                   fault *error) {
+static bool run_on(const char *object, const code_file *file, const char *functions,
+                   const buffer *addresses, buffer *out, fault *error) {
     uv_os_unsetenv("DEBUGINFOD_URLS");
     uv_os_unsetenv("LLVM_SYMBOLIZER_OPTS");
-    /* Its own demangler would add parameters and return types to MinGW's names. */
     const char *arguments[] = {
-        PROGRAM,     "--relative-address",
-        "--inlines", file->format == CODE_PDB ? "--functions=short" : "--no-demangle",
-        "--obj",     object,
+        PROGRAM, "--relative-address", "--inlines", "--no-demangle", functions, "--obj", object,
         NULL};
     os_task task = {arguments, addresses, &file->file.descriptor,
                     .timeout_us = SYMBOLIZER_SECONDS * INT64_C(900000)};
@@ -67,16 +66,18 @@ static bool run_on(const char *object, const code_file *file, const buffer *addr
     return ok;
 }
 
-static bool run(const code_file *file, const buffer *addresses, buffer *out, fault *error) {
+static bool run(const code_file *file, const char *functions, const buffer *addresses, buffer *out,
+                fault *error) {
     if (file->format == CODE_PE) {
-        return run_on(OS_LENT_PATH, file, addresses, out, error);
+        return run_on(OS_LENT_PATH, file, functions, addresses, out, error);
     }
     phrase folder;
     if (!places_make_temporary_folder("framewatch-pdb", &folder, error)) {
         return false;
     }
     phrase stub = phrase_of("%s/stub.exe", folder.text);
-    bool ok = write_stub(stub.text, error) && run_on(stub.text, file, addresses, out, error);
+    bool ok =
+        write_stub(stub.text, error) && run_on(stub.text, file, functions, addresses, out, error);
     os_remove_folder(folder.text);
     return ok;
 }
@@ -93,25 +94,45 @@ static int64_t take_line(char *place) {
     return colon ? strtoll(colon + 1, NULL, 10) : 0;
 }
 
+/* In DWARF only the mangled name has a function's class. But llvm-symbolizer takes that name from
+ * the nearest symbol, so it must agree with the short one. */
+static const char *fuller_name(const char *function, const char *mangled) {
+    if (!mangled || !function_name_is_mangled(mangled)) {
+        return function;
+    }
+    buffer full = {0};
+    function_name_add(&full, mangled);
+    bool agrees =
+        strstr(buffer_text(&full), phrase_of("%.*s", (int)strcspn(function, "<"), function).text);
+    buffer_free(&full);
+    return agrees ? mangled : function;
+}
+
+/* The next call's function, and its place. Null at the end of an address. */
+static char *next_call(char **rest, char **place) {
+    char *function = text_cut(rest, '\n');
+    return function && function[0] && (*place = text_cut(rest, '\n')) ? function : NULL;
+}
+
 bool lookup_through_llvm(lookup *self, const code_file *file, fault *error) {
-    buffer addresses = {0}, answer = {0};
+    buffer addresses = {0}, answer = {0}, mangled = {0};
     for (size_t i = 0; i < self->count; i++) {
         buffer_printf(&addresses, "0x%" PRIx64 "\n", self->entries[i].offset);
     }
-    bool ok = run(file, &addresses, &answer, error);
-    char *rest = answer.bytes;
-    for (size_t i = 0; ok && i < self->count; i++) {
-        char *function, *place;
-        while ((function = text_cut(&rest, '\n')) && function[0] &&
-               (place = text_cut(&rest, '\n'))) {
-            int64_t line = take_line(place);
-            if (line > 0 && strcmp(function, "??") != 0) {
-                lookup_add_name(self, &self->entries[i], function, place, line);
-            }
+    bool ok = run(file, SHORT_NAMES, &addresses, &answer, error) &&
+              (file->format == CODE_PDB || run(file, MANGLED_NAMES, &addresses, &mangled, error));
+    char *rest = answer.bytes, *mangled_rest = mangled.bytes, *place = NULL;
+    for (size_t i = 0; ok && i < self->count;) {
+        const char *symbol = next_call(&mangled_rest, &place), *function = next_call(&rest, &place);
+        int64_t line = function ? take_line(place) : 0;
+        if (line > 0 && strcmp(function, "??") != 0) {
+            lookup_add_name(self, &self->entries[i], fuller_name(function, symbol), place, line);
         }
+        i += !function;
     }
     buffer_free(&addresses);
     buffer_free(&answer);
+    buffer_free(&mangled);
     return ok;
 }
 
@@ -119,7 +140,7 @@ bool llvm_check(const code_file *file, fault *error) {
     buffer address = {0}, answer = {0};
     buffer_add_text(&address, "0x1000\n");
     /* It may be the daemon's machine that has the program, and not this one. */
-    bool ok = run(file, &address, &answer, error) || error->code == FAULT_NOT_FOUND;
+    bool ok = run(file, SHORT_NAMES, &address, &answer, error) || error->code == FAULT_NOT_FOUND;
     buffer_free(&address);
     buffer_free(&answer);
     return ok;

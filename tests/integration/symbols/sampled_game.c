@@ -28,7 +28,8 @@ game_file compile_game(const char *name, const char *command) {
         formatted("readelf -n '%s' 2>&1 | sed -n 's/.*Build ID: //p' || true", game.path));
     const char *const *labels = ARGS("at_exported", "at_inlined", "at_static");
     for (size_t i = 0; labels[i]; i++) {
-        const char *line = first_line(formatted("nm '%s' | grep ' %s$'", game.path, labels[i]));
+        const char *line = first_line(formatted(
+            "f='%s'; { cat \"$f.map\" || nm \"$f\"; } 2>&1 | grep ' %s$'", game.path, labels[i]));
         game.offsets[i] = strtoll(line, NULL, 16);
     }
     return game;
@@ -38,12 +39,6 @@ game_file compile_routes(const char *name, const char *flags) {
     static int builds;
     return compile_game(
         name, formatted("cc -O2 -Wl,--build-id -Wl,-rpath,/%d ai/routes.c %s", ++builds, flags));
-}
-
-const char *compile_slow_game(const char *name) {
-    return compile(name, formatted("cc -O2 -g -Wl,--build-id slow_game.c -I'%s' -L'%s' "
-                                   "-Wl,-rpath,'%s' -lframewatch",
-                                   source_path("client/include"), CLIENT_FOLDER, CLIENT_FOLDER));
 }
 
 static wire_reply exchange(const char *url, const wire_batch *batch) {
@@ -84,7 +79,6 @@ const char *play_game_with(const char *url, game_file game, game_options options
                                            ? options.start_unix_us
                                            : (int64_t)read_clock_us(CLOCK_REALTIME)};
     wire_batch batch = {.session = {'s', ++sessions},
-                        .token = text_of(options.token ? options.token : ""),
                         .meta = &meta,
                         .frame_count = 2,
                         .frame_us = (double[]){16000, 50000},

@@ -21,17 +21,14 @@ typedef struct {
 } game_file;
 
 /* Runs a compiler's command line in programs/, which it sees as /src, with a scratch file as its
- * output. */
+ * output. The labels come from nm, or from a linker's map at the same path with ".map". */
 game_file compile_game(const char *name, const char *command);
 /* The same for ai/routes.c, with cc and these flags. Each call gives another build id. */
 game_file compile_routes(const char *name, const char *flags);
-/* programs/slow_game.c, linked to the client. */
-const char *compile_slow_game(const char *name);
 
 typedef struct {
     const char *host;      /* null for this machine's name */
     int64_t start_unix_us; /* 0 for now */
-    const char *token;     /* or null */
 } game_options;
 
 /* Stores a whole session with one sample, whose calls are the offsets. Returns its id. */

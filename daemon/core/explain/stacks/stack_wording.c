@@ -98,7 +98,7 @@ void stack_say_missing_names(const profile *samples, size_t place, buffer *out) 
     if (!module || function->name || !function->is_own) {
         return;
     }
-    buffer_printf(out, "%s has no names here%s%s. ", code_module_name(&module->file),
+    buffer_printf(out, "%s lacks names here%s%s. ", code_module_name(&module->file),
                   module->problem ? ": " : "", module->problem ? module->problem : "");
     if (module->file.build_id[0]) {
         buffer_printf(out,
@@ -112,11 +112,13 @@ void stack_say_missing_names(const profile *samples, size_t place, buffer *out) 
 }
 
 void stack_note_missing_names(const profile *samples, report *out) {
-    /* A module that has names still has a few addresses without, such as a linker's stubs. */
+    /* A module with all its symbols still has a few addresses without, such as a linker's stubs. */
     bool *is_passed = alloc_zeroed(samples->symbols.module_count, sizeof *is_passed);
     for (size_t i = 0; i < samples->function_count; i++) {
         if (samples->functions[i].name && samples->functions[i].module != NO_MODULE) {
-            is_passed[samples->functions[i].module] = true;
+            size_t module = samples->functions[i].module;
+            is_passed[module] |=
+                samples->functions[i].file || !samples->symbols.modules[module].problem;
         }
     }
     for (size_t place = 0; place < samples->place_count; place++) {

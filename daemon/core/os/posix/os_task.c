@@ -106,19 +106,22 @@ void os_task_result_free(os_task_result *result) {
     buffer_free(&result->err);
 }
 
-static void lower_limit(int resource, int64_t most) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && (rlim_t)most < limit.rlim_cur) {
-        limit.rlim_cur = (rlim_t)most;
-        setrlimit(resource, &limit);
-    }
-}
+/* A macro, since the C libraries disagree on the type of a resource. */
+#define LOWER_LIMIT(resource, most)                                                                \
+    do {                                                                                           \
+        struct rlimit limit;                                                                       \
+        if (getrlimit(resource, &limit) == 0 && (rlim_t)(most) < limit.rlim_cur) {                 \
+            limit.rlim_cur = (rlim_t)(most);                                                       \
+            setrlimit(resource, &limit);                                                           \
+        }                                                                                          \
+    } while (0)
 
 void os_task_limit(int64_t memory_bytes, int64_t output_bytes, int seconds) {
-    lower_limit(RLIMIT_DATA, native_data_bytes() + memory_bytes);
-    lower_limit(RLIMIT_FSIZE, output_bytes);
-    lower_limit(RLIMIT_CPU, seconds);
-    lower_limit(RLIMIT_CORE, 0);
+    int64_t data_bytes = native_data_bytes() + memory_bytes;
+    LOWER_LIMIT(RLIMIT_DATA, data_bytes);
+    LOWER_LIMIT(RLIMIT_FSIZE, output_bytes);
+    LOWER_LIMIT(RLIMIT_CPU, seconds);
+    LOWER_LIMIT(RLIMIT_CORE, 0);
     alarm((unsigned)seconds); /* its parent may be killed, and then nobody else stops it */
 }
 
@@ -131,5 +134,5 @@ static void allow_opening(void) {
 void os_task_forbid_opening(void) {
     getrlimit(RLIMIT_NOFILE, &open_files);
     atexit(allow_opening); /* a sanitizer's last checks open files */
-    lower_limit(RLIMIT_NOFILE, 0);
+    LOWER_LIMIT(RLIMIT_NOFILE, 0);
 }

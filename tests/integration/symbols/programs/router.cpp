@@ -1,4 +1,4 @@
-// Only compiled. Each label marks an address whose names the tests know, with these line numbers.
+// Never run. Each label marks an address whose function and line the tests know.
 #define LABEL(name) __asm__ volatile(".globl " #name "\n" #name ": nop")
 
 namespace ai {
