@@ -17,11 +17,10 @@ typedef struct stack_sampler stack_sampler;
 stack_sampler *fwi_sampler_start(record_region *region, const char **trouble);
 /* On the sender, which is about to use the ring up to `head`. Brings the region's stacks up to
  * date. Returns the latest trouble, or null. */
-const char *fwi_sampler_catch_up(stack_sampler *sampler, uint64_t head, double ns_per_tick);
+const char *fwi_sampler_catch_up(stack_sampler *self, uint64_t head, double ns_per_tick);
 /* As fw_script_stack, from any thread. */
-void fwi_sampler_add_script(stack_sampler *sampler, const char *stack, uint64_t ns,
-                            uint32_t samples);
+void fwi_sampler_add_script(stack_sampler *self, const char *stack, uint64_t ns, uint32_t samples);
 /* Accepts null. */
-void fwi_sampler_stop(stack_sampler *sampler);
+void fwi_sampler_stop(stack_sampler *self);
 
 #endif

@@ -12,31 +12,27 @@
 #define FUNCTION(name, ...)                                                                        \
     int name(__VA_ARGS__);                                                                         \
     __attribute__((noinline, visibility("default"))) int name(__VA_ARGS__)
-#define INLINE static inline __attribute__((always_inline))
 
 static volatile uint64_t sink;
 
-INLINE long cpu_us(void) {
+static long cpu_us(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-INLINE int compute(long us) {
-    for (long end_us = cpu_us() + us; cpu_us() < end_us;) {
-        for (int i = 0; i < 20000; i++) {
-            sink = sink * 31 + 7;
-        }
+/* Macros, since a function would be the culprit itself, even inlined. */
+#define COMPUTE(us)                                                                                \
+    for (long end_us = cpu_us() + (us); cpu_us() < end_us;) {                                      \
+        for (int i = 0; i < 100000; i++) {                                                         \
+            sink = sink * 31 + 7;                                                                  \
+        }                                                                                          \
     }
-    return 0;
-}
-
-INLINE int pause_for(long us) {
-    return nanosleep(&(struct timespec){us / 1000000, us % 1000000 * 1000}, NULL) != 0;
-}
+#define PAUSE_FOR(us) nanosleep(&(struct timespec){(us) / 1000000, (us) % 1000000 * 1000}, NULL)
 
 FUNCTION(stall_compute, long us) {
-    return compute(us);
+    COMPUTE(us)
+    return 0;
 }
 
 FUNCTION(stall_faults, long us) {
@@ -58,7 +54,7 @@ FUNCTION(stall_sleep, long us) {
     /* Its unwritten part holds the return addresses of earlier calls, which no guess may follow. */
     volatile char stale[600];
     stale[0] = 0;
-    return pause_for(us) + stale[0];
+    return (PAUSE_FOR(us) != 0) + stale[0];
 }
 
 FUNCTION(stall_poll, long us) {
@@ -81,7 +77,7 @@ static void *hold_lock(void *argument) {
     rival *self = argument;
     pthread_mutex_lock(&self->lock);
     pthread_barrier_wait(&self->has_lock);
-    pause_for(self->us);
+    PAUSE_FOR(self->us);
     pthread_mutex_unlock(&self->lock);
     return NULL;
 }
@@ -99,7 +95,7 @@ FUNCTION(stall_lock, long us) {
 
 static void *write_late(void *argument) {
     rival *self = argument;
-    pause_for(self->us);
+    PAUSE_FOR(self->us);
     return write(self->ends[1], "", 1) == 1 ? NULL : self;
 }
 
@@ -139,7 +135,8 @@ FUNCTION(update_world, const frame_plan *plan) {
 }
 
 FUNCTION(steady_work, long us) {
-    return compute(us);
+    COMPUTE(us)
+    return 0;
 }
 
 FUNCTION(play_frame, const frame_plan *plan) {

@@ -32,8 +32,8 @@ struct cpu_timer {
     /* The handler reads these. */
     _Atomic(stack_sink *) sink; /* null while this timer is free */
     _Atomic unsigned handlers_running;
-    _Atomic uint64_t tick_ns;
     _Atomic bool heard;
+    _Atomic uint64_t tick_ns;
     _Atomic uint64_t blocked_signals; /* which the thread was found to block between its waits */
 
     int signal; /* 0 while stopped; changes under timers_lock */
