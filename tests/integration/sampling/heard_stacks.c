@@ -11,7 +11,8 @@ enum {
     MOST_SAMPLES = 200000,
 };
 
-const char *const STALL_FUNCTIONS[STALL_KINDS] = {STALL_FUNCTION_NAMES};
+const char *const STALL_FUNCTIONS[STALL_KINDS] = {
+    "", "stall_compute", "stall_faults", "stall_sleep", "stall_poll", "stall_lock", "stall_pipe"};
 const sample_state STALL_STATES[STALL_KINDS] = {SAMPLE_RUNNING,  SAMPLE_RUNNING, SAMPLE_RUNNING,
                                                 SAMPLE_ON_SLEEP, SAMPLE_ON_POLL, SAMPLE_ON_LOCK,
                                                 SAMPLE_ON_FILE};
@@ -57,7 +58,8 @@ static void write_call(FILE *text, const wire_call *call) {
 
 static void note_samples(const wire_stacks *stacks, int64_t frame, const wire_sample *list,
                          size_t count) {
-    for (const wire_sample *sample = list; sample < list + count; sample++) {
+    for (size_t place = 0; place < count; place++) {
+        const wire_sample *sample = &list[place];
         require(sample_count < MOST_SAMPLES - 1);
         heard_sample *noted = &samples[sample_count++];
         *noted = (heard_sample){frame, {sample->count, sample->weight_us}, sample->state, NULL};

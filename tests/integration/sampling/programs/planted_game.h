@@ -17,9 +17,6 @@ typedef enum {
     STALL_KINDS,
 } stall_kind;
 
-#define STALL_FUNCTION_NAMES                                                                       \
-    "", "stall_compute", "stall_faults", "stall_sleep", "stall_poll", "stall_lock", "stall_pipe"
-
 typedef struct {
     stall_kind stall;
     long stall_us;
