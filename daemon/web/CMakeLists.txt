@@ -30,7 +30,7 @@ target_sources(fw_web PRIVATE embedded.c)
 if(FRAMEWATCH_TESTS)
   add_test(NAME web.browser CONFIGURATIONS heavy
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tests/run.sh" "${PROJECT_BINARY_DIR}/bin")
-  set_tests_properties(web.browser PROPERTIES TIMEOUT 300 LABELS heavy SKIP_RETURN_CODE 77)
+  set_tests_properties(web.browser PROPERTIES TIMEOUT 600 LABELS heavy SKIP_RETURN_CODE 77)
   if(NOT dygraphs)
     set_tests_properties(web.browser PROPERTIES DISABLED ON) # which counts as skipped
   endif()

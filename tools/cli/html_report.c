@@ -4,6 +4,7 @@
 #include "alloc.h"
 #include "output_file.h"
 #include "render.h"
+#include "report_stacks.h"
 #include "sort.h"
 #include "web_files.h"
 
@@ -13,7 +14,9 @@ enum {
     MOST_POINTS = 20000,
     FEWEST_POINTS = 250,
     /* With the page's code and the other commands, the file stays under 5 MB. */
-    TIMELINES_BYTES = 3500000,
+    DRAWN_BYTES = 3500000,
+    /* Flame graphs may take this much of that, and the timelines have the rest. */
+    STACKS_BYTES = 1500000,
     WORST_HITCHES = 100,
 };
 
@@ -114,8 +117,8 @@ static bool add_answer(snapshot *self, invocation call, const char *name, buffer
 }
 
 /* A source with many columns gets fewer points. */
-static bool add_timeline(snapshot *self, invocation call, buffer *json, fault *error) {
-    size_t start = json->length, room = TIMELINES_BYTES / self->call->operand_count;
+static bool add_timeline(snapshot *self, invocation call, size_t room, buffer *json, fault *error) {
+    size_t start = json->length;
     given_flag *flags = alloc_zeroed(call.flag_count + 1, sizeof *flags);
     for (size_t i = 0; i < call.flag_count; i++) {
         flags[i + 1] = call.flags[i];
@@ -141,8 +144,12 @@ static bool add_source(snapshot *self, size_t index, buffer *json, fault *error)
     invocation call = *self->call;
     call.operands += index;
     call.operand_count = 1;
-    buffer_add_text(json, index > 0 ? ",{" : "{");
-    bool ok = add_timeline(self, call, json, error);
+    buffer_add_text(json, index > 0 ? ",{\"stacks\":" : "{\"stacks\":");
+    size_t start = json->length, count = self->call->operand_count;
+    bool ok =
+        report_add_stacks(&call, &self->sources, WORST_HITCHES, STACKS_BYTES / count, json, error);
+    buffer_add_text(json, ",");
+    ok = ok && add_timeline(self, call, DRAWN_BYTES / count - (json->length - start), json, error);
     for (size_t i = 0; ok && i < COUNT_OF(COMMAND_NAMES); i++) {
         buffer_add_text(json, ",");
         ok = add_answer(self, call, COMMAND_NAMES[i], json, error);

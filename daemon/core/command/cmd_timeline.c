@@ -131,6 +131,17 @@ static void show_longest(const thinned *drawn, report *out) {
     }
 }
 
+/* As --frames takes it, so that other commands can be asked about the same frames of a live game.
+ */
+static void add_range(const frames *set, report *out) {
+    if (set->count == 0) {
+        report_field(out, "frame_range", NULL, value_unknown());
+    } else {
+        report_say(out, "frame_range", NULL, "%lld:%lld", (long long)set->number[0],
+                   (long long)set->number[set->count - 1] + 1);
+    }
+}
+
 static void show_timeline(const query *asked, size_t most_points, report *out) {
     thinned drawn = {0};
     timeline_study(&drawn.line, &asked->frames, asked->budget_us, !asked->section);
@@ -142,6 +153,9 @@ static void show_timeline(const query *asked, size_t most_points, report *out) {
     report_field(out, "hitch_ms", NULL, value_ms(drawn.line.study.load.pacing.hitch_us));
     report_field(out, "frames_per_point", NULL, value_count((int64_t)rows));
     report_field(out, "started", NULL, query_time_of_day(asked, 0));
+    add_range(&asked->frames, out);
+    report_field(out, "has_stacks", NULL,
+                 value_flag(asked->frames.events[EVENT_SAMPLES].count > 0));
     add_points(&drawn, report_group(out, "points", NULL));
     add_lists(&drawn.line, out);
     add_curve(drawn.line.study.load.set, out);

@@ -34,3 +34,6 @@ export const date = (time) => (time ? new Date(time).toLocaleString() : "");
 /** @param {Source} source */
 export const title = ({ id, app, build, path }) =>
   path === "-" ? "Standard input" : path ? path.replace(/.*\/(?=.)/, "") : `${app}${build ? ` ${build}` : ""}, session ${id}`;
+
+/** @param {number} count @param {string} noun whose plural ends in s */
+export const counted = (count, noun) => number(count, ` ${noun}${count === 1 ? "" : "s"}`);

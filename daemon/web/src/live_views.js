@@ -2,6 +2,7 @@
 import { ask } from "./api.js";
 import { element, fill, link, table } from "./dom.js";
 import { date, number, seconds } from "./format.js";
+import { stackList } from "./stacks.js";
 import { StudyView, WORST_FRAMES } from "./study.js";
 
 /** @typedef {{refresh: () => Promise<void>, close?: () => void}} View */
@@ -42,13 +43,27 @@ export const alertsView = (root) => ({
     const rows = alerts.sort((a, b) => isFiring(b) - isFiring(a) || b.id - a.id).slice(0, MOST_ROWS).map((each) => [
       date(each.fired), stateOf(each.state), each.name,
       link(`${each.app}, session ${each.session}`, `#session?source=${each.session}&${each.diagnosis ? `frames=${each.diagnosis.frame_range}` : "last=1m"}`),
-      each.server, element("div", each.message, element("p.quiet", each.diagnosis?.evidence, " ", each.diagnosis?.remedy)),
+      each.server, element("div", each.message, element("p.quiet", each.diagnosis?.evidence, " ", each.diagnosis?.remedy),
+        each.stack && stackList(each.stack)),
     ]);
     fill(root, element("h1", "Alerts"), rows.length > 0
       ? element("section.card", table(["Fired", "State", "Alert", "Session", "Server", "What.prose"], rows))
       : empty("No alerts", "None has fired. The daemon takes rules through ", element("code", "--alert"), "."));
   },
 });
+
+/** The flags that ask for the frames of a timeline. A running game has more by the next question, and its
+ * findings may have changed places. @param {Record<string, string>} query @param {Timeline} timeline */
+function sameFrames(query, { source, has_stacks, frame_range }) {
+  /** @type {Record<string, string>} */
+  const same = { ...query, source: String(source.id) };
+  if (has_stacks && frame_range && source.state === "live") {
+    delete same.last;
+    delete same.window;
+    same.frames = frame_range;
+  }
+  return same;
+}
 
 /** @param {Element} root @param {Record<string, string>} query the source and any flags @returns {View} */
 export function sessionView(root, query) {
@@ -62,21 +77,26 @@ export function sessionView(root, query) {
   let isFinal = false;
   return {
     async refresh() {
-      fill(held, !isFinal && view?.timeline.isZoomed && "Held while zoomed; Show all resumes.");
-      if (isFinal || view?.timeline.isZoomed) {
+      fill(held, !isFinal && view?.isZoomed && "Held while zoomed; Show all resumes.");
+      if (isFinal || view?.isZoomed) {
         return;
       }
       /** @type {Timeline} */
       const timeline = await ask("timeline", { points: "4000", ...query });
-      const same = { ...query, source: String(timeline.source.id) };
+      const same = sameFrames(query, timeline);
       // Lists are paged from the start, so ask only for frames as long as the longest points.
       const { ms, cause } = timeline.points;
       const bar = ms.filter((_, row) => cause[row] !== "loading").sort((a, b) => b - a)[WORST_FRAMES] ?? 0;
       const over = String(Math.max(timeline.hitch_ms, bar - 0.001));
       const [diagnose, stats, hitches] = await Promise.all([ask("diagnose", same), ask("stats", same), ask("hitches", { ...same, over })]);
-      if (root.isConnected && !view?.timeline.isZoomed) {
+      /** @type {Study["stacks"]} */
+      const stacks = {};
+      for (let finding = 1; timeline.has_stacks && finding <= diagnose.findings.length; finding++) {
+        stacks[`finding ${finding}`] = await ask("stacks", { ...same, finding: String(finding) });
+      }
+      if (root.isConnected && !view?.isZoomed) {
         view ??= new StudyView(body);
-        view.show({ timeline, diagnose, stats, hitches });
+        view.show({ timeline, diagnose, stats, hitches, stacks }, (frame) => ask("stacks", { ...same, frame: String(frame) }));
         isFinal = timeline.source.state === "ended" && same.source === query.source;
       }
     },

@@ -21,7 +21,9 @@ function route() {
     shown = showComparison(part("main"), compare, sources);
   } else {
     const view = new StudyView(part("main"));
-    view.show(chosen ?? sources[0]);
+    const study = chosen ?? sources[0];
+    view.show(study, async (frame) => study.stacks[`frame ${frame}`] ?? Promise.reject(new Error(
+      `A report holds the stacks of its longest hitches only. For this frame, run: framewatch stacks SOURCE --frame ${frame}`)));
     shown = view;
   }
 }

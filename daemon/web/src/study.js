@@ -2,6 +2,7 @@
 import { CurveChart } from "./curve.js";
 import { button, element, fill, notes, table } from "./dom.js";
 import { date, ms, number, seconds, title } from "./format.js";
+import { FindingGraphs, FrameGraph, stackList } from "./stacks.js";
 import { causeLabel } from "./symbols.js";
 import { TimelineView } from "./timeline.js";
 
@@ -39,6 +40,7 @@ function summaryOf({ timeline, diagnose, stats }) {
     element("p.quiet.facts", facts.filter(Boolean).join(" · ")),
     element("section.card",
       diagnose.hang && element("div", element("h2.bad", diagnose.hang.summary), element("p.quiet", diagnose.hang.evidence),
+        diagnose.hang.stack && stackList(diagnose.hang.stack),
         element("p", element("b", "Remedy: "), diagnose.hang.remedy), element("p.quiet", "Before the hang:")),
       ...diagnose.signs.filter((each) => each.leads).map(signOf),
       element(diagnose.pattern === "healthy" ? "h2.good" : "h2.bad", PATTERNS[diagnose.pattern ?? ""] ?? "No diagnosis"),
@@ -57,28 +59,36 @@ export class StudyView {
   #curveCard = element("section.card");
   #curve = new CurveChart(this.#curveCard, true);
   #worst = element("section.card.worst");
-  timeline = new TimelineView();
+  #findings = new FindingGraphs();
+  #frame = new FrameGraph();
+  #timeline = new TimelineView(this.#frame.root);
 
   /** @param {Element} parent which is in the document */
   constructor(parent) {
-    parent.append(this.#summary, this.timeline.root, this.#curveCard, this.#worst);
+    parent.append(this.#summary, this.#findings.root, this.#timeline.root, this.#curveCard, this.#worst);
   }
 
-  /** @param {Study} study */
-  show(study) {
+  get isZoomed() {
+    return this.#timeline.isZoomed || this.#findings.isZoomed;
+  }
+
+  /** @param {Study} study @param {TreeOfFrame} treeOf */
+  show(study, treeOf) {
     const { timeline } = study;
     document.title = `${title(timeline.source)} · framewatch`;
     fill(this.#summary, ...summaryOf(study));
-    this.timeline.root.hidden = timeline.points.ms.length === 0;
+    this.#findings.show(study);
+    this.#timeline.onChoose = timeline.has_stacks ? (frame, frame_ms) => this.#frame.show(frame, frame_ms, treeOf) : undefined;
+    this.#timeline.root.hidden = timeline.points.ms.length === 0;
     this.#curveCard.hidden = timeline.curve.length === 0;
-    if (!this.timeline.root.hidden) {
-      this.timeline.show(timeline);
+    if (!this.#timeline.root.hidden) {
+      this.#timeline.show(timeline);
     }
     if (!this.#curveCard.hidden) {
       this.#curve.show([{ name: "frames", timeline }]);
     }
     const rows = [...study.hitches.hitches].sort((a, b) => b.ms - a.ms).slice(0, WORST_FRAMES).map((hitch) => [
-      button(String(hitch.frame), () => this.timeline.jumpTo(hitch)), seconds(hitch.time_s), ms(hitch.ms),
+      button(String(hitch.frame), () => this.#timeline.jumpTo(hitch)), seconds(hitch.time_s), ms(hitch.ms),
       causeLabel(hitch.cause, hitch.cause + (hitch.suspected ? " (suspected)" : "")), hitch.evidence,
     ]);
     fill(this.#worst, element("h2", "Worst frames"), rows.length > 0
@@ -87,7 +97,7 @@ export class StudyView {
   }
 
   close() {
-    this.timeline.close();
+    this.#timeline.close();
     this.#curve.graph?.destroy();
   }
 }

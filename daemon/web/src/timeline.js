@@ -6,6 +6,9 @@ import { plotsOf } from "./plots.js";
 import { GREY, causeLabel } from "./symbols.js";
 
 const HINT = "Drag to zoom, and point at a frame for its details. Keys: ← → step, + − zoom, 0 shows all.";
+const STACKS_HINT = " A click or Enter shows a frame's stacks.";
+/** A spike is a pixel wide, so a click takes the longest frame this near. A longer move is a drag. */
+const CLICK_REACH_PX = 6;
 const POINTS_AROUND_A_JUMP = 40;
 const LABEL_GAP_PX = 8;
 const TICK_GAP_PX = 80;
@@ -65,19 +68,25 @@ export class TimelineView {
   /** @type {Timeline | undefined} */
   #timeline;
   #range = element("span.quiet.range");
-  #details = element("div.details", element("span.quiet", HINT));
-  #stack = Object.assign(element("div.stack"), { tabIndex: 0, role: "group", ariaLabel: HINT });
+  #hint = element("span.quiet");
+  #details = element("div.details", this.#hint);
+  #inset;
+  /** Set if frames have stacks to show. @type {((frame: number, frame_ms: number) => void) | undefined} */
+  onChoose;
+  #stack = Object.assign(element("div.stack"), { tabIndex: 0, role: "group" });
   root = element("section.card",
     element("div.row", element("h2", "Timeline"), this.#range, element("div.row",
       button("Zoom in", () => this.#scale(0.5)), button("Zoom out", () => this.#scale(2)),
       button("Show all", () => this.#zoom(null)))),
     this.#details, this.#stack);
 
-  constructor() {
+  /** @param {Element} inset which goes under the first chart */
+  constructor(inset) {
+    this.#inset = inset;
     this.#stack.onkeydown = (event) => {
       const action = {
         ArrowLeft: () => this.#step(-1), ArrowRight: () => this.#step(1), 0: () => this.#zoom(null),
-        "+": () => this.#scale(0.5), "=": () => this.#scale(0.5), "-": () => this.#scale(2),
+        "+": () => this.#scale(0.5), "=": () => this.#scale(0.5), "-": () => this.#scale(2), Enter: () => this.#choose(this.#row),
       }[event.key];
       if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
         event.preventDefault();
@@ -98,7 +107,10 @@ export class TimelineView {
     if (plots.length !== this.#charts.length) {
       this.close();
       this.#charts = plots.map((_, i) => new Chart(this.#stack, i === 0));
+      this.#charts[0].surface.after(this.#inset);
+      this.#charts.forEach((chart) => this.#takeClicks(chart));
     }
+    fill(this.#hint, (this.#stack.ariaLabel = HINT + (this.onChoose ? STACKS_HINT : "")));
     plots.forEach((plot, i) => this.#charts[i].draw(this.#times, plot, { ticker: timeTicks }, {
       highlightCallback: (/** @type {unknown[]} */ ...given) => this.#select(Number(given[3])),
       zoomCallback: (/** @type {number} */ from, /** @type {number} */ to) => this.#zoom([from, to]),
@@ -113,13 +125,37 @@ export class TimelineView {
   }
 
   /** Zooms to the point nearest a hitch. @param {Hitch} hitch */
-  jumpTo({ time_s }) {
+  jumpTo({ frame, time_s, ms: frame_ms }) {
     const times = this.#times;
     const row = times.reduce((best, time, i) => (Math.abs(time - time_s) < Math.abs(times[best] - time_s) ? i : best), 0);
     this.#zoom([times[Math.max(0, row - POINTS_AROUND_A_JUMP)], times[Math.min(times.length - 1, row + POINTS_AROUND_A_JUMP)]]);
     this.#select(row);
     this.#stack.focus({ preventScroll: true });
+    this.onChoose?.(frame, frame_ms);
     this.root.scrollIntoView();
+  }
+
+  /** By pointer events, since dygraphs lets no tap become a click. @param {Chart} chart */
+  #takeClicks(chart) {
+    let pressedX = NaN;
+    chart.surface.onpointerdown = ({ clientX }) => (pressedX = clientX);
+    chart.surface.onpointerup = ({ clientX }) => {
+      if (this.onChoose && this.#timeline && Math.abs(clientX - pressedX) <= CLICK_REACH_PX) {
+        const x = clientX - chart.surface.getBoundingClientRect().left;
+        const [from, to] = [x - CLICK_REACH_PX, x + CLICK_REACH_PX].map((edge) => chart.graph?.toDataXCoord(edge) ?? 0);
+        // A point is drawn as a step that lasts until the next one.
+        const near = this.#timeline.points.ms.map((length, row) => (this.#times[row] > to || this.#times[row + 1] < from ? -1 : length));
+        this.#choose(near.indexOf(Math.max(...near)));
+      }
+    };
+  }
+
+  /** @param {number} row */
+  #choose(row) {
+    if (this.#timeline) {
+      this.#select(row);
+      this.onChoose?.(this.#timeline.points.frame[row], this.#timeline.points.ms[row]);
+    }
   }
 
   /** @returns {[number, number]} */

@@ -12,21 +12,32 @@ interface Points {
 }
 interface Timeline {
   source: Source; frames: number; dropped: number; budget_ms: number; hitch_ms: number;
-  frames_per_point: number; started: string | null; notes: string[]; points: Points;
+  frames_per_point: number; frame_range: string | null; has_stacks: boolean; started: string | null; notes: string[]; points: Points;
   markers: { time_s: number; text: string }[];
   sections: { name: string; loading: boolean; from_s: number; to_s: number }[];
   curve: { percent: number; ms: number }[];
 }
-interface Finding { cause: string; minor: boolean; summary: string; evidence: string; remedy: string | null; estimated_p99_ms: number | null }
+interface Place { function?: string | null; file: string | null; line: number | null; module: string | null; offset?: number | null; unsure?: boolean }
+interface Times { ms: number; usual_ms: number | null; excess_ms: number | null; blocked_ms: number; wait_ms: number; samples: number }
+interface Call extends Place, Times { depth: number; label: string; own: boolean; unsure: boolean; culprit: boolean }
+interface CallTree extends Times { calls: Call[]; calls_left_out: number; chosen_frames: number; sampled_frames: number; usual_frames: number }
+/** Fails with a message for the reader. */
+type TreeOfFrame = (frame: number) => Promise<CallTree>;
+interface Finding {
+  cause: string; phase: string | null; minor: boolean; summary: string; evidence: string; remedy: string | null;
+  estimated_p99_ms: number | null; culprits: Place[];
+}
 interface Sign { sign: string; message: string; leads: boolean }
 interface Diagnosis {
   pattern: string | null; findings: Finding[]; signs: Sign[]; p99_ms: number; notes: string[];
-  hang: { summary: string; evidence: string; remedy: string } | null;
+  hang: { summary: string; evidence: string; remedy: string; stack: Place[] | null } | null;
   leak: boolean | null; leak_evidence?: string; leak_remedy?: string;
 }
 interface Hitch { frame: number; time_s: number; ms: number; cause: string; suspected: boolean; evidence: string }
 interface Study {
   timeline: Timeline; diagnose: Diagnosis; stats: Record<string, number | null>; hitches: { hitches: Hitch[] };
+  /** The answers of `stacks`, by "finding 1" or "frame 1204". */
+  stacks: Record<string, CallTree | undefined>;
 }
 interface Change {
   name: string; label: string; base: number | null; new: number | null; change: number | null; relative_change: number | null;
@@ -39,7 +50,7 @@ interface Comparison {
 interface Session extends Source { frames: number; dropped: number; duration_s: number; started: string | null; phase: string | null; tags: Record<string, string> }
 interface Alert {
   id: number; fired: string; state: string; name: string; session: number; app: string; server: string | null;
-  message: string; diagnosis: { evidence: string; remedy: string | null; frame_range: string } | null;
+  message: string; stack: Place[] | null; diagnosis: { evidence: string; remedy: string | null; frame_range: string } | null;
 }
 interface Series { name: string; colour: string; values: Column; shape?: string; options?: object }
 interface Plot { title: string; series: Series[]; format: (value: number) => string; key?: Node[]; options?: object }

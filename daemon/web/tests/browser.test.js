@@ -1,21 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { FRAMES_URL, framewatch, inProject, launch, open, report, scratch, start, startDaemon } from "./support.js";
+import { FRAMES_URL, browse, framewatch, inProject, report, scratch, start, startDaemon, text } from "./support.js";
 
 const SCRIPT = "<script>alert(1)</script>";
 const MOST_BYTES = 5e6;
 const trace = (name) => inProject(`tests/data/traces/${name}.csv`);
 const csv = (header, count, row) => `${header}\n${Array.from({ length: count }, (_, i) => row(i)).join("\n")}\n`;
-const text = (page, selector) => page.locator(selector).first().innerText();
-
-function browse(name, body) {
-  test(name, async (context) => {
-    const browser = await launch();
-    context.after(() => browser.close());
-    await body((url, options) => open(browser, url, options), context);
-  });
-}
 
 async function zoomAndPickAHitch(page) {
   const whole = await text(page, ".range");

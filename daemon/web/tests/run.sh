@@ -13,4 +13,6 @@ if (($(node -p 'parseInt(process.versions.node)') < 20)); then
     echo "Skipped: Playwright needs Node 20 or later."
     exit 77
 fi
-exec node --test-reporter=tap "$tests/browser.test.js"
+for file in "$tests"/*.test.js; do
+    node --test-reporter=tap "$file"
+done

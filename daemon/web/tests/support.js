@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -26,14 +27,14 @@ export function report(words, input) {
   return pathToFileURL(scratch("report.html")).href;
 }
 
-/** Gives a function that stops the program. */
+/** Gives a function that stops the program. Its `ended` waits for the program to end by itself. */
 export function start(name, words) {
   const child = spawn(program(name), words, { stdio: "ignore" });
   const ended = once(child, "exit");
-  return () => {
+  return Object.assign(() => {
     child.kill();
     return ended;
-  };
+  }, { ended });
 }
 
 export async function startDaemon(flags = [], http = "127.0.0.1:0") {
@@ -65,4 +66,15 @@ export async function open(browser, url, options = {}) {
   page.on("request", (request) => [url.split("#")[0], "data:"].some((own) => request.url().startsWith(own)) || problems.push(request.url()));
   await page.goto(url);
   return { page, problems };
+}
+
+export const text = (page, selector) => page.locator(selector).first().innerText();
+
+/** A test whose body is given a function that opens pages. */
+export function browse(name, body) {
+  test(name, async (context) => {
+    const browser = await launch();
+    context.after(() => browser.close());
+    await body((url, options) => open(browser, url, options), context);
+  });
 }
