@@ -41,6 +41,14 @@ game_file compile_routes(const char *name, const char *flags) {
         name, formatted("cc -O2 -Wl,--build-id -Wl,-rpath,/%d ai/routes.c %s", ++builds, flags));
 }
 
+game_file compile_blocking_game(const char *name) {
+    game_file game =
+        compile_routes(name, formatted("-g -gsplit-dwarf -dumpbase '%s'", scratch_path(name)));
+    shell_output(
+        formatted("for dwo in '%s'*.dwo; do rm \"$dwo\"; mkfifo \"$dwo\"; done", game.path));
+    return game;
+}
+
 static wire_reply exchange(const char *url, const wire_batch *batch) {
     char bytes[4096], answer[WIRE_MAX_REPLY_BYTES];
     size_t length = 0, answer_length = sizeof answer;

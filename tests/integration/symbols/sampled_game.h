@@ -25,6 +25,8 @@ typedef struct {
 game_file compile_game(const char *name, const char *command);
 /* The same for ai/routes.c, with cc and these flags. Each call gives another build id. */
 game_file compile_routes(const char *name, const char *flags);
+/* One whose .dwo file is a pipe, which blocks libdw for ever. */
+game_file compile_blocking_game(const char *name);
 
 typedef struct {
     const char *host;      /* null for this machine's name */

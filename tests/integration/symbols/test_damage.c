@@ -93,15 +93,6 @@ TEST(the_daemon_answers_whatever_bytes_are_corrupted) {
     }
 }
 
-/* libdw opens the .dwo file that a unit names, and a pipe there blocks it for ever. */
-static game_file blocking_game(const char *name) {
-    game_file game =
-        compile_routes(name, formatted("-g -gsplit-dwarf -dumpbase '%s'", scratch_path(name)));
-    shell_output(
-        formatted("for dwo in '%s'*.dwo; do rm \"$dwo\"; mkfifo \"$dwo\"; done", game.path));
-    return game;
-}
-
 static bool is_reading_symbols(const test_daemon *daemon) {
     return shell_output(
                formatted("cat /proc/%d/task/*/children 2>&1 || true", daemon->process))[0] > '0';
@@ -110,7 +101,7 @@ static bool is_reading_symbols(const test_daemon *daemon) {
 TEST(a_file_that_blocks_its_reader_holds_up_no_other_game_and_no_stop) {
     test_daemon daemon = daemon_prepare(NULL);
     daemon_start(&daemon);
-    play_game(&daemon, blocking_game("blocking"));
+    play_game(&daemon, compile_blocking_game("blocking"));
     assert_string_equal(names_of(&daemon, play_game(&daemon, compile_routes("sound", "-g"))).text,
                         ALL_LINES);
     WAIT_UNTIL(is_reading_symbols(&daemon));
@@ -118,7 +109,7 @@ TEST(a_file_that_blocks_its_reader_holds_up_no_other_game_and_no_stop) {
 }
 
 TEST(an_added_file_leads_the_daemon_to_no_other_path) {
-    game_file game = blocking_game("leading");
+    game_file game = compile_blocking_game("leading");
     cli_json(*state, ARGS("symbols", "add", game.path));
     game.path = "/opt/arena/arena";
     assert_string_equal(names_of(*state, play_game(*state, game)).text,
