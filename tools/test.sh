@@ -10,8 +10,9 @@ source tests/support/results.sh
 
 # A folder of its own, so that what is installed, packaged or measured from build/ has no assertions.
 BUILD=$BUILD/checked
-# What runs on more than one thread: the client, ingest, alerts, HTTP and the console.
-THREADED_TESTS=(integration.{client.threads,faults.rude_peers,monitor.{alerts,http},{daemon,cli}.console})
+# What runs on more than one thread: the client, ingest, alerts, HTTP, the console and naming.
+THREADED_TESTS=(integration.{client.threads,faults.rude_peers,monitor.{alerts,http},{daemon,cli}.console}
+    integration.symbols.local)
 
 suites=()
 cmake_flags=(-DFRAMEWATCH_ASSERTS=ON)
