@@ -1,4 +1,5 @@
 #include "sampled_file.h"
+#include "session_stream.h"
 
 static test_daemon served;
 
@@ -33,6 +34,40 @@ TEST(stacks_survive_an_import) {
                     !FRAMES[i]);
         assert_true(json_equal(calls_of(copy, FRAMES[i]), calls_of(file, FRAMES[i])));
     }
+}
+
+static bool take_bytes(void *context, void *bytes, size_t length, fault *error) {
+    (void)error;
+    buffer *stream = context;
+    require(length <= stream->length);
+    memcpy(bytes, stream->bytes, length);
+    buffer_consume(stream, length);
+    return true;
+}
+
+TEST(only_version_1_of_the_session_file_leaves_stacks_out) {
+    sampled_game game = stalling_game("load", 40, 60);
+    source_info info = {0};
+    const frame_event *sampled = game.set.events[EVENT_SAMPLES].items;
+    buffer_add(&info.hang_samples, sampled->payload, sampled->payload_bytes);
+    for (format_version version = FORMAT_V1; version <= FORMAT_NEWEST; version++) {
+        buffer stream = {0};
+        session_stream_begin(&info, version, &stream);
+        session_stream_add(&game.set, version, &stream);
+        session_stream_end(&stream);
+        fault error;
+        frames back = {0};
+        source *opened = session_stream_read(take_bytes, &stream, &error);
+        require(opened && source_load(opened, ALL_FRAMES, &back, &error));
+        assert_int_equal(back.count, 60);
+        assert_int_equal(back.events[EVENT_SAMPLES].count > 0, version > FORMAT_V1);
+        assert_int_equal(opened->info.hang_samples.length > 0, version > FORMAT_V1);
+        frames_free(&back);
+        source_close(opened);
+        buffer_free(&stream);
+    }
+    source_info_free(&info);
+    frames_free(&game.set);
 }
 
 TEST(compare_names_the_function_that_grew) {
@@ -73,6 +108,7 @@ TEST(frames_without_stacks_are_not_exported_as_stacks) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_survive_an_import),
+        cmocka_unit_test(only_version_1_of_the_session_file_leaves_stacks_out),
         cmocka_unit_test(compare_names_the_function_that_grew),
         cmocka_unit_test(collapsed_stacks_have_a_line_each_and_names_stay_text),
         cmocka_unit_test(frames_without_stacks_are_not_exported_as_stacks),
