@@ -3,7 +3,7 @@ framewatch_library(fw_base FOLDER core/base PUBLIC fw_libc m)
 framewatch_library(fw_os FOLDER core/os PUBLIC fw_base dep::uv PRIVATE Threads::Threads)
 framewatch_take_folders(fw_os PRIVATE core/os/posix core/os/linux)
 
-framewatch_library(fw_model FOLDER core/model PUBLIC fw_base fw_proto)
+framewatch_library(fw_model FOLDER core/model core/model/report PUBLIC fw_base fw_proto)
 framewatch_library(fw_codec FOLDER core/codec PUBLIC fw_model PRIVATE dep::zstd dep::jansson)
 framewatch_library(fw_render FOLDER core/render PUBLIC fw_model PRIVATE dep::jansson)
 
@@ -14,8 +14,8 @@ framewatch_library(fw_stacks FOLDER core/analysis/stacks PUBLIC fw_diagnosis)
 framewatch_library(fw_metrics FOLDER core/analysis/metrics PUBLIC fw_diagnosis)
 
 framewatch_library(fw_query FOLDER core/query PUBLIC fw_metrics fw_stacks)
-framewatch_library(fw_explain FOLDER core/explain core/explain/signs core/explain/stacks
-                   PUBLIC fw_query)
+framewatch_library(fw_explain PUBLIC fw_query
+  FOLDER core/explain core/explain/sentences core/explain/signs core/explain/stacks)
 framewatch_list_files(fw_explain sign_list.h EACH_SIGN core/explain/signs/sign_*.c "")
 framewatch_library(fw_compare FOLDER core/compare PUBLIC fw_explain)
 framewatch_library(fw_command FOLDER core/command PUBLIC fw_compare)

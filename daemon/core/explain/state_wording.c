@@ -106,7 +106,8 @@ bool state_wait_tells(const thread_time *spent, double frame_us) {
 bool state_say_remedy(const causes *study, const finding *found, const dialect *speak,
                       buffer *out) {
     thread_state state = found->shared.state;
-    if (state != THREAD_BLOCKED && state != THREAD_PAGING) {
+    bool is_engines = !found->part->series && speak->unphased;
+    if (is_engines || (state != THREAD_BLOCKED && state != THREAD_PAGING)) {
         return false;
     }
     thread_time spent = thread_time_of(&study->thread, &study->load, found->shared.worst_row);
@@ -136,7 +137,7 @@ bool state_say_remedy(const causes *study, const finding *found, const dialect *
             found->cause == CAUSE_RENDER ? ", the driver or the GPU" : " or another thread",
             speak->elsewhere);
     }
-    if (!found->part->series && !speak->is_capture && !speak->unphased) {
+    if (!found->part->series) {
         buffer_printf(out, " Phases would show where it happens%s.", speak->phase);
     }
     return true;

@@ -16,8 +16,8 @@ TEST(every_layout_of_generated_frames_gives_the_games_intervals) {
         "MsBetweenPresents,MsBetweenAppStart\n20,0\n20,20\n30,0\n30,30\n",
         "//GameName=Rivals\nMsBetweenPresents\n20\n0\n30\n0\n",
         "{\"Runs\": [{\"CaptureData\": {\"MsBetweenPresents\": [0, 20, 0.0, 30]}}]}",
-        "{\"Runs\": [{\"CaptureData\": {\"MsBetweenPresents\": [20, 20, 15, 15],"
-        " \"TimeInSeconds\": [0, 0, 0.015, 0.03], \"CpuActive\": [0, 5, 0, 5]}}]}",
+        ("{\"Runs\": [{\"CaptureData\": {\"MsBetweenPresents\": [20, 20, 15, 15],"
+         " \"TimeInSeconds\": [0, 0, 0.015, 0.03], \"CpuActive\": [0, 5, 0, 5]}}]}"),
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         const reading *read = read_text(FILES[i]);

@@ -110,8 +110,8 @@ TEST(mangohud_may_sample_faster_than_the_game_draws) {
 TEST(afterburner_is_known_in_any_language_and_with_any_column) {
     static const char *const LOGS[] = {
         "My run\n00, 09-03-2024 10:05:00, Hardware monitoring log v1.5\nFrametime\n16\n",
-        "00, 09.03.2024 10:05:00, \xcb\xee\xe3\r\n01, 09.03.2024 10:05:00, GPU\r\n"
-        "02, 09.03.2024 10:05:00, Frametime\r\n80, 09.03.2024 10:05:01, 16.000\r\n",
+        ("00, 09.03.2024 10:05:00, \xcb\xee\xe3\r\n01, 09.03.2024 10:05:00, GPU\r\n"
+         "02, 09.03.2024 10:05:00, Frametime\r\n80, 09.03.2024 10:05:01, 16.000\r\n"),
         "0;3/9/2024 10:05;Log\n1;3/9/2024 10:05;GPU\n2;3/9/2024 10:05;Frametime\n",
         "09-03-2024, 10:05:00 game.exe benchmark completed, 600 frames rendered in 10.0 s\n",
     };

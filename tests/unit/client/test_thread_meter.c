@@ -67,7 +67,7 @@ static void play_usual(uint64_t cpu_us, uint64_t waited_us, uint64_t slept_us) {
 static void assert_figures(const double *figures, double cpu_us, double waited_us, double sleeps) {
     assert_near(figures[TOTAL_CPU_US], cpu_us, 5);
     assert_near(figures[TOTAL_RUN_QUEUE_US], waited_us, 5);
-    assert_true(sleeps ? figures[TOTAL_SLEEPS] >= sleeps : figures[TOTAL_SLEEPS] <= 1);
+    assert_true(sleeps > 0 ? figures[TOTAL_SLEEPS] >= sleeps : figures[TOTAL_SLEEPS] <= 1);
 }
 
 TEST(the_usual_cost_of_the_frames_before_is_taken_off) {

@@ -75,6 +75,9 @@ static const struct {
     {{.cpu_ms = 10, .waited_ms = 190},
      .state = THREAD_RUNNING,
      .needs_reading = true}, /* it spun until a time */
+    {{.cpu_ms = 20, .waited_ms = 200, .blocked_ms = 28},
+     .state = THREAD_RUNNING,
+     .needs_reading = true},
     {{.cpu_ms = 50, .minor_faults = 2000}, .state = THREAD_RUNNING},
     {{.cpu_ms = 50, .kernel_ms = 50, .minor_faults = 3}, .state = THREAD_RUNNING},
     {{.blocked_ms = 20}, .state = THREAD_BLOCKED},

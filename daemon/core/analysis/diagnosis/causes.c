@@ -3,11 +3,11 @@
  *
  *   1. Start-up is blamed on where its time showed, and on no guess.
  *   2. A track is blamed if it was long enough, and the thread waited. Here `ai` explains the
- * frame, so no track is blamed, however long it ran beside it.
+ *      frame, so no track is blamed, however long it ran beside it.
  *   3. A concurrent collector is blamed for work that slows with its marking: see marking.c.
  *   4. The host is blamed if the frame would have been on time without its wait for a CPU.
- *   5. Otherwise the largest excess over the usual time wins: the collector's, or a phase's. Here
- * it is the 34 ms of `ai`. The wait for the next refresh is a result, and is not counted.
+ *   5. Otherwise the largest excess over the usual time wins: the collector's, or a phase's.
+ *      Here it is the 34 ms of `ai`. The wait for the next refresh is a result, and never counts.
  *
  * It goes wrong where a phase hides a wait that nothing measured: without a reading, a GPU that
  * blocks inside `render` is blamed on `render`. The evidence then names the track as the other

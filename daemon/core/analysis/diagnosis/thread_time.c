@@ -180,11 +180,16 @@ thread_time thread_time_of(const thread_times *times, const workload *load, size
     double major_us = fmin(spent.blocked_us, fmax(0, major_faults) * SLOWEST_MAJOR_FAULT_US);
     spent.paging_us = faulting_us + major_us;
     double running_us = ran_us - faulting_us, asleep_us = spent.blocked_us - major_us;
+    bool unusual = worked_unusually(habits, load, row, ran_us);
+    if (unusual) {
+        /* A busy host stretches work and not sleep, and the frame is as long as that made it. */
+        asleep_us *= spent.cpu_us / runnable_us;
+    }
     double most_us = fmax(spent.paging_us, fmax(running_us, asleep_us));
 
     /* Idle phases, and what follows the busy time, are not its own work. */
     double own_us = fmin(work_us, own_cpu_us + spent.blocked_us);
-    if (spent.waited_us > most_us && !worked_unusually(habits, load, row, ran_us) &&
+    if (spent.waited_us > most_us && !unusual &&
         wait_explains(habits, load, row, own_us, spent.waited_us)) {
         spent.state = THREAD_STARVED;
     } else if (own_us > load->pacing.budget_us ||

@@ -211,7 +211,7 @@ static void say_why_none(const profile *samples, const culprit *found, buffer *o
     if (found->outcome == CULPRIT_NOT_SAMPLED) {
         buffer_add_text(out, " No stacks were kept for it.");
     } else if (found->outcome == CULPRIT_TOO_FEW) {
-        buffer_printf(out, " No function can be named on its %s.", count.text);
+        buffer_printf(out, " Too few stacks were sampled (%s) to name a function.", count.text);
     } else if (found->outcome == CULPRIT_UNSEEN) {
         buffer_printf(out, " Its stacks (%s) do not show where the time went.", count.text);
     } else if (found->outcome == CULPRIT_NOT_OWN) {

@@ -92,6 +92,13 @@ value stack_place_value(const profile *samples, size_t place, report *parent) {
     return value_report(item);
 }
 
+/* Its build id is a UUID, and it lies in a bundle or is a dylib. */
+static bool is_mach_o(const code_module *file) {
+    return strlen(file->build_id) == 32 &&
+           (strstr(file->path, ".app/") || strstr(file->path, ".framework/") ||
+            strstr(file->path, ".dylib"));
+}
+
 void stack_say_missing_names(const profile *samples, size_t place, buffer *out) {
     const profile_function *function = profile_function_at(samples, place);
     const symbol_module *module = module_at(samples, place);
@@ -100,7 +107,9 @@ void stack_say_missing_names(const profile *samples, size_t place, buffer *out) 
     }
     buffer_printf(out, "%s lacks names here%s%s. ", code_module_name(&module->file),
                   module->problem ? ": " : "", module->problem ? module->problem : "");
-    if (module->file.build_id[0]) {
+    if (is_mach_o(&module->file)) {
+        buffer_add_text(out, "Apple's symbol files cannot be read, so give its offsets to atos.");
+    } else if (module->file.build_id[0]) {
         buffer_printf(out,
                       "Run 'framewatch symbols add PATH' with its unstripped file or its debug "
                       "file, of build id %s.",
