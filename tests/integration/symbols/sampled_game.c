@@ -86,12 +86,13 @@ const char *play_game_with(const char *url, game_file game, game_options options
                       .start_unix_us = options.start_unix_us
                                            ? options.start_unix_us
                                            : (int64_t)read_clock_us(CLOCK_REALTIME)};
-    wire_batch batch = {.session = {'s', ++sessions},
-                        .meta = &meta,
-                        .frame_count = 2,
-                        .frame_us = (double[]){16000, 50000},
-                        .stacks = {&module, 1, calls, 3, &(wire_sampled_frame){1, &sample, 1}, 1},
-                        .bye = true};
+    wire_batch batch = {
+        .session = {'s', ++sessions},
+        .meta = &meta,
+        .frame_count = 2,
+        .frame_us = (double[]){16000, 50000},
+        .stacks = {&module, 1, calls, 3, &(wire_sampled_frame){1, &sample, 1}, 1, NULL, 0},
+        .bye = true};
     wire_reply reply;
     WAIT_UNTIL((reply = exchange(url, &batch)).status != WIRE_RETRY);
     assert_string_equal(reply.reason, "");
