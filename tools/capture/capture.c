@@ -90,6 +90,9 @@ static source *read_text_file(peeked_file *from, const file_options *options, fa
     source *opened = NULL;
     if (text_input_open(&input, from->file, from->head, error) &&
         read_text(&input, options, &info, &set, error)) {
+        if (strcmp(info.format, OWN_CSV_FORMAT.name) != 0) {
+            source_info_set_tag(&info, TOOL_TAG, info.format);
+        }
         frames_prune(&set);
         opened = source_from_frames(&info, &set);
     }

@@ -38,6 +38,8 @@ typedef struct {
 
 /* An import always ends, so one of a lost recording says so with this tag, as "lost". */
 #define RECORDING_TAG "recording"
+/* Another tool's capture has its format in this tag, which an import and a session file keep. */
+#define TOOL_TAG "recorded_with"
 /* A binding says with this tag what is wrong with its set-up. Every report on frames shows it. */
 #define ADVICE_TAG "client_advice"
 

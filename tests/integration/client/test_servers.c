@@ -78,9 +78,11 @@ TEST(a_healthy_server_beside_a_cpu_hog_is_starved_in_every_copy_of_its_session) 
     test_daemon daemon = daemon_prepare(NULL);
     daemon_start(&daemon);
     const char *core = formatted("%d", sched_getcpu());
-    pid_t server = process_start(ARGS(program_path("framewatch-demo"), "server", "--quiet",
-                                      "--seconds", "600", "--url", daemon.ipc_url),
-                                 scratch_path("server.log"));
+    /* A CSV holds no stacks. */
+    pid_t server =
+        process_start(ARGS("env", "FRAMEWATCH_STACKS=0", program_path("framewatch-demo"), "server",
+                           "--quiet", "--seconds", "600", "--url", daemon.ipc_url),
+                      scratch_path("server.log"));
     WAIT_UNTIL(cli(&daemon, ARGS("stats", "last")).status == 0);
     pid_t hog = process_start(ARGS("taskset", "-c", core, "sh", "-c", "while :; do :; done"),
                               scratch_path("hog.log"));

@@ -150,12 +150,26 @@ TEST(advice_names_the_calls_of_the_sessions_language) {
     assert_int_equal(daemon_stop(&daemon, SIGTERM), 0);
 }
 
+TEST(an_import_gets_the_advice_that_its_file_does) {
+    test_daemon daemon = daemon_prepare(NULL);
+    daemon_start(&daemon);
+    for (const char *const *name = ARGS("two-phases.csv", "presentmon-limiter.csv"); *name;
+         name++) {
+        const char *path = source_path(formatted("tests/data/field/%s", *name));
+        cli_json(&daemon, ARGS("import", path));
+        assert_true(json_equal(array_at(cli_json(NULL, ARGS("diagnose", path)), "findings"),
+                               array_at(cli_json(&daemon, ARGS("diagnose", "last")), "findings")));
+    }
+    assert_int_equal(daemon_stop(&daemon, SIGTERM), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_scene_gets_its_answer),
         cmocka_unit_test(stats_counts_the_same_frames_as_diagnose),
         cmocka_unit_test(a_steady_55_fps_fails_a_check),
         cmocka_unit_test(no_healthy_trace_has_a_sign),
+        cmocka_unit_test(an_import_gets_the_advice_that_its_file_does),
         cmocka_unit_test(advice_names_the_calls_of_the_sessions_language),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

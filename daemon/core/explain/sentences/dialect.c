@@ -96,10 +96,8 @@ const dialect *dialect_of(const source_info *info) {
             return &BY_TAG[i].dialect;
         }
     }
-    static const char OWN_FORMAT[] = "framewatch ";
-    if (info->format && strncmp(info->format, OWN_FORMAT, strlen(OWN_FORMAT)) != 0) {
+    if (source_info_tag(info, TOOL_TAG)) {
         return &CAPTURE;
     }
-    /* An import does not say which tool it came from. */
-    return info->imported || source_info_tag(info, "language") ? &ANY_LANGUAGE : &C_LANGUAGE;
+    return source_info_tag(info, "language") ? &ANY_LANGUAGE : &C_LANGUAGE;
 }

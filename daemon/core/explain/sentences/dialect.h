@@ -28,7 +28,7 @@ typedef struct {
     const char *stacks;
 } dialect;
 
-/* From the session's `language` and `engine` tags, or the file's format. */
+/* From the source's tags alone, so that a file and an import of it get the same advice. */
 const dialect *dialect_of(const source_info *info);
 
 #endif
