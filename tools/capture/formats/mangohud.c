@@ -51,7 +51,8 @@ static bool is_frame(csv_reader *reader) {
 static void finish(csv_reader *reader) {
     frames *set = reader->frames;
     /* A sensor that is missing reads 0. */
-    for (series *each = set->series; each < set->series + set->series_count; each++) {
+    for (size_t i = 0; i < set->series_count; i++) {
+        series *each = &set->series[i];
         for (size_t row = 0; series_type_is_sampled(each->type) && row < set->count; row++) {
             each->values[row] = each->values[row] > 0 ? each->values[row] : UNKNOWN;
         }
