@@ -25,8 +25,8 @@ typedef enum {
 /* Appends the block to `out`. Roles are not kept, nor what that version has no room for. */
 void block_encode(const frames *set, format_version version, block_packing packing, buffer *out);
 
-/* Replaces the contents of `set`, from any version. The bytes may come from anywhere: whatever decodes keeps every
- * rule of frames.h. */
+/* Replaces the contents of `set`, from any version. The bytes may come from anywhere: whatever
+ * decodes keeps every rule of frames.h. */
 bool block_decode(const void *bytes, size_t length, frames *set, fault *error);
 
 #endif

@@ -91,9 +91,9 @@ TEST(an_event_keeps_its_numbers_and_payload) {
 
 TEST(a_reader_skips_what_a_later_version_adds) {
     frames set = {0};
-    require(DECODES(&set, TWO_PLAIN_ROWS, 99, 2, 0xff, 0xff, /* a tag */
-                    0, 3, 99, 0xff, 0xff,                    /* an event kind */
-                    1, 3, 99, 0xff, 0xff,                    /* a series type */
+    require(DECODES(&set, TWO_PLAIN_ROWS, 99, 2, 0xff, 0xff,                    /* a tag */
+                    0, 3, 99, 0xff, 0xff,                                       /* an event kind */
+                    1, 3, 99, 0xff, 0xff,                                       /* a series type */
                     0, 17, 0, 1, 8, 1, 1, 'm', 9, 2, 0, 0, 0, 0, 0, 0, 0, 2, 0, /* nine numbers */
                     BUSY_5_US, ROWS_OF_50_US));
     assert_true(set.count == 2 && set.number[1] == 8 && set.frame_us[1] == 50);
@@ -204,7 +204,8 @@ TEST(a_session_stream_keeps_everything_and_any_range_can_be_read) {
 
 TEST(an_event_may_come_a_block_before_its_frame) {
     uint64_t seed = 2;
-    frames all = {0}, blocks[2] = {random_frames(&seed, 0, 0, 9), random_frames(&seed, 9, 1 << 30, 9)};
+    frames all = {0},
+           blocks[2] = {random_frames(&seed, 0, 0, 9), random_frames(&seed, 9, 1 << 30, 9)};
     frames_add_marker(&blocks[0], 9, "unfinished");
     buffer bytes = {0};
     fault error;
