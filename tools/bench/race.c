@@ -37,6 +37,9 @@ void race_hot(runner *runners, size_t count) {
     for (size_t burst = 0; burst < BURSTS; burst++) {
         for (size_t turn = 0; turn < count; turn++) {
             size_t i = (burst + turn) % count;
+            /* The frame that spans the pause between bursts is a slow one, and is not the measure.
+             */
+            time_frames(&runners[i], 1);
             samples[i][burst] = time_frames(&runners[i], BURST_FRAMES);
         }
         for (size_t i = 0; i < count; i++) {
