@@ -59,7 +59,13 @@ static void is_left_in_peace(const simulated_game *game) {
     expect_of(game, signs_are(game, ""));
 }
 
+static void work_through_a_time_slice(simulated_frame *frame) {
+    frame->render *= 0.2;
+    frame->update = 0.5 - frame->physics - frame->render;
+}
+
 TEST(a_healthy_game_is_left_in_peace) {
+    play_each(work_through_a_time_slice, 1 << BY_NOTHING, PHASED, is_left_in_peace);
     play_each(NULL, ANY, WAIT_APART, is_left_in_peace);
     play_each(NULL, EVENLY_KEPT, ANY, is_left_in_peace);
     play_each(NULL, 1 << BY_POLLING, 1 << WITH_TIMES_ALONE, is_left_in_peace);

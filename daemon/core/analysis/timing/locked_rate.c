@@ -83,6 +83,17 @@ static bool a_phase_varies_more(const workload *load, size_t first, size_t rows,
     return false;
 }
 
+/* Phases that fill the frame can hide a wait only where the game presents. Any other phase that
+ * takes up the slack is working through a slice of time. */
+static bool drawing_is_longest(const workload *load) {
+    const frame_part *longest = load->parts;
+    for (size_t i = 0; i < load->part_count; i++) {
+        const frame_part *part = &load->parts[i];
+        longest = !part_is_track(part) && part->usual_us > longest->usual_us ? part : longest;
+    }
+    return longest->role == ROLE_RENDER;
+}
+
 static bool jitter_is_made_up(const frames *set, size_t first, size_t rows, double period_us) {
     line_fit neighbours = {0};
     for (size_t i = 0; i < sample_size(rows - 1, SAMPLE_FRAMES); i++) {
@@ -152,7 +163,8 @@ locked_rate locked_rate_find(const workload *load, size_t first, size_t end) {
     bool narrow = width_us <= fmax(NARROW_WIDTH * period_us, (1 + roomy) * TIMER_JITTER_US);
     bool wide = width_us <= WIDE_WIDTH * period_us;
     bool misses = missed >= LEAST_MISSES && missed >= 0.9 * late;
-    bool absorbs = a_phase_varies_more(load, first, rows, period_us, width_us);
+    bool absorbs = (roomy || drawing_is_longest(load)) &&
+                   a_phase_varies_more(load, first, rows, period_us, width_us);
     if (clustered && is_common(period_us) &&
         ((narrow && (roomy || !is_known(work_us))) ||
          (wide && (misses || absorbs || jitter_is_made_up(set, first, rows, period_us))))) {
