@@ -281,6 +281,19 @@ static void spike_in_rendering_throughout(simulated_frame *frame) {
     frame->render += frame->row % 97 == 50 + frame->row / 97 % 5 * 9 ? 5 : 0;
 }
 
+static void draw_too_much_throughout(simulated_frame *frame) {
+    frame->render *= 9;
+    frame->draw_calls = 15000;
+}
+
+static void draw_slowly_throughout(simulated_frame *frame) {
+    frame->render *= 9;
+}
+
+static void batches_only_many(const simulated_game *game) {
+    expect_of(game, first_remedy_has(game, "Batch") == (game->fault == draw_too_much_throughout));
+}
+
 static void suspects_shaders(const simulated_game *game) {
     expect_of(game, signs_are(game, "first_use ") && first_remedy_has(game, "shader"));
 }
@@ -294,6 +307,11 @@ TEST(spikes_that_thin_out_are_first_use_unless_more_is_drawn) {
     play_each(compile_on_first_use, ANY, WAIT_APART, suspects_shaders);
     play_each(draw_more_at_first, ANY, WAIT_APART, counts_draw_calls);
     play_each(spike_in_rendering_throughout, ANY, WAIT_APART, counts_draw_calls);
+}
+
+TEST(a_game_that_is_never_on_time_is_told_to_batch_only_if_it_draws_much) {
+    play_each(draw_too_much_throughout, 1 << BY_NOTHING, WAIT_APART, batches_only_many);
+    play_each(draw_slowly_throughout, 1 << BY_NOTHING, WAIT_APART, batches_only_many);
 }
 
 static void take_fixed_steps(simulated_frame *frame, double step) {
@@ -332,6 +350,7 @@ int main(void) {
         cmocka_unit_test(a_device_that_slows_is_told_from_a_heavier_scene),
         cmocka_unit_test(steady_growth_is_decay_and_a_warm_up_is_not),
         cmocka_unit_test(spikes_that_thin_out_are_first_use_unless_more_is_drawn),
+        cmocka_unit_test(a_game_that_is_never_on_time_is_told_to_batch_only_if_it_draws_much),
         cmocka_unit_test(steps_that_feed_on_late_frames_are_a_spiral_and_catching_up_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,8 @@ enum {
     FEW_ALLOCS = 10,
     /* With fewer than this, the cost is in what they draw and not in their number. */
     FEW_DRAW_CALLS = 100,
+    /* A game that is never on time has no usual number to rise from, but this is many for any. */
+    MANY_DRAW_CALLS = 5000,
 };
 /* Below this a counter has not risen. */
 static const double RISEN_FACTOR = 1.25;
@@ -186,9 +188,13 @@ static bool for_files_and_shaders(const advice *self) {
 
 static bool for_more_draw_calls(const advice *self) {
     const series *draw_calls = workload_counter(self->load, ROLE_DRAW_CALLS);
-    if (self->found->cause != CAUSE_RENDER || !draw_calls ||
-        finding_median(self->found, draw_calls->values) < FEW_DRAW_CALLS ||
-        (followed(self) != draw_calls && !has_risen(self, draw_calls))) {
+    if (self->found->cause != CAUSE_RENDER || !draw_calls) {
+        return false;
+    }
+    double count = finding_median(self->found, draw_calls->values);
+    bool too_many = self->load->always_slow && count >= MANY_DRAW_CALLS;
+    if (count < FEW_DRAW_CALLS ||
+        !(too_many || followed(self) == draw_calls || has_risen(self, draw_calls))) {
         return false;
     }
     buffer_add_text(self->out, "Batch draw calls, use atlases, and cull what is off screen.");
