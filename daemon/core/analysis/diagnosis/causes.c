@@ -26,8 +26,6 @@ static const double LIMITING_SHARE_OF_FRAME = 0.5;
 /* A queue hides this many budgets of a track's time. One that outlasts the frame by more ran on
  * beside it. */
 static const double QUEUED_BUDGETS = 2;
-/* Work this near a whole number of budgets can miss the refresh there, which needs a margin. */
-static const double REFRESH_MARGIN = 0.1;
 /* A game that is never on time is held against one whose parts fill this share of the budget. */
 static const double GOOD_FRAME_SHARE = 0.5;
 

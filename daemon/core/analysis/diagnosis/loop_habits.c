@@ -7,8 +7,6 @@
 
 /* A loop that is on the CPU or queued for it for this share of its time does not sleep. */
 static const double RUNNABLE_SHARE = 0.9;
-/* A frame this near a whole number of budgets ended on a refresh. */
-static const double REFRESH_MARGIN = 0.1;
 /* By chance a fifth of the late frames do. With vsync nearly all do, unless the host wakes it late.
  */
 static const double ROUNDED_SHARE = 0.6;

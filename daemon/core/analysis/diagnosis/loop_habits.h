@@ -6,6 +6,10 @@
 
 #include "workload.h"
 
+/* In budgets. A frame this near a whole number of them ended on a refresh, and work this near one
+ * can miss it. */
+#define REFRESH_MARGIN 0.1
+
 typedef struct {
     double period_us;      /* the length of a good frame */
     double usual_cpu_us;   /* the CPU time of such a frame's own work; 0 if nothing shows it */

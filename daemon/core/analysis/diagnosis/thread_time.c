@@ -32,8 +32,6 @@ static const double UNUSUAL_CPU_FACTOR = 1.5, UNUSUAL_CPU_BUDGETS = 0.15, CPU_ER
 static const double LONG_WORK_BUDGETS = 2;
 /* Where its own time fits the budget, a smaller excess than this may be the reading's error. */
 static const double TELLING_BUDGETS = 0.3;
-/* Work this near a refresh can miss it. */
-static const double REFRESH_MARGIN = 0.1;
 
 static double reading(const thread_times *times, series_type type, size_t row) {
     return times->values[type] ? times->values[type][row] : UNKNOWN;
